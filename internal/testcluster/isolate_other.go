@@ -1,0 +1,16 @@
+//go:build !linux
+
+package testcluster
+
+import (
+	"errors"
+	"os/exec"
+)
+
+func nodeHost(int) string { return "127.0.0.1" }
+
+func dieWithParent(*exec.Cmd) {}
+
+func isolate(*exec.Cmd) bool { return false }
+
+func raiseLoopback() error { return errors.ErrUnsupported }
