@@ -1,0 +1,179 @@
+package nifi
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"html"
+	"net"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/nifikit/nifikit/internal/text"
+)
+
+const (
+	maxMessageBytes = 512
+	// maxScannedBytes bounds the work spent on an error page.
+	maxScannedBytes = 8 << 10
+
+	hintHost = "NiFi rejects this Host header: use a name in the node's certificate, set one with WithServerName, " +
+		"or add this host and port to nifi.web.proxy.host"
+	hintProxy = "whoever forwards a request needs write on /proxy: grant it to every node's identity, " +
+		"and to this client's certificate if it acts for another user"
+	hintNotAPI      = "this is not NiFi's API: check the URL, its context path and any proxy in between"
+	hintContextPath = "add the proxy's context path to nifi.web.proxy.context.path"
+	hintCredentials = "check the client certificate, the password or the token"
+)
+
+// A diagnosis is what a failed response means.
+type diagnosis struct {
+	kind error
+	hint string
+	// inDoubt is set when a write that got this response may have been applied.
+	inDoubt bool
+}
+
+type knownText struct {
+	text string
+	diagnosis
+}
+
+// knownTexts lists NiFi's error texts. They decide before the status does,
+// since a cluster rewrites statuses when it relays a node's refusal.
+func knownTexts() []knownText {
+	return []knownText{
+		{"Only a node connected to a cluster", diagnosis{kind: ErrNotConnected}},
+		{"disconnected from its configured cluster", diagnosis{kind: ErrNotConnected}},
+
+		{"initializing the Data Flow", diagnosis{kind: ErrUnavailable}},
+		{"because the node is not connected", diagnosis{kind: ErrUnavailable}},
+		{"is currently connecting", diagnosis{kind: ErrUnavailable}},
+		{"no Cluster Coordinator elected", diagnosis{kind: ErrUnavailable}},
+		{"Signer not configured", diagnosis{kind: ErrUnavailable}},
+		{"no nodes are connected", diagnosis{kind: ErrUnavailable, inDoubt: true}},
+		{"java.net.", diagnosis{kind: ErrUnavailable, inDoubt: true}},
+		{"Request execution failed", diagnosis{kind: ErrUnavailable, inDoubt: true}},
+
+		{"is not the most up-to-date revision", diagnosis{kind: ErrConflict}},
+		{"already exists with the identity", diagnosis{kind: ErrExists}},
+		{"Found multiple policies for", diagnosis{kind: ErrExists}},
+		{"support modification", diagnosis{kind: ErrReadOnly, hint: "change it in the provider that holds it, such as LDAP"}},
+
+		{"Unable to find access policy for", diagnosis{kind: ErrNoPolicy}},
+		{"Unable to find ", diagnosis{kind: ErrNotFound}},
+		{"Unable to locate ", diagnosis{kind: ErrNotFound}},
+		{"Cannot create group '", diagnosis{kind: ErrNotFound}},
+		{"Cannot update group '", diagnosis{kind: ErrNotFound}},
+		{"No node exists with ID", diagnosis{kind: ErrNotFound}},
+		{"is not part of the cluster", diagnosis{kind: ErrNotFound}},
+		{"The specified resource could not be found", diagnosis{kind: errUnknownRoute}},
+
+		{"only node currently connected", diagnosis{kind: ErrLastNode}},
+		{"not currently disconnected", diagnosis{kind: ErrNodeState}},
+		{"not disconnected or offloaded", diagnosis{kind: ErrNodeState}},
+
+		{"username and password are not valid", diagnosis{kind: ErrUnauthorized}},
+		{"Proxy Server not trusted", diagnosis{kind: errUntrustedProxy, hint: hintProxy}},
+		{"invalid host header", diagnosis{kind: ErrMisdirected, hint: hintHost}},
+		{"Invalid SNI", diagnosis{kind: ErrMisdirected, hint: hintHost}},
+		{"The provided context path", diagnosis{kind: ErrMisdirected, hint: hintContextPath}},
+		{"Context Path not allowed", diagnosis{kind: ErrMisdirected, hint: hintContextPath}},
+	}
+}
+
+// errUntrustedProxy is a 403 that depends on which node was asked.
+var errUntrustedProxy = fmt.Errorf("%w: untrusted proxy", ErrForbidden)
+
+// diagnose classifies a response that is not a success. needs names the policy
+// that the request requires.
+func diagnose(status int, body, needs string) diagnosis {
+	known, found := firstKnownText(body)
+	switch {
+	case status == http.StatusUnauthorized:
+		return diagnosis{kind: ErrUnauthorized, hint: hintCredentials}
+	case status == http.StatusForbidden && !errors.Is(known.kind, ErrForbidden):
+		return diagnosis{kind: ErrForbidden, hint: missingPolicyHint(body, needs)}
+	case found && (status >= http.StatusBadRequest || errors.Is(known.kind, ErrMisdirected)):
+		return known
+	case status == http.StatusMisdirectedRequest:
+		return diagnosis{kind: ErrMisdirected, hint: hintHost}
+	case status < http.StatusBadRequest, status == http.StatusNotFound:
+		return diagnosis{kind: ErrMisdirected, hint: hintNotAPI}
+	case status == http.StatusBadRequest:
+		return diagnosis{kind: ErrInvalid}
+	case status == http.StatusTooManyRequests:
+		return diagnosis{kind: ErrUnavailable}
+	case status >= http.StatusInternalServerError:
+		return diagnosis{kind: ErrUnavailable, inDoubt: true}
+	}
+	return diagnosis{}
+}
+
+// firstKnownText picks the text that comes first in body. NiFi quotes users'
+// names after its own words, so a name cannot change the diagnosis.
+func firstKnownText(body string) (diagnosis, bool) {
+	var first diagnosis
+	at := len(body)
+	for _, known := range knownTexts() {
+		if i := strings.Index(body, known.text); i >= 0 && i < at {
+			first, at = known.diagnosis, i
+		}
+	}
+	return first, at < len(body)
+}
+
+func missingPolicyHint(body, needs string) string {
+	switch {
+	case needs == "":
+		return ""
+	case strings.Contains(body, "No applicable policies could be found"):
+		return "the caller needs " + needs + ", and no such policy exists: authorizations.xml may have been lost"
+	}
+	return "the caller needs " + needs + "; NiFi's user log names the identity that it saw"
+}
+
+// diagnoseSilence classifies a request that got no response.
+func diagnoseSilence(err error) diagnosis {
+	var (
+		wrongName x509.HostnameError
+		untrusted *tls.CertificateVerificationError
+		notTLS    tls.RecordHeaderError
+		network   *net.OpError
+	)
+	switch {
+	case errors.As(err, &wrongName):
+		return diagnosis{kind: ErrMisdirected, hint: "use a name in the node's certificate, or set one with WithServerName"}
+	case errors.As(err, &untrusted):
+		return diagnosis{kind: ErrMisdirected, hint: "trust the node's authority with WithCAFile or WithTrustStore"}
+	case errors.As(err, &notTLS), errors.Is(err, http.ErrSchemeMismatch):
+		return diagnosis{kind: ErrMisdirected, hint: "this port does not speak TLS"}
+	case !errors.As(err, &network):
+		return diagnosis{kind: ErrUnreachable, inDoubt: true}
+	case network.Op == "remote error" && strings.Contains(network.Err.Error(), "certificate"):
+		return diagnosis{kind: ErrUnauthorized, hint: "the node wants a client certificate from an authority in its truststore"}
+	}
+	return diagnosis{kind: ErrUnreachable, inDoubt: network.Op != "dial" && network.Op != "proxyconnect"}
+}
+
+var markup = regexp.MustCompile(`(?is)<head.*</head>|<[^>]*>`)
+
+// readable turns a response body into one short line without any of secrets.
+func readable(body string, secrets ...string) string {
+	for _, secret := range secrets {
+		if secret != "" {
+			body = strings.ReplaceAll(body, secret, "[redacted]")
+		}
+	}
+	body = body[:min(len(body), maxScannedBytes)]
+	if strings.HasPrefix(strings.TrimSpace(body), "<") {
+		body = html.UnescapeString(markup.ReplaceAllString(body, " "))
+	}
+	body = strings.Join(strings.Fields(body), " ")
+	if len(body) > maxMessageBytes {
+		body = strings.ToValidUTF8(body[:maxMessageBytes], "") + "…"
+	}
+	return text.Printable(body)
+}

@@ -1,0 +1,208 @@
+package nifi
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// trustPeriod is how long a node counts as connected after it showed so. It
+	// equals the time that NiFi itself takes to tell a node of its disconnection.
+	trustPeriod = 2 * time.Second
+	// silencePeriod is how long a node that gave no answer is spared, as long as
+	// another one answers.
+	silencePeriod = 30 * time.Second
+	// maxSpares bounds the delay where advertised addresses are unreachable.
+	maxSpares = 3
+	// forgetPeriod is how long the endpoint of a node is kept without being used.
+	forgetPeriod = time.Hour
+)
+
+// An endpoint is one base URL, with what the client has learned about it.
+type endpoint struct {
+	base *url.URL
+	// serverName replaces the URL's host in TLS and in the Host header.
+	serverName string
+	session    session
+
+	mu     sync.Mutex
+	health health
+}
+
+type health struct {
+	provenAt   time.Time // when it last showed that it is connected, or standalone
+	failedAt   time.Time // when it last failed; zero since it last served
+	silent     bool      // that failure was a lack of any answer
+	standalone bool
+}
+
+func (h health) trusted() bool { return time.Since(h.provenAt) < trustPeriod }
+
+func (h health) recentlySilent() bool { return h.silent && time.Since(h.failedAt) < silencePeriod }
+
+func (e *endpoint) state() health {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.health
+}
+
+func (e *endpoint) setState(h health) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.health = h
+}
+
+// An endpointPool holds the URLs given by the caller and those of single nodes.
+type endpointPool struct {
+	config config
+	given  []*endpoint
+
+	mu    sync.Mutex
+	nodes map[string]nodeEndpoint
+	// spares are connected members from the last node list. They let a client
+	// that was given only the node being drained see the drain through.
+	spares []*endpoint
+}
+
+type nodeEndpoint struct {
+	*endpoint
+	usedAt time.Time
+}
+
+func newEndpointPool(urls []string, cfg config) (*endpointPool, error) {
+	if len(urls) == 0 {
+		return nil, invalidf("no URL of NiFi is given")
+	}
+	p := &endpointPool{config: cfg, nodes: map[string]nodeEndpoint{}}
+	for i, raw := range urls {
+		base, err := cfg.apiURL(raw)
+		if err != nil {
+			return nil, invalidf("URL %d of %d: %w", i+1, len(urls), err)
+		}
+		if p.findGiven(base) == nil {
+			p.given = append(p.given, newEndpoint(base, cfg.serverName))
+		}
+	}
+	return p, nil
+}
+
+func newEndpoint(base *url.URL, serverName string) *endpoint {
+	return &endpoint{base: base, serverName: serverName, session: newSession()}
+}
+
+func (p *endpointPool) findGiven(base *url.URL) *endpoint {
+	for _, e := range p.given {
+		if *e.base == *base {
+			return e
+		}
+	}
+	return nil
+}
+
+// candidates returns the endpoints in the order to try them: those that have
+// not failed, then the others, the longest ago first. A spare comes before a
+// given URL only once it has served and that URL has failed.
+func (p *endpointPool) candidates() []*endpoint {
+	p.mu.Lock()
+	all := slices.Concat(p.given, p.spares)
+	p.mu.Unlock()
+
+	type ranked struct {
+		rank     int
+		failedAt time.Time
+	}
+	ranks := make(map[*endpoint]ranked, len(all))
+	for i, e := range all {
+		h, spare := e.state(), i >= len(p.given)
+		switch {
+		case spare && !h.trusted():
+			ranks[e] = ranked{2, h.failedAt}
+		case h.failedAt.IsZero():
+			ranks[e] = ranked{0, h.failedAt}
+		default:
+			ranks[e] = ranked{1, h.failedAt}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *endpoint) int {
+		if d := ranks[a].rank - ranks[b].rank; d != 0 {
+			return d
+		}
+		return ranks[a].failedAt.Compare(ranks[b].failedAt)
+	})
+	return all
+}
+
+func (p *endpointPool) isGiven(e *endpoint) bool { return slices.Contains(p.given, e) }
+
+// forNode returns the endpoint of the node that advertises address.
+func (p *endpointPool) forNode(address string) (*endpoint, error) {
+	base, serverName, err := p.locate(address)
+	if err != nil {
+		return nil, err
+	}
+	if e := p.findGiven(base); e != nil {
+		return e, nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	node, known := p.nodes[base.String()]
+	if !known {
+		maps.DeleteFunc(p.nodes, func(_ string, n nodeEndpoint) bool { return time.Since(n.usedAt) > forgetPeriod })
+		node.endpoint = newEndpoint(base, serverName)
+	}
+	node.usedAt = time.Now()
+	p.nodes[base.String()] = node
+	return node.endpoint, nil
+}
+
+func (p *endpointPool) locate(address string) (base *url.URL, serverName string, err error) {
+	if !isHostPort(address) {
+		return nil, "", invalidf("node address %q is not host:port", address)
+	}
+	raw := p.given[0].base.Scheme + "://" + address
+	if p.config.nodeURL != nil {
+		raw, serverName = p.config.nodeURL(address), p.config.serverName
+	}
+	if base, err = p.config.apiURL(raw); err != nil {
+		return nil, "", invalidf("URL of node %s: %w", address, err)
+	}
+	return base, serverName, nil
+}
+
+// learn takes note of a node list, which knows of a disconnection before the
+// node itself does.
+func (p *endpointPool) learn(nodes Nodes) {
+	var spares []*endpoint
+	for _, node := range nodes {
+		if node.State != Connected {
+			p.avoid(node)
+		} else if len(spares) < maxSpares {
+			if e, err := p.forNode(node.Address); err == nil && !p.isGiven(e) && !slices.Contains(spares, e) {
+				spares = append(spares, e)
+			}
+		}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.spares = spares
+}
+
+// avoid moves a node that is not connected behind the others.
+func (p *endpointPool) avoid(node Node) {
+	if e, err := p.forNode(node.Address); err == nil {
+		e.setState(health{failedAt: time.Now(), silent: e.state().silent})
+	}
+}
+
+func (p *endpointPool) all() []*endpoint {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	all := slices.Clone(p.given)
+	for _, node := range p.nodes {
+		all = append(all, node.endpoint)
+	}
+	return all
+}

@@ -1,0 +1,124 @@
+package nifi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+const (
+	// probeTimeout bounds the first wait for a node's sign of life. A starting
+	// node accepts a connection and then holds the request for up to 45 s.
+	probeTimeout = 5 * time.Second
+	// maxFruitlessRounds ends a call early when no node is even trying to serve,
+	// which points to wrong URLs or a stopped cluster.
+	maxFruitlessRounds = 5
+)
+
+// do sends req to a connected node and decodes the response into out. It fails
+// over and retries as long as the request is known not to have been applied.
+func (c *Client) do(ctx context.Context, req request, out reply) error {
+	if req.err != nil {
+		return req.err
+	}
+	rounds := 0
+	return retry(ctx, outageBackOff(c.config.retryTimeout), func() (bool, error) {
+		// A slow node gets more patience in each round.
+		failures, err := c.round(ctx, req, out, probeTimeout<<min(rounds, 3))
+		if len(failures) == 0 {
+			return false, err
+		}
+		rounds++
+		return worthAnotherRound(failures, rounds), errors.Join(failures...)
+	})
+}
+
+// round offers req to each endpoint in turn. It returns either the final
+// outcome, or why each endpoint could not give one.
+func (c *Client) round(ctx context.Context, req request, out reply, patience time.Duration) (failures []error, outcome error) {
+	clusterAnswered := false
+	for _, e := range c.endpoints.candidates() {
+		if clusterAnswered && e.state().recentlySilent() {
+			continue
+		}
+		if !c.endpoints.isGiven(e) && !e.state().trusted() && !needsSpare(failures) {
+			continue
+		}
+		proven, err := c.attempt(ctx, e, req, out, patience)
+		if ctx.Err() != nil && err != nil {
+			return append(failures, err), nil
+		}
+		if !dependsOnNode(err, proven) {
+			return nil, err
+		}
+		e.setState(health{failedAt: time.Now(), silent: errors.Is(err, ErrUnreachable)})
+		if errors.Is(err, ErrOutcomeUnknown) {
+			return nil, err
+		}
+		clusterAnswered = clusterAnswered || (proven && errors.Is(err, ErrUnavailable))
+		failures = append(failures, err)
+	}
+	// A load balancer picks another node only for a new connection.
+	c.transport.closeIdle()
+	return failures, nil
+}
+
+// attempt sends req to e, unless e turns out not to be connected. proven says
+// whether e is known to be connected or standalone.
+func (c *Client) attempt(ctx context.Context, e *endpoint, req request, out reply, patience time.Duration) (proven bool, err error) {
+	if !e.state().trusted() {
+		err = c.probe(ctx, e, patience)
+	}
+	proven = err == nil
+	// A caller that may not probe can still send what cannot come back stale.
+	if !proven && (req.scope == staleIfDetached || !errors.Is(err, ErrForbidden)) {
+		return false, err
+	}
+	standalone := e.state().standalone
+	if standalone && req.scope == clusterOnly {
+		return true, fmt.Errorf("%s: %w", e.base.Host, ErrNotClustered)
+	}
+	err = c.send(ctx, e, req, out)
+	if err == nil && (req.scope == refusedIfDetached || req.scope == clusterOnly) {
+		e.setState(health{provenAt: time.Now(), standalone: standalone})
+	}
+	return proven, err
+}
+
+// probe asks e whether it is connected to its cluster, or standalone.
+func (c *Client) probe(ctx context.Context, e *endpoint, patience time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var summary summaryReply
+	err := c.send(ctx, e, summaryRequest(), &summary)
+	// A node's own certificate may read the node list, but not the summary.
+	if errors.Is(err, ErrForbidden) && c.send(ctx, e, nodesRequest(), &clusterReply{}) == nil {
+		e.setState(health{provenAt: time.Now()})
+		return nil
+	}
+	if err == nil {
+		e.setState(health{provenAt: time.Now(), standalone: !summary.Summary.Clustered})
+	}
+	return err
+}
+
+// dependsOnNode reports whether another node, or a later try, might do better.
+// A 403 does unless the node is connected, since others hold outdated policies.
+func dependsOnNode(err error, proven bool) bool {
+	return isAny(err, ErrUnreachable, ErrNotConnected, ErrUnavailable, ErrMisdirected, errUntrustedProxy) ||
+		(!proven && errors.Is(err, ErrForbidden))
+}
+
+// needsSpare reports whether every node tried so far is gone or has left.
+func needsSpare(failures []error) bool {
+	return !slices.ContainsFunc(failures, func(err error) bool { return !isGone(err) })
+}
+
+func isGone(err error) bool { return isAny(err, ErrUnreachable, ErrNotConnected) }
+
+func worthAnotherRound(failures []error, rounds int) bool {
+	all := errors.Join(failures...)
+	return errors.Is(all, ErrUnavailable) || (isGone(all) && rounds < maxFruitlessRounds)
+}

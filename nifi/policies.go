@@ -1,0 +1,181 @@
+package nifi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+)
+
+const policyRoute = "/policies/{id}"
+
+// Policy says who may take one action on one resource. A policy without
+// members denies everyone, unless its resource is [Resource.Additive].
+type Policy struct {
+	ID       string   `json:"id"`
+	Resource Resource `json:"resource"`
+	Action   Action   `json:"action"`
+	// ReadOnly is true if NiFi's policy provider cannot be edited.
+	ReadOnly bool     `json:"readOnly,omitempty"`
+	Users    []Member `json:"users,omitempty"`
+	Groups   []Member `json:"groups,omitempty"`
+
+	read *policyAsRead
+}
+
+// policyAsRead is what a change starts from. It is kept apart from the exported
+// fields so that editing those can never replace a policy's members.
+type policyAsRead struct {
+	id      string
+	version int64
+	members policyMembers
+}
+
+// Policy returns the policy on resource itself. The error matches [ErrNoPolicy]
+// if it has none or only inherits one, and [ErrHidden] if that cannot be told.
+//
+// Endpoint: GET /policies/{action}/{resource}. Needs read on /policies, or on
+// the resource's policies.
+func (c *Client) Policy(ctx context.Context, resource Resource, action Action) (Policy, error) {
+	return c.onResource(ctx, "read policy for", resource, action, func(resource Resource) (Policy, error) {
+		return c.ownPolicy(ctx, resource, action)
+	})
+}
+
+// EffectivePolicy returns the policy on resource, or else the nearest that it
+// inherits; the result's Resource says which. The error matches [ErrNoPolicy]
+// if there is none at all, and [ErrHidden] if the caller may not read it.
+//
+// Endpoint: GET /policies/{action}/{resource}. Needs read on /policies, or on
+// the resource's policies.
+func (c *Client) EffectivePolicy(ctx context.Context, resource Resource, action Action) (Policy, error) {
+	return c.onResource(ctx, "read policy for", resource, action, func(resource Resource) (Policy, error) {
+		return c.nearestPolicy(ctx, resource, action)
+	})
+}
+
+// PolicyByID returns the policy with this id, or [ErrNotFound].
+//
+// Endpoint: GET /policies/{id}. Needs read on /policies, or on the resource's
+// policies.
+func (c *Client) PolicyByID(ctx context.Context, id string) (Policy, error) {
+	policy, err := c.fetchPolicy(ctx, get(policyRoute, "read on /policies").withID(id))
+	if err != nil {
+		return Policy{}, fmt.Errorf("read policy %q: %w", id, err)
+	}
+	return policy, nil
+}
+
+// CreatePolicy adds a policy with exactly these members, or fails with
+// [ErrExists]. Unless the resource is [Resource.Additive], that shuts out
+// whoever inherited the right; [Client.Grant] keeps them.
+//
+// Endpoint: POST /policies. Needs read and write on /policies, or on the
+// resource's policies.
+func (c *Client) CreatePolicy(ctx context.Context, resource Resource, action Action, tenants ...Tenant) (Policy, error) {
+	return c.onResource(ctx, "create policy for", resource, action, func(resource Resource) (policy Policy, err error) {
+		wanted, err := membersOf(tenants)
+		if err != nil {
+			return Policy{}, err
+		}
+		err = create(ctx,
+			func() (err error) {
+				policy, err = c.postPolicy(ctx, resource, action, wanted)
+				return err
+			},
+			func() (ours bool, err error) {
+				policy, err = c.ownPolicy(ctx, resource, action)
+				return err == nil && policy.read.members.equal(wanted), err
+			})
+		return policy, err
+	})
+}
+
+// DeletePolicy removes the policy with this id, and succeeds if there is none.
+// Its resource then inherits again, which can widen access.
+//
+// Endpoint: DELETE /policies/{id}. Needs read and write on /policies, or on
+// the resource's policies.
+func (c *Client) DeletePolicy(ctx context.Context, id string) error {
+	req := write(http.MethodDelete, policyRoute, "write on /policies").withID(id)
+	err := c.deleteEntity(ctx, req, func() (int64, error) {
+		policy, err := c.PolicyByID(ctx, id)
+		if err != nil {
+			return 0, err
+		}
+		return policy.read.version, nil
+	})
+	if err != nil {
+		return fmt.Errorf("delete policy %q: %w", id, err)
+	}
+	return nil
+}
+
+// onResource validates a resource and action, and calls act with the root
+// group's real id in place of RootGroup.
+func (c *Client) onResource(ctx context.Context, doing string, resource Resource, action Action, act func(Resource) (Policy, error)) (Policy, error) {
+	resolved, err := c.resolve(ctx, resource, action)
+	if err != nil {
+		return Policy{}, fmt.Errorf("%s %q on %q: %w", doing, action, resource, err)
+	}
+	policy, err := act(resolved)
+	if err != nil {
+		return Policy{}, fmt.Errorf("%s %s on %s: %w", doing, action, resource, err)
+	}
+	return policy, nil
+}
+
+func (c *Client) resolve(ctx context.Context, resource Resource, action Action) (Resource, error) {
+	if _, err := ParseResource(string(resource)); err != nil {
+		return "", err
+	}
+	if !slices.Contains(resource.Actions(), action) {
+		return "", invalidf("NiFi checks only %v there", resource.Actions())
+	}
+	if resource.ComponentID() != RootGroup {
+		return resource, nil
+	}
+	id, err := c.RootGroupID(ctx)
+	return resource.WithComponentID(id), err
+}
+
+func (c *Client) nearestPolicy(ctx context.Context, resource Resource, action Action) (Policy, error) {
+	req := get("/policies/{action}/{resource}", needsPolicies(Read, resource))
+	req.path = "/policies/" + string(action) + string(resource)
+	return c.fetchPolicy(ctx, req)
+}
+
+func (c *Client) ownPolicy(ctx context.Context, resource Resource, action Action) (Policy, error) {
+	policy, err := c.nearestPolicy(ctx, resource, action)
+	if err == nil && policy.Resource != resource {
+		return Policy{}, fmt.Errorf("%w: it inherits from %q", ErrNoPolicy, policy.Resource)
+	}
+	return policy, err
+}
+
+func (c *Client) postPolicy(ctx context.Context, resource Resource, action Action, m policyMembers) (Policy, error) {
+	body := newEntity(0, componentWrite{Resource: resource, Action: action, Users: idList(m.users), Groups: idList(m.groups)})
+	policy, err := c.fetchPolicy(ctx, write(http.MethodPost, "/policies", needsPolicies(Write, resource)).withJSON(body))
+	if errors.Is(err, ErrNotFound) {
+		// NiFi saves a policy with a dangling member, and then fails to describe it.
+		return Policy{}, fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
+	}
+	return policy, err
+}
+
+func (c *Client) fetchPolicy(ctx context.Context, req request) (Policy, error) {
+	var reply policyJSON
+	if err := c.do(ctx, req, &reply); err != nil {
+		return Policy{}, err
+	}
+	return policyOf(reply), nil
+}
+
+func needsPolicies(action Action, resource Resource) string {
+	needs := string(action) + " on /policies"
+	if p := resource.parts(); p.kind != "" {
+		needs += " or on " + string(component(p.kind, p.id).Policies())
+	}
+	return needs
+}
