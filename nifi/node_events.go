@@ -29,7 +29,9 @@ const (
 	EventHeartbeatLost NodeEventKind = "heartbeatLost"
 	// EventShutdown: the node said that its process is stopping.
 	EventShutdown NodeEventKind = "shutdown"
-	// EventOffloadStarted: an offload was ordered, or the node accepted the order.
+	// EventOffloadRequested: an offload was ordered.
+	EventOffloadRequested NodeEventKind = "offloadRequested"
+	// EventOffloadStarted: the order to offload reached the node.
 	EventOffloadStarted NodeEventKind = "offloadStarted"
 	// EventOffloaded: the node reported the end of its offload.
 	EventOffloaded NodeEventKind = "offloaded"
@@ -49,7 +51,9 @@ func eventKind(message string) NodeEventKind {
 	switch {
 	case startsWith("Failed to initiate node offload"):
 		return EventOffloadFailed
-	case startsWith("Offload requested"), startsWith("Node was offloaded"), became(Offloading):
+	case startsWith("Offload requested"), became(Offloading):
+		return EventOffloadRequested
+	case startsWith("Node was offloaded"):
 		return EventOffloadStarted
 	case became(Offloaded):
 		return EventOffloaded
