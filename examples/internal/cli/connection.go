@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// Connection is the flags that say where NiFi is and who is asking.
+type Connection struct {
+	env                                                   Env
+	urls                                                  *[]string
+	ca, cert, key, keystore, truststore, user, serverName *string
+}
+
+// Connection defines the connection flags.
+func (f *Flags) Connection() *Connection {
+	return &Connection{
+		env:        f.env,
+		urls:       f.List("url", "`URLs` of NiFi nodes or of a load balancer, comma-separated"),
+		ca:         f.String("ca", "", "PEM `file` of the authorities to trust"),
+		cert:       f.String("cert", "", "PEM `file` of the client certificate"),
+		key:        f.String("key", "", "PEM `file` of the client key"),
+		keystore:   f.String("keystore", "", "PKCS12 `file` with the client certificate; password in NIFI_KEYSTORE_PASSWORD[_FILE]"),
+		truststore: f.String("truststore", "", "PKCS12 `file` of the authorities to trust; password in NIFI_TRUSTSTORE_PASSWORD[_FILE]"),
+		user:       f.String("user", "", "`name` to log in with; password in NIFI_PASSWORD[_FILE]"),
+		serverName: f.String("server-name", "", "`host` in the certificate, when -url holds an IP address or a forwarded port"),
+	}
+}
+
+// Given reports whether any connection flag is set.
+func (c *Connection) Given() bool {
+	return len(*c.urls) > 0 || *c.ca+*c.cert+*c.key+*c.keystore+*c.truststore+*c.user+*c.serverName != ""
+}
+
+// Client returns a client, and a function to defer that logs it out even
+// after ctx has ended.
+func (c *Connection) Client(ctx context.Context, extra ...nifi.Option) (*nifi.Client, func(), error) {
+	if err := c.check(); err != nil {
+		return nil, nil, err
+	}
+	opts, err := c.options()
+	if err != nil {
+		return nil, nil, err
+	}
+	client, err := nifi.NewClient(*c.urls, append(opts, extra...)...)
+	if err != nil {
+		return nil, nil, Exit(ExitUsage, err)
+	}
+	return client, func() {
+		if err := client.Close(context.WithoutCancel(ctx)); err != nil {
+			c.env.Progressf("warning: a token stays valid until it expires: %v", err)
+		}
+	}, nil
+}
+
+func (c *Connection) check() error {
+	switch {
+	case len(*c.urls) == 0:
+		return Usagef("-url is required")
+	case (*c.cert == "") != (*c.key == ""):
+		return Usagef("-cert and -key go together")
+	case *c.cert != "" && *c.keystore != "":
+		return Usagef("give -cert or -keystore, not both")
+	case *c.ca != "" && *c.truststore != "":
+		return Usagef("give -ca or -truststore, not both")
+	}
+	return nil
+}
+
+func (c *Connection) options() ([]nifi.Option, error) {
+	opts := []nifi.Option{nifi.WithServerName(*c.serverName)}
+	if *c.ca != "" {
+		opts = append(opts, nifi.WithCAFile(*c.ca))
+	}
+	if *c.cert != "" {
+		opts = append(opts, nifi.WithCertificateFiles(*c.cert, *c.key))
+	}
+	for _, secured := range []struct {
+		value, variable string
+		option          func(value, password string) nifi.Option
+	}{
+		{*c.keystore, "NIFI_KEYSTORE_PASSWORD", nifi.WithKeyStore},
+		{*c.truststore, "NIFI_TRUSTSTORE_PASSWORD", nifi.WithTrustStore},
+		{*c.user, "NIFI_PASSWORD", nifi.WithLogin},
+	} {
+		if secured.value == "" {
+			continue
+		}
+		password, err := c.env.password(secured.variable)
+		if err != nil {
+			return nil, err
+		}
+		if password == "" && secured.variable == "NIFI_PASSWORD" { // a store may have none
+			return nil, Usagef("-user needs a password in NIFI_PASSWORD or NIFI_PASSWORD_FILE")
+		}
+		opts = append(opts, secured.option(secured.value, password))
+	}
+	return opts, nil
+}
+
+// password reads a variable, or the file that the same name with _FILE points
+// to. Flags are not offered, since every user of a machine can see them.
+func (e Env) password(variable string) (string, error) {
+	value, file := e.Getenv(variable), e.Getenv(variable+"_FILE")
+	if file == "" {
+		return value, nil
+	}
+	if value != "" {
+		return "", Usagef("set %s or %[1]s_FILE, not both", variable)
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return "", fmt.Errorf("%s_FILE: %w", variable, err)
+	}
+	return strings.TrimRight(strings.TrimPrefix(string(data), "\ufeff"), "\r\n"), nil
+}

@@ -1,0 +1,82 @@
+// Package cli holds what the example programs share: exit statuses, flag
+// parsing, output and the flags that connect to NiFi.
+//
+// A program is a function of a context and an [Env], so that tests run it
+// without starting a process:
+//
+//	func main() { cli.Main("nodes", run) }
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/nifikit/nifikit/internal/text"
+)
+
+// The exit statuses of every program.
+const (
+	ExitDone   = 0 // deferred work included
+	ExitFailed = 1
+	ExitUsage  = 2
+	ExitUnsafe = 3 // stopped by a safety check, or no proof that data is safe
+	ExitDrift  = 4
+)
+
+// Env is a program's view of its process.
+type Env struct {
+	// Name starts each error message. Args leaves it out.
+	Name string
+	Args []string
+	// Results go to Stdout; progress and errors go to Stderr.
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+}
+
+// A Program does its work, and returns nil for [ExitDone].
+type Program func(ctx context.Context, env Env) error
+
+// Main runs program and exits. The first SIGINT or SIGTERM ends its context,
+// and a second one ends the process.
+func Main(name string, program Program) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	os.Exit(Run(ctx, Env{Name: name, Args: os.Args[1:], Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}, program))
+}
+
+// Run runs program, prints its error and returns the exit status.
+func Run(ctx context.Context, env Env, program Program) int {
+	err := program(ctx, env)
+	if err == nil || errors.Is(err, flag.ErrHelp) {
+		return ExitDone
+	}
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		fmt.Fprintf(env.Stderr, "%s: %s\n", env.Name, text.Printable(withFlagNames(line)))
+	}
+	if exit, ok := errors.AsType[*exitError](err); ok {
+		return exit.status
+	}
+	return ExitFailed
+}
+
+type exitError struct {
+	error
+	status int
+}
+
+func (e *exitError) Unwrap() error { return e.error }
+
+// Exit makes err end the program with status instead of [ExitFailed].
+func Exit(status int, err error) error { return &exitError{error: err, status: status} }
+
+// Usagef returns an error that ends the program with [ExitUsage].
+func Usagef(format string, args ...any) error {
+	return Exit(ExitUsage, fmt.Errorf(format+" (see -help)", args...))
+}
