@@ -1,0 +1,230 @@
+package drain
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+const (
+	// reportTimeout is how long an empty node may stay OFFLOADING. It looks at
+	// its queues once a second, and then tells the coordinator.
+	reportTimeout = 5 * time.Second
+
+	// NiFi gives up an offload order after ten attempts: in 50 seconds if the
+	// port refuses them, and in minutes if it drops them. The longer limit
+	// applies when the events will show the end.
+	unseenOrderTimeout = 75 * time.Second
+	seenOrderTimeout   = 10 * time.Minute
+
+	// After promptOffloads orders, each further one waits twice as long as the
+	// one before, from firstPause up to 32 times that.
+	promptOffloads = 3
+	firstPause     = time.Minute
+)
+
+// A decision is the next step for one node: the write, if there is one, and
+// the phase that the node is in after it.
+type decision struct {
+	phase   Phase
+	reason  Reason
+	action  Action
+	message string
+}
+
+func waitIn(phase Phase, format string, args ...any) decision {
+	return decision{phase: phase, message: fmt.Sprintf(format, args...)}
+}
+
+func blocked(reason Reason, format string, args ...any) decision {
+	return decision{phase: PhaseBlocked, reason: reason, message: fmt.Sprintf(format, args...)}
+}
+
+// A situation is everything that a decision depends on.
+type situation struct {
+	observation
+	request Request
+	roster  roster
+	opts    Options
+}
+
+// provenEmpty is the one gate to PhaseDrained. A count of zero proves nothing
+// by itself: the node must also have stopped taking data in.
+func (o observation) provenEmpty() bool {
+	if !o.listed() {
+		return o.idle()
+	}
+	// NiFi's word covers the root group, but not connectors.
+	return o.member.State == nifi.Offloaded && (o.empty() || o.mute() && o.noConnectors)
+}
+
+// orderPending reports whether NiFi may still be trying to deliver an offload
+// order. When that fails it lists the node again, even if it was deleted.
+func (o observation) orderPending() bool {
+	if o.history.ordersKnown {
+		return o.history.pendingOrders > 0 && o.quiet < seenOrderTimeout
+	}
+	return o.member.State == nifi.Offloading && o.mute() && o.quiet < unseenOrderTimeout
+}
+
+// nextStep decides what to do about one node.
+func nextStep(s situation) decision {
+	d := s.towardsDrained()
+	if s.request.Abandon && d.blamesNode() {
+		return s.abandon(d)
+	}
+	return d
+}
+
+func (s situation) towardsDrained() decision {
+	switch {
+	case s.provenEmpty():
+		return s.drained()
+	case !s.listed():
+		return s.unlisted()
+	case inCluster(s.member.State):
+		return s.whileConnected()
+	case s.member.State == nifi.Disconnected:
+		return s.whileDisconnected()
+	case s.member.State == nifi.Offloading:
+		return s.whileOffloading()
+	case s.member.State == nifi.Offloaded:
+		return s.whileOffloaded()
+	default:
+		return s.await(PhaseDisconnecting, fmt.Sprintf("NiFi lists the node as %s", s.member.State))
+	}
+}
+
+func (s situation) drained() decision {
+	switch {
+	case !s.listed():
+		return waitIn(PhaseDrained, "no longer a member, and empty: safe to stop")
+	case s.request.KeepMembership:
+		return waitIn(PhaseDrained, "empty, and still a member: safe to stop")
+	default:
+		return decision{phase: PhaseDrained, action: ActionDelete, message: "empty, and removed from the cluster: safe to stop"}
+	}
+}
+
+func (o observation) unlisted() decision {
+	switch {
+	case o.replacedBy != "":
+		return waitIn(PhaseReplaced, "the address now belongs to node %s, which was left alone", o.replacedBy)
+	case o.reply != counted:
+		return waitIn(PhaseNotMember, "NiFi lists no such node, and nothing shows that it is empty: check the name")
+	case o.empty():
+		return waitIn(PhaseNotMember, "NiFi does not list the node, but its flow still runs: restart it to rejoin, then drain it")
+	default:
+		return waitIn(PhaseNotMember, "NiFi does not list the node, but it holds %d FlowFiles: restart it to rejoin, then drain it", o.backlog.FlowFiles)
+	}
+}
+
+func (s situation) whileConnected() decision {
+	switch {
+	case s.tooFewSurvivors():
+		return s.noSurvivor()
+	case s.roster.next != s.member.ID:
+		return waitForTurn()
+	default:
+		return decision{phase: PhaseDisconnecting, action: ActionDisconnect, message: "leaving the cluster"}
+	}
+}
+
+func waitForTurn() decision {
+	return waitIn(PhaseDisconnecting, "waiting for another node to be disconnected")
+}
+
+func (s situation) whileDisconnected() decision {
+	switch {
+	case s.reply == notReady:
+		return s.await(PhaseDisconnecting, "the node has not learned that it is disconnected")
+	case s.mute() && s.history.died, s.reply == silent && s.request.Abandon:
+		return s.unreachable()
+	case s.mute() && s.orderPending():
+		return s.await(PhaseOffloading, "the offload order has not reached the node")
+	case s.request.Hold && !s.redoing:
+		return waitIn(PhaseHeld, "disconnected, and not yet asked to offload")
+	case s.tooFewSurvivors():
+		return s.noSurvivor()
+	case s.roster.next != "": // it would inherit data
+		return waitForTurn()
+	case s.mustPause():
+		return s.offloadFailed()
+	default: // even if it is empty, for it may still be taking data in
+		return decision{phase: PhaseOffloading, action: ActionOffload, message: "handing its data to the other nodes"}
+	}
+}
+
+func (s situation) whileOffloading() decision {
+	switch {
+	case s.reply == silent && (s.request.Abandon || s.stalled()):
+		return s.unreachable()
+	case s.reply != counted:
+		return s.await(PhaseOffloading, "the node gives no count of its own")
+	case !s.empty():
+		return s.await(PhaseOffloading, fmt.Sprintf("%d FlowFiles are left", s.backlog.FlowFiles))
+	case s.quiet < reportTimeout || s.orderPending():
+		return s.await(PhaseOffloading, "the node is empty, and NiFi has yet to confirm it")
+	case s.mustPause():
+		return s.offloadFailed()
+	default:
+		return decision{phase: PhaseOffloading, action: ActionDisconnect, message: "the node is empty, but NiFi lost its report: offloading again"}
+	}
+}
+
+func (s situation) whileOffloaded() decision {
+	switch {
+	case s.reply == counted:
+		return blocked(ReasonDataRemains, "NiFi calls the node offloaded, but it holds %d FlowFiles: look for connectors and running processors", s.backlog.FlowFiles)
+	case s.mute():
+		return blocked(ReasonUnreachable, "the node cannot be asked, and an offload does not wait for connectors, so data may remain: %v", s.cause)
+	default:
+		return s.await(PhaseOffloading, "the node gives no count of its own")
+	}
+}
+
+// await waits in a phase for as long as something moves.
+func (s situation) await(phase Phase, message string) decision {
+	if s.stalled() {
+		return blocked(ReasonStalled, "%s, and nothing has moved for %s: check the cluster's protocol and load-balance ports",
+			message, s.quiet.Round(time.Second))
+	}
+	return decision{phase: phase, message: message}
+}
+
+func (s situation) stalled() bool { return s.quiet >= s.opts.StallTimeout }
+
+func (s situation) tooFewSurvivors() bool { return len(s.roster.survivors) < s.opts.MinSurvivors }
+
+func (s situation) noSurvivor() decision {
+	return blocked(ReasonNoSurvivor, "connected nodes that would stay: %d, of at least %d: connect another node to take the data",
+		len(s.roster.survivors), s.opts.MinSurvivors)
+}
+
+func (o observation) unreachable() decision {
+	return blocked(ReasonUnreachable, "the node does not answer, so data may remain on its disks")
+}
+
+func (o observation) mustPause() bool {
+	return !o.redoing && o.offloads >= promptOffloads && o.quiet < firstPause<<min(o.offloads-promptOffloads, 5)
+}
+
+func (o observation) offloadFailed() decision {
+	return blocked(ReasonOffloadFailed, "%d offloads did not finish: check the node's log and its cluster protocol port", o.offloads)
+}
+
+// blamesNode reports whether the drain is blocked by the node itself, rather
+// than by the rest of the cluster.
+func (d decision) blamesNode() bool { return d.phase == PhaseBlocked && d.reason != ReasonNoSurvivor }
+
+func (s situation) abandon(block decision) decision {
+	if s.orderPending() {
+		return waitIn(PhaseOffloading, "waiting for NiFi to give up its offload order, which would list the node again")
+	}
+	message := "removed from the cluster, although data may remain on its disks"
+	if s.reply == counted {
+		message = fmt.Sprintf("removed from the cluster with %d FlowFiles on its disks", s.backlog.FlowFiles)
+	}
+	return decision{phase: PhaseAbandoned, reason: block.reason, action: ActionDelete, message: message}
+}

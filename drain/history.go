@@ -1,0 +1,42 @@
+package drain
+
+import (
+	"slices"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// A history is what a node's events add to its state. Each coordinator keeps
+// its own events, so after an election they may say nothing.
+type history struct {
+	// died is set if the node stopped, fell silent or could not be ordered to
+	// offload, and has shown no sign of life since.
+	died bool
+	// joined is set if the node's last attempt to connect succeeded.
+	joined bool
+	// pendingOrders counts the offload orders that NiFi still tries to deliver.
+	pendingOrders int
+	// ordersKnown is set if the events mention any offload order.
+	ordersKnown bool
+}
+
+func readHistory(newestFirst []nifi.NodeEvent) history {
+	var h history
+	for _, event := range slices.Backward(newestFirst) {
+		switch event.Kind {
+		case nifi.EventConnecting, nifi.EventConnected:
+			h.died, h.joined = false, event.Kind == nifi.EventConnected
+		case nifi.EventHeartbeatLost, nifi.EventShutdown:
+			h.died = true
+		case nifi.EventOffloadRequested:
+			h.pendingOrders++
+			h.ordersKnown = true
+		case nifi.EventOffloadStarted, nifi.EventOffloadFailed:
+			h.pendingOrders = max(h.pendingOrders-1, 0)
+			h.ordersKnown = true
+			h.died = event.Kind == nifi.EventOffloadFailed
+		default:
+		}
+	}
+	return h
+}

@@ -1,0 +1,155 @@
+package drain
+
+import (
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// recordLifetime is how long a record outlives the last step for its target.
+const recordLifetime = time.Hour
+
+// A recollection is what earlier steps add to an observation. Losing it delays
+// or repeats an action; no verdict rests on it.
+type recollection struct {
+	quiet      time.Duration // since the node last changed, or its count fell
+	offloads   int           // orders given since the node was last connected
+	redoing    bool          // the last write was a disconnect to repeat an offload
+	reconnects bool          // the last write was a connect, whose success we have not seen
+}
+
+// A record is what a Drainer remembers about one target.
+type record struct {
+	recollection
+	seen    time.Time
+	state   nifi.NodeState
+	entered time.Time // when state was first seen
+	reply   reply
+	changed time.Time
+	left    *nifi.Queue
+	meter   meter
+
+	reported Status    // in the last event
+	warned   time.Time // the deadline that an event has called missed
+}
+
+// observe takes in a new observation.
+func (r *record) observe(o observation, now time.Time) {
+	if r.entered.IsZero() || o.member.State != r.state {
+		r.enter(o.member.State, now)
+	}
+	if o.reply != r.reply {
+		r.reply, r.changed = o.reply, now
+	}
+	switch {
+	case o.reply == counted:
+		r.count(o.backlog.Queue, now)
+	case inCluster(r.state) && o.member.Queued != nil:
+		r.left = o.member.Queued
+	}
+	if r.state == nifi.Connected {
+		r.recollection = recollection{}
+	}
+	r.quiet = now.Sub(r.changed)
+}
+
+func (r *record) enter(state nifi.NodeState, now time.Time) {
+	r.state, r.entered, r.changed, r.meter = state, now, now, meter{}
+}
+
+func (r *record) count(queue nifi.Queue, now time.Time) {
+	if r.state == nifi.Offloading {
+		if r.left != nil && queue.FlowFiles < r.left.FlowFiles {
+			r.changed = now
+		}
+		if queue.FlowFiles == 0 && r.left != nil && r.left.FlowFiles > 0 {
+			r.entered = now // the report is due any moment, so poll briskly again
+		}
+		r.meter.add(sample{now, queue.FlowFiles})
+	}
+	r.left = &queue
+}
+
+// wrote takes in a write, which left the node in the given state.
+func (r *record) wrote(action Action, state nifi.NodeState, now time.Time) {
+	r.redoing = action == ActionDisconnect && r.state == nifi.Offloading
+	r.reconnects = action == ActionConnect
+	if action == ActionOffload {
+		r.offloads++
+	}
+	r.enter(state, now)
+}
+
+// describe completes a status with what the record knows.
+func (r *record) describe(s Status, deadline, now time.Time) Status {
+	switch {
+	case s.SafeToStop():
+		s.Progress.Left = &nifi.Queue{}
+	case r.left != nil:
+		s.Progress.Left = new(*r.left)
+	}
+	if s.Phase == PhaseOffloading && r.reply == counted {
+		s.Progress.Rate, s.Progress.TimeLeft = r.meter.estimate()
+	}
+	s.Member = r.state
+	s.Progress.MissesDeadline = s.Reason != ReasonRequestFailed && s.misses(deadline, now)
+	s.RetryAfter = s.pollAfter(now.Sub(r.entered))
+	return s
+}
+
+// news reports whether a status deserves an event, and notes that it had one.
+// A failed request does not: it is returned, and says nothing about the node.
+func (r *record) news(s Status, deadline time.Time) bool {
+	if s.Reason == ReasonRequestFailed {
+		return false
+	}
+	warn := s.Progress.MissesDeadline && !r.warned.Equal(deadline)
+	if warn {
+		r.warned = deadline
+	}
+	changed := s.Phase != r.reported.Phase || s.Reason != r.reported.Reason
+	r.reported = s
+	return warn || changed || s.Action != ""
+}
+
+// memory holds the records of the targets that were seen lately.
+type memory struct {
+	mu      sync.Mutex
+	records map[Target]*record
+	swept   time.Time
+}
+
+// update calls change with the target's record and the time, under the lock.
+func (m *memory) update(target Target, change func(r *record, now time.Time)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	now := time.Now()
+	if now.Sub(m.swept) >= time.Minute {
+		maps.DeleteFunc(m.records, func(_ Target, r *record) bool { return now.Sub(r.seen) > recordLifetime })
+		m.swept = now
+	}
+	r := m.records[target]
+	if r == nil {
+		if m.records == nil {
+			m.records = make(map[Target]*record)
+		}
+		r = new(record)
+		m.records[target] = r
+	}
+	r.seen = now
+	change(r, now)
+}
+
+// recall files an observation, and adds what is remembered to it.
+func (m *memory) recall(target Target, o *observation) (left nifi.Queue) {
+	m.update(target, func(r *record, now time.Time) {
+		r.observe(*o, now)
+		o.recollection = r.recollection
+		if r.left != nil {
+			left = *r.left
+		}
+	})
+	return left
+}

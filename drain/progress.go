@@ -1,0 +1,88 @@
+package drain
+
+import (
+	"time"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+const (
+	// rateWindow is how far back the rate looks: at least this, at most twice.
+	rateWindow = 10 * time.Second
+
+	eagerPoll = 50 * time.Millisecond
+	briskPoll = 100 * time.Millisecond
+	idlePoll  = time.Second
+)
+
+// Progress says how much of a node's data is still to move.
+type Progress struct {
+	// Left is the last count that the node gave, which for a connected node is
+	// a heartbeat old. It is nil if there has been none.
+	Left *nifi.Queue `json:"left,omitempty"`
+	// Rate is the recent pace of the offload, in FlowFiles per second.
+	Rate float64 `json:"rate,omitempty"`
+	// TimeLeft is how long the rest takes at that rate, or zero if unknown.
+	TimeLeft time.Duration `json:"timeLeft,omitempty"`
+	// MissesDeadline is set if the deadline has passed, or will at the present
+	// pace. A blocked drain has no pace, so it misses any deadline.
+	MissesDeadline bool `json:"missesDeadline,omitempty"`
+}
+
+func (s Status) misses(deadline, now time.Time) bool {
+	if deadline.IsZero() || s.Done() {
+		return false
+	}
+	return s.Phase == PhaseBlocked || s.Progress.TimeLeft > deadline.Sub(now)
+}
+
+// pollAfter returns the pause before the next step of a drain that has been
+// in its present state for elapsed. It is short while the next transition is
+// near, and grows with the length of the wait.
+func (s Status) pollAfter(elapsed time.Duration) time.Duration {
+	switch {
+	case s.Done():
+		return 0
+	case s.Action != "":
+		return eagerPoll
+	case s.Phase == PhaseBlocked, s.Phase == PhaseHeld:
+		return idlePoll
+	}
+	pause := elapsed / 30
+	if s.Progress.TimeLeft > 0 {
+		pause = min(pause, s.Progress.TimeLeft/4)
+	}
+	return min(max(pause, briskPoll), idlePoll)
+}
+
+type sample struct {
+	time      time.Time
+	flowFiles int64
+}
+
+// A meter measures how fast a count falls.
+type meter struct{ older, newer, last sample }
+
+func (m *meter) add(s sample) {
+	m.last = s
+	switch {
+	case m.older.time.IsZero():
+		m.older, m.newer = s, s
+	case s.flowFiles >= m.older.flowFiles: // an offload stands still at first, which says nothing of its pace
+		m.older, m.newer = s, s
+	case s.time.Sub(m.newer.time) >= rateWindow:
+		m.older, m.newer = m.newer, s
+	}
+}
+
+// estimate returns zeros while the count is not falling.
+func (m *meter) estimate() (perSecond float64, timeLeft time.Duration) {
+	moved, took := m.older.flowFiles-m.last.flowFiles, m.last.time.Sub(m.older.time)
+	if moved <= 0 || took <= 0 {
+		return 0, 0
+	}
+	const century = 100 * 365 * 24 * time.Hour // within what a Duration holds
+	perSecond = float64(moved) / took.Seconds()
+	seconds := min(float64(m.last.flowFiles)/perSecond, century.Seconds())
+	return perSecond, time.Duration(seconds * float64(time.Second))
+}
