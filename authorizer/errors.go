@@ -1,0 +1,25 @@
+package authorizer
+
+import "errors"
+
+// Errors to test for with [errors.Is]. Failures of a live cluster wrap those
+// of package nifi.
+var (
+	// ErrInvalidSpec means that a spec is malformed, contradicts itself, or
+	// names a member that is neither declared nor stored. Nothing was written.
+	ErrInvalidSpec = errors.New("invalid spec")
+	// ErrLockOut means that the lock-out guard refused a plan. Nothing was written.
+	ErrLockOut = errors.New("refusing a lock-out")
+	// ErrRunning means that NiFi is running on the files. It would ignore an
+	// edit and later overwrite it, so nothing was written.
+	ErrRunning = errors.New("NiFi is running")
+	// ErrDamaged means that a file cannot be parsed, or that NiFi would not
+	// start from it. Such a file is never taken for empty.
+	ErrDamaged = errors.New("damaged file")
+	// ErrNotWiped means that a snapshot was not restored, because the store
+	// is intact and the snapshot could revive access that was revoked.
+	ErrNotWiped = errors.New("the store is not wiped")
+	// ErrWiped means that a snapshot of a wiped store was not allowed to
+	// replace a good one.
+	ErrWiped = errors.New("the store looks wiped")
+)

@@ -1,0 +1,55 @@
+package authorizer
+
+import "github.com/nifikit/nifikit/nifi"
+
+// A Role is a named set of grants. What a role grants never changes, though
+// later releases may add roles.
+type Role string
+
+const (
+	// RoleAdmin has what NiFi gives its initial administrator: read on /flow;
+	// read and write on /tenants, /policies, /controller, the root group and
+	// its /data; and write on /restricted-components. It also has read on
+	// /system, and on /resources, which names groups that it may not open.
+	RoleAdmin Role = "admin"
+	// RoleNode has what a cluster node needs: write on /proxy; read and write
+	// on the root group's /data, and a place in every /data policy that
+	// overrides it; and, unless NiFi is known to be 1.x, read on /controller.
+	RoleNode Role = "node"
+	// RoleEditor has read on /flow, and read and write on the root group. It
+	// cannot see FlowFiles or use restricted components.
+	RoleEditor Role = "editor"
+	// RoleReader has read on /flow and on the root group.
+	RoleReader Role = "reader"
+)
+
+// rootAlias stands for the id of the root process group.
+const rootAlias = "root"
+
+// grants returns the fixed part of a role, or nil for an unknown role. The
+// planner adds the part of RoleNode that depends on the store.
+func (r Role) grants() []Grant {
+	root := nifi.ProcessGroup(rootAlias)
+	switch r {
+	case RoleAdmin:
+		return everyAction(nifi.ResourceFlow, nifi.ResourceTenants, nifi.ResourcePolicies, nifi.ResourceController,
+			nifi.ResourceRestrictedComponents, nifi.ResourceSystem, nifi.ResourceResources, root, root.Data())
+	case RoleNode:
+		return everyAction(nifi.ResourceProxy, root.Data())
+	case RoleEditor:
+		return everyAction(nifi.ResourceFlow, root)
+	case RoleReader:
+		return []Grant{{Resource: nifi.ResourceFlow, Action: nifi.Read}, {Resource: root, Action: nifi.Read}}
+	}
+	return nil
+}
+
+func everyAction(resources ...nifi.Resource) []Grant {
+	var grants []Grant
+	for _, resource := range resources {
+		for _, action := range resource.Actions() {
+			grants = append(grants, Grant{Resource: resource, Action: action})
+		}
+	}
+	return grants
+}

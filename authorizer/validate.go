@@ -1,0 +1,247 @@
+package authorizer
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nifikit/nifikit/internal/text"
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// specVersion is the newest version of the spec format.
+const specVersion = 1
+
+// Validate reports the first thing that makes the spec unusable on any store,
+// as an error that wraps [ErrInvalidSpec]. [ParseSpec], [NewPlan] and
+// [Reconcile] call it; an admission webhook may too.
+func (s Spec) Validate() error {
+	if err := s.check(); err != nil {
+		return fmt.Errorf("%w: %w", ErrInvalidSpec, err)
+	}
+	return nil
+}
+
+// fieldError is a fault at a place in a spec. The place holds keys and
+// decimal indexes, from which ParseSpec finds the line.
+type fieldError struct {
+	place []string
+	err   error
+}
+
+func (e *fieldError) Unwrap() error { return e.err }
+
+func (e *fieldError) Error() string {
+	var place strings.Builder
+	for _, step := range e.place {
+		if _, err := strconv.Atoi(step); err == nil {
+			place.WriteString("[" + step + "]")
+		} else {
+			place.WriteString("." + step)
+		}
+	}
+	return strings.TrimPrefix(place.String(), ".") + ": " + e.err.Error()
+}
+
+// at places err, if any, under a key or an index.
+func at(step string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if inner, ok := errors.AsType[*fieldError](err); ok {
+		return &fieldError{place: append([]string{step}, inner.place...), err: inner.err}
+	}
+	return &fieldError{place: []string{step}, err: err}
+}
+
+// checkEach checks the list under key.
+func checkEach[T any](key string, list []T, check func(T) error) error {
+	for i, item := range list {
+		if err := check(item); err != nil {
+			return at(key, at(strconv.Itoa(i), err))
+		}
+	}
+	return nil
+}
+
+func firstError(errs ...error) error {
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// validator remembers what the spec has said so far, to find contradictions.
+type validator struct {
+	fates   map[tenantName]string
+	ids     map[string]tenantName
+	leaving map[[2]string]bool // group, identity
+}
+
+const (
+	fateDeclared = "declared"
+	fateRenamed  = "renamed"
+	fateRemoved  = "removed"
+)
+
+func (s *Spec) check() error {
+	if s.Version != 0 && s.Version != specVersion {
+		return at("version", fmt.Errorf("%d is not supported: this release reads version %d", s.Version, specVersion))
+	}
+	v := validator{
+		fates:   make(map[tenantName]string, len(s.Users)+len(s.Groups)),
+		ids:     map[string]tenantName{},
+		leaving: map[[2]string]bool{},
+	}
+	return firstError(
+		checkEach("users", s.Users, func(u User) error { return v.declaration("identity", u.declaration()) }),
+		checkEach("groups", s.Groups, func(g Group) error { return v.declaration("name", g.declaration()) }),
+		checkEach("exclusive", s.Exclusive, Grant.check),
+		at("remove", v.removals(s.Remove)),
+		checkEach("groups", s.Groups, v.members),
+	)
+}
+
+// claim records the one thing that the spec may say about a name.
+func (v *validator) claim(name tenantName, fate string) error {
+	if err := text.CheckName(name.name); err != nil {
+		return err
+	}
+	switch earlier := v.fates[name]; {
+	case earlier == "", earlier == fateRemoved && fate == fateRemoved:
+		v.fates[name] = fate
+		return nil
+	case earlier == fate:
+		return fmt.Errorf("%s is %s twice: keep one entry", name, fate)
+	default:
+		return fmt.Errorf("%s is both %s and %s: keep one of the two", name, earlier, fate)
+	}
+}
+
+func (v *validator) declaration(nameKey string, d declaration) error {
+	return firstError(
+		at(nameKey, v.claim(d.tenantName, fateDeclared)),
+		at("id", v.pinnedID(d)),
+		at("renamedFrom", v.rename(d)),
+		checkEach("roles", d.roles, Role.check),
+		checkEach("grants", d.grants, Grant.check),
+	)
+}
+
+func (v *validator) pinnedID(d declaration) error {
+	if d.id == "" {
+		return nil
+	}
+	if other, taken := v.ids[d.id]; taken {
+		return fmt.Errorf("%q is already the id of %s", d.id, other)
+	}
+	v.ids[d.id] = d.tenantName
+	return text.CheckName(d.id)
+}
+
+func (v *validator) rename(d declaration) error {
+	switch {
+	case d.renamedFrom == "":
+		return nil
+	case d.isExternal():
+		return fmt.Errorf("%s is external, so only its own provider can rename it", d.tenantName)
+	}
+	return v.claim(d.called(d.renamedFrom), fateRenamed)
+}
+
+func (v *validator) members(g Group) error {
+	if d := g.declaration(); d.isExternal() && (len(g.Members) > 0 || g.ExactMembers) {
+		return at("external", fmt.Errorf("%s is external, so only its own provider can set its members", d.tenantName))
+	}
+	return checkEach("members", g.Members, func(identity string) error {
+		switch fate := v.fates[userName(identity)]; {
+		case fate == fateRenamed || fate == fateRemoved:
+			return fmt.Errorf("%s is %s by this spec, so it cannot be a member", userName(identity), fate)
+		case v.leaving[[2]string{g.Name, identity}]:
+			return fmt.Errorf("%s is both added to and removed from %s", userName(identity), groupName(g.Name))
+		case fate == fateDeclared:
+			return nil
+		}
+		return text.CheckName(identity)
+	})
+}
+
+func (v *validator) removals(r Removals) error {
+	return firstError(
+		checkEach("users", r.Users, func(name string) error { return v.claim(userName(name), fateRemoved) }),
+		checkEach("groups", r.Groups, func(name string) error { return v.claim(groupName(name), fateRemoved) }),
+		checkEach("members", r.Members, v.leavers),
+		checkEach("grants", r.Grants, v.revocation),
+	)
+}
+
+func (v *validator) leavers(m Membership) error {
+	return firstError(
+		at("group", v.currentName(groupName(m.Group))),
+		checkEach("users", m.Users, func(identity string) error {
+			v.leaving[[2]string{m.Group, identity}] = true
+			return v.currentName(userName(identity))
+		}),
+	)
+}
+
+func (v *validator) revocation(r Revocation) error {
+	if (r.User == "") == (r.Group == "") {
+		return errors.New("name either a user or a group")
+	}
+	return firstError(at(r.tenant().kind(), v.currentName(r.tenant())), r.grant().check())
+}
+
+// currentName refuses a tenant's old name, under which a removal would find nothing.
+func (v *validator) currentName(name tenantName) error {
+	if v.fates[name] == fateRenamed {
+		return fmt.Errorf("%s is renamed by this spec: use its new name", name)
+	}
+	return text.CheckName(name.name)
+}
+
+func (r Role) check() error {
+	if !slices.Contains([]Role{RoleAdmin, RoleNode, RoleEditor, RoleReader}, r) {
+		return fmt.Errorf("unknown role %q: use admin, node, editor or reader", r)
+	}
+	return nil
+}
+
+func (g Grant) check() error {
+	resource, err := nifi.ParseResource(string(g.Resource))
+	if err != nil {
+		return at("resource", err)
+	}
+	switch action := plainAction(g.Action); {
+	case action != nifi.Read && action != nifi.Write:
+		return at("action", fmt.Errorf("unknown action %q: use read or write", g.Action))
+	case !slices.Contains(resource.Actions(), action):
+		return at("action", fmt.Errorf("%s on %s means nothing to NiFi: use %s", action, resource, resource.Actions()[0]))
+	case !onProcessGroup(resource) && len(g.Path) > 0:
+		return at("path", fmt.Errorf("a path descends from a process group, and %s names none", resource))
+	case !onProcessGroup(resource) && resource.ComponentID() == rootAlias:
+		return at("resource", fmt.Errorf("only a process group can be %q", rootAlias))
+	}
+	return checkEach("path", g.Path, text.CheckName)
+}
+
+// plainAction accepts the spellings of NiFi's files and of its REST API.
+func plainAction(action nifi.Action) nifi.Action {
+	switch strings.ToLower(string(action)) {
+	case "r", "read":
+		return nifi.Read
+	case "w", "write":
+		return nifi.Write
+	}
+	return action
+}
+
+// onProcessGroup reports whether r is a process group or an aspect of one, such as its data.
+func onProcessGroup(r nifi.Resource) bool {
+	id := r.ComponentID()
+	return id != "" && strings.HasSuffix(strings.TrimSuffix(string(r), id), "/process-groups/")
+}
