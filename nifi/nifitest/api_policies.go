@@ -1,0 +1,137 @@
+package nifitest
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+func policyNoun() noun { return noun{"Access policy", "Policy", "policy"} }
+
+func (r *call) policySummary(policy *Policy) entity {
+	key := policy.key()
+	return r.entity(r.guard(key.resource), &accessDTO{ID: policy.ID, Resource: key.resource, Action: key.action, Configurable: true})
+}
+
+func (r *call) policyEntity(id string) entity {
+	policy := r.seen().index().policies[id]
+	e := r.policySummary(policy)
+	if e.Component != nil {
+		e.URI = r.uri("/policies/" + id)
+		e.Component.Users, e.Component.UserGroups = summaries(policy.Users, r.userSummary), summaries(policy.Groups, r.groupSummary)
+	}
+	return e
+}
+
+// findPolicy refuses a policy that is missing, or not the caller's business.
+func (r *call) findPolicy(id string) *reply {
+	policy := r.seen().index().policies[id]
+	if policy == nil {
+		return r.vetoed(failure(http.StatusNotFound, "Unable to find access policy with id '%s'.", id))
+	}
+	return r.vetoed(r.deny(r.action(), r.guard(string(policy.Resource))))
+}
+
+func (r *call) getPolicy() *reply {
+	if refusal := r.findPolicy(r.params[0]); refusal != nil {
+		return refusal
+	}
+	return ok(r.policyEntity(r.params[0]))
+}
+
+func checkAction(action string) *reply {
+	if action != read && action != write {
+		return failure(http.StatusBadRequest, "Action must be one of [read, write]")
+	}
+	return nil
+}
+
+// getPolicyFor answers with the resource's own policy, or the nearest above it.
+func (r *call) getPolicyFor() *reply {
+	action, resource := r.params[0], r.resolveRoot("/"+r.params[1])
+	if refusal := cmp.Or(checkAction(action), r.deny(read, r.guard(resource))); refusal != nil {
+		return refusal
+	}
+	for {
+		if policy := r.seen().index().policiesByKey[policyKey{resource, action}]; policy != nil {
+			return ok(r.policyEntity(policy.ID))
+		}
+		above := r.parent(resource)
+		if above == "" {
+			return failure(http.StatusNotFound, "Unable to find access policy for %s on %s", action, resource)
+		}
+		resource = above
+	}
+}
+
+// createPolicy stores the resource as it is spelled, whether or not it exists.
+func (r *call) createPolicy() *reply {
+	s, refusal := r.readCreation(policyNoun())
+	if refusal != nil {
+		return refusal
+	}
+	resource, action := s.Component.Resource, s.Component.Action
+	if resource == "" {
+		return failure(http.StatusBadRequest, "Access policy resource must be specified.")
+	}
+	if refusal := cmp.Or(checkAction(action), r.vetoed(r.deny(write, r.guard(resource)))); refusal != nil {
+		return refusal
+	}
+	if r.tenants.index().policiesByKey[policyKey{resource, action}] != nil {
+		return failure(http.StatusConflict, "Found multiple policies for '%s' with '%s'.", resource, action)
+	}
+	if strings.Contains(resource, "\n") {
+		return cannotSave()
+	}
+	policy := Policy{r.newID(), nifi.Resource(resource), nifi.Action(action), s.Component.Users.distinct(), s.Component.UserGroups.distinct()}
+	t := r.editTenants()
+	t.Policies = append(t.Policies, policy)
+	// NiFi looks for the members only after it has saved the policy.
+	if id, found := r.missingUser(policy.Users); found {
+		return noSuchTenant(usersPath, id)
+	}
+	for _, id := range policy.Groups {
+		if t.index().groups[id] == nil {
+			return noSuchTenant(groupsPath, id)
+		}
+	}
+	return r.written(http.StatusCreated, r.policyEntity(policy.ID))
+}
+
+func (r *call) putPolicy() *reply {
+	id := r.params[0]
+	s, refusal := r.readUpdate(policyNoun(), id)
+	if refusal != nil {
+		return refusal
+	}
+	if refusal := cmp.Or(r.findPolicy(id), r.checkRevision(id, s.Revision.Version, s.Revision.ClientID)); refusal != nil {
+		return refusal
+	}
+	r.update(s, func(t *tenancy) {
+		policy := find(t.Policies, id, func(policy Policy) string { return policy.ID })
+		policy.Users, policy.Groups = s.Component.Users.distinct(), s.Component.UserGroups.distinct()
+	})
+	return r.written(http.StatusOK, r.policyEntity(id))
+}
+
+func (r *call) deletePolicy() *reply {
+	id := r.params[0]
+	if refusal := cmp.Or(r.findPolicy(id), r.checkDeletion(id)); refusal != nil {
+		return refusal
+	}
+	if resource := string(r.tenants.index().policies[id].Resource); r.version.isOne() && !isResourceType(resource) {
+		return r.vetoed(unexpected())
+	}
+	return r.deleted(r.policyEntity(id))
+}
+
+// isResourceType reports whether NiFi recognizes how a resource begins.
+func isResourceType(resource string) bool {
+	_, base := splitAspect(resource)
+	kind, _, _ := strings.Cut(strings.TrimPrefix(base, "/"), "/")
+	label, _ := kindOf(kind)
+	name, _ := globalResource("/" + kind)
+	return strings.HasPrefix(base, "/") && label+name != ""
+}

@@ -1,0 +1,227 @@
+package nifitest
+
+import "net/http"
+
+// NiFi's default thresholds for back pressure.
+const (
+	pressureCount = 10_000
+	pressureBytes = 1 << 30
+)
+
+// queueDTO holds the figures that every kind of status has.
+type queueDTO struct {
+	FlowFilesQueued int64  `json:"flowFilesQueued"`
+	BytesQueued     int64  `json:"bytesQueued"`
+	Queued          string `json:"queued"`
+}
+
+func newQueueDTO(flowFiles int64) queueDTO {
+	bytes := flowFiles * flowFileSize
+	return queueDTO{flowFiles, bytes, formatCount(flowFiles) + " (" + formatSize(bytes) + ")"}
+}
+
+// A load is what some nodes hold and do, together.
+type load struct {
+	queued, fullest int64
+	threads         int
+}
+
+func loadOf(nodes ...*machine) load {
+	var total load
+	for _, m := range nodes {
+		total.queued += m.queued
+		total.fullest = max(total.fullest, m.queued)
+		total.threads += m.threads()
+	}
+	return total
+}
+
+type groupSnapshot struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	queueDTO
+	ActiveThreadCount int                `json:"activeThreadCount"`
+	Connections       []connectionEntity `json:"connectionStatusSnapshots,omitzero"`
+	Groups            []groupEntity      `json:"processGroupStatusSnapshots,omitzero"`
+}
+
+type groupEntity struct {
+	ID       string        `json:"id"`
+	CanRead  bool          `json:"canRead"`
+	Snapshot groupSnapshot `json:"processGroupStatusSnapshot"`
+}
+
+type connectionEntity struct {
+	ID       string             `json:"id"`
+	CanRead  bool               `json:"canRead"`
+	Snapshot connectionSnapshot `json:"connectionStatusSnapshot"`
+}
+
+type connectionSnapshot struct {
+	ID string `json:"id"`
+	queueDTO
+	PercentUseCount int64 `json:"percentUseCount"`
+	PercentUseBytes int64 `json:"percentUseBytes"`
+}
+
+// A nodeSnapshot is one node's part of a merged answer.
+type nodeSnapshot[T any] struct {
+	NodeID         string `json:"nodeId"`
+	Address        string `json:"address"`
+	APIPort        int    `json:"apiPort"`
+	StatusSnapshot *T     `json:"statusSnapshot,omitempty"`
+	Snapshot       *T     `json:"snapshot,omitempty"`
+}
+
+func snapshotOf[T any](m *machine, status, diagnostics *T) nodeSnapshot[T] {
+	return nodeSnapshot[T]{m.member.id, m.host, m.port, status, diagnostics}
+}
+
+func (r *call) nodewise() bool { return r.merged() && r.query.Get("nodewise") == "true" }
+
+// visibleName is a component's name, or its id if the caller may not read it.
+func (r *call) visibleName(p *component) string {
+	if r.permissions(p.resource()).CanRead {
+		return p.name
+	}
+	return p.id
+}
+
+// groupSnapshot describes a group. All FlowFiles are in one connection, which
+// is in the root group.
+func (r *call) groupSnapshot(group *component, l load, recursive bool) groupSnapshot {
+	if group.id != r.rootID {
+		l = load{}
+	}
+	snapshot := groupSnapshot{ID: group.id, Name: r.visibleName(group), queueDTO: newQueueDTO(l.queued), ActiveThreadCount: l.threads}
+	snapshot.Connections, snapshot.Groups = []connectionEntity{}, []groupEntity{}
+	if group.id == r.rootID {
+		const id = "c0000000-01a2-1000-0000-000000000000"
+		snapshot.Connections = []connectionEntity{{id, r.permissions(group.resource()).CanRead, connectionSnapshot{
+			id, snapshot.queueDTO, min(100, l.fullest*100/pressureCount), min(100, l.fullest*flowFileSize*100/pressureBytes),
+		}}}
+	}
+	for _, child := range group.children {
+		if child.kind != "process-groups" {
+			continue
+		}
+		below := groupSnapshot{ID: child.id, Name: r.visibleName(child), queueDTO: newQueueDTO(0)}
+		if recursive {
+			below = r.groupSnapshot(child, load{}, true)
+		}
+		snapshot.Groups = append(snapshot.Groups, groupEntity{child.id, r.permissions(child.resource()).CanRead, below})
+	}
+	return snapshot
+}
+
+func (r *call) getGroupStatus() *reply {
+	nodes, nodewise := r.respondents(), r.nodewise()
+	if id := r.query.Get("clusterNodeId"); id != "" && r.query.Get("nodewise") == "true" {
+		return failure(http.StatusBadRequest, "Nodewise requests cannot be directed at a specific node.")
+	} else if id != "" && r.merged() {
+		m := r.memberByID(id)
+		if m == nil {
+			return failure(http.StatusNotFound, "Cannot replicate request GET %s to node with ID %s because the specified node does not exist.",
+				r.node.url()+r.request.URL.Path, id)
+		}
+		if !m.listedAs(connected) {
+			return notConnected(m)
+		}
+		nodes, nodewise = []*machine{m}, true
+	}
+	group := r.processGroup(r.params[0])
+	if group == nil {
+		return noSuchGroup(r.params[0])
+	}
+	recursive := r.query.Get("recursive") == "true"
+	status := struct {
+		ID        string                        `json:"id"`
+		Name      string                        `json:"name"`
+		Refreshed string                        `json:"statsLastRefreshed"`
+		Aggregate groupSnapshot                 `json:"aggregateSnapshot"`
+		Nodes     []nodeSnapshot[groupSnapshot] `json:"nodeSnapshots,omitempty"`
+	}{group.id, r.visibleName(group), timeOfDay(r.now), r.groupSnapshot(group, loadOf(nodes...), recursive), nil}
+	if nodewise {
+		for _, m := range nodes {
+			status.Nodes = append(status.Nodes, snapshotOf(m, new(r.groupSnapshot(group, loadOf(m), recursive)), nil))
+		}
+	}
+	return ok(object{"processGroupStatus": status, "canRead": r.permissions(group.resource()).CanRead})
+}
+
+func noSuchGroup(id string) *reply {
+	return failure(http.StatusNotFound, "Unable to locate group with id '%s'.", id)
+}
+
+func (r *call) getStatus() *reply {
+	nodes := r.respondents()
+	total := loadOf(nodes...)
+	running := min(total.threads, 1) // The nodes run copies of one generator.
+	status := struct {
+		queueDTO
+		ActiveThreadCount int `json:"activeThreadCount"`
+		RunningCount      int `json:"runningCount"`
+		StoppedCount      int `json:"stoppedCount"`
+	}{newQueueDTO(total.queued), total.threads, running, 1 - running}
+	if len(nodes) == 1 {
+		status.Queued = formatCount(status.FlowFilesQueued) + " / " + formatSize(status.BytesQueued)
+	}
+	return ok(object{"controllerStatus": status})
+}
+
+func (r *call) getConnectors() *reply {
+	type snapshot struct {
+		queueDTO
+		ActiveThreadCount int `json:"activeThreadCount"`
+	}
+	connectors := []object{}
+	for _, connector := range r.connectors {
+		var total int64
+		var nodes []nodeSnapshot[snapshot]
+		for _, m := range r.respondents() {
+			total += m.inConnectors[connector.name]
+			if r.merged() {
+				nodes = append(nodes, snapshotOf(m, &snapshot{queueDTO: newQueueDTO(m.inConnectors[connector.name])}, nil))
+			}
+		}
+		status := object{"id": connector.id, "name": connector.name, "runStatus": "RUNNING", "aggregateSnapshot": snapshot{queueDTO: newQueueDTO(total)}}
+		if r.merged() {
+			status["nodeSnapshots"] = nodes
+		}
+		connectors = append(connectors, object{"id": connector.id, "permissions": r.permissions(connector.resource()), "status": status})
+	}
+	return ok(object{"currentTime": timeOfDay(r.now), "connectors": connectors})
+}
+
+type diagnosticsSnapshot struct {
+	Content []storageUsage `json:"contentRepositoryStorageUsage"`
+}
+
+type storageUsage struct {
+	Identifier string `json:"identifier"`
+	Free       int64  `json:"freeSpaceBytes"`
+	Total      int64  `json:"totalSpaceBytes"`
+	Used       int64  `json:"usedSpaceBytes"`
+}
+
+func diagnose(nodes ...*machine) diagnosticsSnapshot {
+	usage := storageUsage{Identifier: "default"}
+	for _, m := range nodes {
+		usage.Free += m.config.FreeDisk
+		usage.Total += max(diskSize, m.config.FreeDisk)
+	}
+	usage.Used = usage.Total - usage.Free
+	return diagnosticsSnapshot{[]storageUsage{usage}}
+}
+
+func (r *call) getDiagnostics() *reply {
+	diagnostics := object{"aggregateSnapshot": diagnose(r.respondents()...)}
+	if r.nodewise() {
+		var nodes []nodeSnapshot[diagnosticsSnapshot]
+		for _, m := range r.respondents() {
+			nodes = append(nodes, snapshotOf(m, nil, new(diagnose(m))))
+		}
+		diagnostics["nodeSnapshots"] = nodes
+	}
+	return ok(object{"systemDiagnostics": diagnostics})
+}
