@@ -1,0 +1,16 @@
+package accessxml
+
+import (
+	"crypto/md5" //nolint:gosec // NiFi's choice; an id is not a secret.
+	"fmt"
+)
+
+// DerivedID returns the id that NiFi gives to what it seeds. The seed is an
+// identity, a group's name, or a resource followed by an action. Unlike a
+// standard version 3 UUID, it has no namespace.
+func DerivedID(seed string) string {
+	sum := md5.Sum([]byte(seed)) //nolint:gosec // See the import.
+	sum[6] = sum[6]&0x0f | 0x30
+	sum[8] = sum[8]&0x3f | 0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:])
+}

@@ -1,0 +1,93 @@
+// Package flow reads what access control needs from NiFi's flow.json.gz: the
+// tree of process groups, and the group that holds each component.
+package flow
+
+import (
+	"compress/gzip"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// The limits on a flow.
+const (
+	MaxSize  = 1 << 30 // bytes, unpacked
+	MaxDepth = 2000    // process groups within each other
+)
+
+// Flow is the structure of a flow. Its ids are those that policies use, which
+// the file calls instance identifiers.
+type Flow struct {
+	Root nifi.ProcessGroupTree
+	// Parents maps each component and group to the group that holds it. The
+	// root, and what belongs to the controller, map to "".
+	Parents map[string]string
+}
+
+// Read returns the flow in the file at path. As NiFi does, it takes a missing
+// or empty file for no flow, and returns nil.
+func Read(path string) (*Flow, error) {
+	file, err := os.Open(path) //nolint:gosec // The file that nifi.properties names.
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	flow, err := unpack(io.NewSectionReader(file, 0, info.Size()), MaxSize)
+	switch {
+	case err == nil || errors.As(err, new(*fs.PathError)):
+		return flow, err
+	case errors.Is(err, nifi.ErrTooLarge):
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return nil, fmt.Errorf("%s: %w: the flow is damaged (%w): put back a copy from NiFi's archive folder or from another node",
+		path, nifi.ErrInvalid, err)
+}
+
+func unpack(packed *io.SectionReader, limit int64) (*Flow, error) {
+	if packed.Size() == 0 {
+		return nil, nil
+	}
+	unpacked, err := gzip.NewReader(packed)
+	if err != nil {
+		return nil, err
+	}
+	tooLarge := fmt.Errorf("%w: the limit for a flow is %d MiB unpacked", nifi.ErrTooLarge, limit>>20)
+	if claimedSize(packed) > limit {
+		return nil, fmt.Errorf("%w, and the file claims more, unless it is cut off", tooLarge)
+	}
+	limited := &io.LimitedReader{R: unpacked, N: limit + 1}
+	flow, err := parse(limited)
+	if err == nil {
+		_, err = io.Copy(io.Discard, limited) // the checksum comes last
+	}
+	if limited.N == 0 {
+		return nil, tooLarge
+	}
+	return flow, err
+}
+
+// claimedSize returns the unpacked size that ends a gzip file, which lets a
+// flow that is too large be refused unread. In a file that is cut off those
+// bytes are noise, so a size that no compression could reach counts as zero.
+func claimedSize(packed *io.SectionReader) int64 {
+	const bestRatio = 1032
+	var trailer [4]byte
+	if _, err := packed.ReadAt(trailer[:], packed.Size()-int64(len(trailer))); err != nil {
+		return 0
+	}
+	if size := int64(binary.LittleEndian.Uint32(trailer[:])); size <= packed.Size()*bestRatio {
+		return size
+	}
+	return 0
+}

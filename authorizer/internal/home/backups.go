@@ -1,0 +1,82 @@
+package home
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	stampLayout = "2006-01-02-15-04-05"
+	// pairWindow is how far apart the stamps of one event may be. A node takes
+	// longer than this to restart, and so to cause another.
+	pairWindow = 5 * time.Second
+)
+
+// Backup is the files that NiFi set aside when it took over a cluster's tenants
+// and policies. It sets aside no file that had no entries, so either path may
+// be empty.
+type Backup struct {
+	Name                          string    // the earlier of the files' stamps
+	Time                          time.Time // Name, read in this machine's time zone
+	UsersFile, AuthorizationsFile string
+}
+
+// Backups returns NiFi's own backups of the two files, newest first.
+func Backups(usersFile, authorizationsFile string) ([]Backup, error) {
+	users, errUsers := stamped(usersFile, func(b *Backup, path string) { b.UsersFile = path })
+	policies, errPolicies := stamped(authorizationsFile, func(b *Backup, path string) { b.AuthorizationsFile = path })
+	if err := errors.Join(errUsers, errPolicies); err != nil {
+		return nil, err
+	}
+	halves := slices.Concat(users, policies)
+	slices.SortStableFunc(halves, func(a, b Backup) int { return a.Time.Compare(b.Time) })
+
+	var backups []Backup
+	for _, half := range halves {
+		if len(backups) == 0 || !backups[len(backups)-1].complete(half) {
+			backups = append(backups, half)
+		}
+	}
+	slices.Reverse(backups)
+	return backups, nil
+}
+
+// complete takes over half, a later file, if it is the one that b lacks.
+func (b *Backup) complete(half Backup) bool {
+	switch {
+	case half.Time.Sub(b.Time) > pairWindow:
+		return false
+	case b.UsersFile == "" && half.UsersFile != "":
+		b.UsersFile = half.UsersFile
+	case b.AuthorizationsFile == "" && half.AuthorizationsFile != "":
+		b.AuthorizationsFile = half.AuthorizationsFile
+	default:
+		return false
+	}
+	return true
+}
+
+// stamped returns a Backup for each stamped copy of file.
+func stamped(file string, setPath func(*Backup, string)) (backups []Backup, err error) {
+	if file == "" {
+		return nil, nil
+	}
+	entries, err := os.ReadDir(filepath.Dir(file))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for _, entry := range entries {
+		stamp, ok := strings.CutPrefix(entry.Name(), filepath.Base(file)+".")
+		if at, err := time.ParseInLocation(stampLayout, stamp, time.Local); ok && err == nil && !entry.IsDir() {
+			backup := Backup{Name: stamp, Time: at}
+			setPath(&backup, file+"."+stamp)
+			backups = append(backups, backup)
+		}
+	}
+	return backups, nil
+}
