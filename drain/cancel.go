@@ -46,7 +46,7 @@ func nextStepBack(s situation) decision {
 		return s.await(PhaseReconnecting, "the node is starting, or has not learned that it is disconnected")
 	case s.reconnects && !s.history.joined:
 		return waitIn(PhaseRestartNeeded, "the node failed to reconnect, as when it missed a change of users or policies: restart it")
-	case offloading && !s.empty():
+	case offloading && !s.empty() && !s.orderLost():
 		return s.await(PhaseReconnecting, "an offload cannot be interrupted, and has not finished")
 	default:
 		return decision{phase: PhaseReconnecting, action: ActionConnect, message: "rejoining the cluster"}

@@ -162,15 +162,28 @@ func (s situation) whileOffloading() decision {
 		return s.unreachable()
 	case s.reply != counted:
 		return s.await(PhaseOffloading, "the node gives no count of its own")
+	case s.orderLost():
+		return s.offloadAgain("nothing moves, and the order may have died with an earlier coordinator")
 	case !s.empty():
 		return s.await(PhaseOffloading, fmt.Sprintf("%d FlowFiles are left", s.backlog.FlowFiles))
 	case s.quiet < reportTimeout || s.orderPending():
 		return s.await(PhaseOffloading, "the node is empty, and NiFi has yet to confirm it")
-	case s.mustPause():
-		return s.offloadFailed()
 	default:
-		return decision{phase: PhaseOffloading, action: ActionDisconnect, message: "the node is empty, but NiFi lost its report: offloading again"}
+		return s.offloadAgain("the node is empty, but NiFi lost its report")
 	}
+}
+
+// orderLost reports whether an OFFLOADING node may never have been told so.
+func (s situation) orderLost() bool {
+	return s.reply == counted && s.stalled() && !s.history.ordersKnown
+}
+
+// offloadAgain starts with a disconnect, without which NiFi ignores the order.
+func (s situation) offloadAgain(why string) decision {
+	if s.mustPause() {
+		return s.offloadFailed()
+	}
+	return decision{phase: PhaseOffloading, action: ActionDisconnect, message: why + ": offloading again"}
 }
 
 func (s situation) whileOffloaded() decision {

@@ -25,7 +25,8 @@
 //	DISCONNECTED  has not been told      Wait.
 //	DISCONNECTED  gives a count, even 0  Offload, which also stops its flow.
 //	DISCONNECTED  does not answer        Offload; blocked if known to be dead.
-//	OFFLOADING    holds data             Wait; blocked while nothing moves.
+//	OFFLOADING    holds data             Wait; blocked while nothing moves. After
+//	                                     an election, first order it again.
 //	OFFLOADING    is empty for 5 s       Disconnect and offload again, because
 //	                                     NiFi has lost the node's report.
 //	OFFLOADING    does not answer        Wait; then blocked.

@@ -16,7 +16,8 @@ type history struct {
 	joined bool
 	// pendingOrders counts the offload orders that NiFi still tries to deliver.
 	pendingOrders int
-	// ordersKnown is set if the events mention any offload order.
+	// ordersKnown is set if the events mention an offload order since the node
+	// last connected. If not, an earlier coordinator may have given one.
 	ordersKnown bool
 }
 
@@ -26,6 +27,7 @@ func readHistory(newestFirst []nifi.NodeEvent) history {
 		switch event.Kind {
 		case nifi.EventConnecting, nifi.EventConnected:
 			h.died, h.joined = false, event.Kind == nifi.EventConnected
+			h.ordersKnown = h.pendingOrders > 0
 		case nifi.EventHeartbeatLost, nifi.EventShutdown:
 			h.died = true
 		case nifi.EventOffloadRequested:

@@ -29,7 +29,8 @@ const (
 	EventHeartbeatLost NodeEventKind = "heartbeatLost"
 	// EventShutdown: the node said that its process is stopping.
 	EventShutdown NodeEventKind = "shutdown"
-	// EventOffloadRequested: an offload was ordered.
+	// EventOffloadRequested: this coordinator ordered an offload, and keeps trying to
+	// tell the node until EventOffloadStarted or EventOffloadFailed.
 	EventOffloadRequested NodeEventKind = "offloadRequested"
 	// EventOffloadStarted: the order to offload reached the node.
 	EventOffloadStarted NodeEventKind = "offloadStarted"
@@ -51,7 +52,7 @@ func eventKind(message string) NodeEventKind {
 	switch {
 	case startsWith("Failed to initiate node offload"):
 		return EventOffloadFailed
-	case startsWith("Offload requested"), became(Offloading):
+	case startsWith("Offload requested"):
 		return EventOffloadRequested
 	case startsWith("Node was offloaded"):
 		return EventOffloadStarted

@@ -1,0 +1,118 @@
+package drain
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/nifikit/nifikit/nifi"
+	"github.com/nifikit/nifikit/nifi/nifitest"
+)
+
+func TestFalseZeroIsNoEvidence(t *testing.T) {
+	simulate(t, nifitest.Config{Nodes: nifitest.Names(2)}, func(w *world) {
+		w.Node("nifi-0").Enqueue(-1000) // so that the others' total is zero
+		w.Node("nifi-1").Configure(protocolBlocked(true))
+		w.run(Request{Target: w.target("nifi-1")}, time.Minute, "blocked stalled")
+		w.wantWrites("nifi-1 DISCONNECTING")
+
+		w.must(w.client.DeleteNode(w.Context(), w.target("nifi-1").ID))
+		w.run(Request{Target: w.target("nifi-1")}, time.Minute, "notMember")
+	})
+}
+
+func TestEndlessOffloadIsBlockedAndResumes(t *testing.T) {
+	simulate(t, nifitest.Config{}, func(w *world) {
+		w.Node("nifi-2").Configure(offloadBlocked(true))
+		w.run(Request{Target: w.target("nifi-2")}, 10*time.Minute, "blocked stalled")
+		w.wantWrites("nifi-2 DISCONNECTING", "nifi-2 OFFLOADING")
+		w.wantEvents("disconnecting disconnect", "offloading offload", "blocked stalled")
+
+		w.Node("nifi-2").Configure(offloadBlocked(false))
+		w.restartCaller(Options{})
+		w.drain("nifi-2")
+	})
+}
+
+func TestFailingOffloadsAreBounded(t *testing.T) {
+	simulate(t, nifitest.Config{}, func(w *world) {
+		w.run(Request{Target: w.target("nifi-2"), Hold: true}, time.Minute, "held")
+		w.Node("nifi-2").Configure(protocolBlocked(true))
+		w.run(Request{Target: w.target("nifi-2")}, 30*time.Minute, "blocked offloadFailed")
+		if writes := w.writes(); len(writes) != 1+7 { // three at once, then after 1, 2, 4 and 8 minutes
+			t.Errorf("writes = %q", writes)
+		}
+		w.Node("nifi-2").Configure(protocolBlocked(false))
+		w.drain("nifi-2")
+	})
+}
+
+func TestDeadNodeIsBlockedUntilItReturns(t *testing.T) {
+	for name, tt := range map[string]struct {
+		die    func(w *world)
+		writes []string
+	}{
+		"just killed":        {func(w *world) { w.Node("nifi-2").Kill() }, []string{"nifi-2 DISCONNECTING", "nifi-2 OFFLOADING"}},
+		"killed long ago":    {func(w *world) { w.Node("nifi-2").Kill(); time.Sleep(time.Minute) }, nil},
+		"shut down":          {func(w *world) { w.Node("nifi-2").Stop(); time.Sleep(time.Second) }, nil},
+		"killed mid-offload": {func(w *world) { w.stepUntil("nifi-2", nifi.Offloading); w.Node("nifi-2").Kill() }, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, nifitest.Config{}, func(w *world) {
+				tt.die(w)
+				w.ClearRequests()
+				w.run(Request{Target: w.target("nifi-2")}, 5*time.Minute, "blocked unreachable")
+				w.wantWrites(tt.writes...)
+
+				w.must(w.Node("nifi-2").Start())
+				w.drain("nifi-2")
+			})
+		})
+	}
+}
+
+func TestNodeThatWeCannotReachIsDrainedOnNiFisWord(t *testing.T) {
+	simulate(t, nifitest.Config{}, func(w *world) {
+		w.Node("nifi-2").Configure(apiBlocked)
+		w.drain("nifi-2")
+	})
+}
+
+func TestConnectorDataBlocks(t *testing.T) {
+	simulate(t, nifitest.Config{Version: "2.11.0"}, func(w *world) {
+		w.Node("nifi-2").Enqueue(-1000) // the offload then ends at once
+		w.must(w.Node("nifi-2").EnqueueConnector("orders", 1_000_000))
+		w.run(Request{Target: w.target("nifi-2")}, time.Minute, "blocked dataRemains")
+		w.Node("nifi-2").Kill()
+		w.run(Request{Target: w.target("nifi-2")}, time.Minute, "blocked unreachable")
+		w.wantState("nifi-2", nifi.Offloaded)
+	})
+}
+
+func TestUnlistedNodeThatIsNotEmptyIsNoSuccess(t *testing.T) {
+	simulate(t, nifitest.Config{}, func(w *world) {
+		target := w.target("nifi-2")
+		w.run(Request{Target: target, Hold: true}, time.Minute, "held")
+		w.must(w.client.DeleteNode(w.Context(), target.ID))
+		if status := w.run(Request{Target: target}, time.Second, "notMember"); status.Progress.Left.FlowFiles != 1000 {
+			t.Errorf("left = %+v", status.Progress.Left)
+		}
+	})
+}
+
+func TestOurOwnTimeoutIsNotSilence(t *testing.T) {
+	simulate(t, nifitest.Config{}, func(w *world) {
+		w.stepUntil("nifi-2", nifi.Offloaded)
+		w.must(w.client.DeleteNode(w.Context(), w.target("nifi-2").ID))
+		w.Intercept(func(r nifitest.Request) nifitest.Fault {
+			if r.Node == "nifi-2" {
+				return nifitest.Fault{Delay: 2 * time.Second}
+			}
+			return nifitest.Fault{}
+		})
+		if status, err := w.Step(w.within(time.Second), w.target("nifi-2")); !errors.Is(err, context.DeadlineExceeded) || status.Done() {
+			t.Errorf("Step() = %v, %v", status, err)
+		}
+	})
+}
