@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 const (
@@ -27,6 +29,8 @@ type endpoint struct {
 	// serverName replaces the URL's host in TLS and in the Host header.
 	serverName string
 	session    session
+	// probing lets concurrent calls share one probe.
+	probing *semaphore.Weighted
 
 	mu     sync.Mutex
 	health health
@@ -40,6 +44,8 @@ type health struct {
 }
 
 func (h health) trusted() bool { return time.Since(h.provenAt) < trustPeriod }
+
+func (h health) served() bool { return !h.provenAt.IsZero() }
 
 func (h health) recentlySilent() bool { return h.silent && time.Since(h.failedAt) < silencePeriod }
 
@@ -90,7 +96,7 @@ func newEndpointPool(urls []string, cfg config) (*endpointPool, error) {
 }
 
 func newEndpoint(base *url.URL, serverName string) *endpoint {
-	return &endpoint{base: base, serverName: serverName, session: newSession()}
+	return &endpoint{base: base, serverName: serverName, session: newSession(), probing: semaphore.NewWeighted(1)}
 }
 
 func (p *endpointPool) findGiven(base *url.URL) *endpoint {
@@ -103,36 +109,33 @@ func (p *endpointPool) findGiven(base *url.URL) *endpoint {
 }
 
 // candidates returns the endpoints in the order to try them: those that have
-// not failed, then the others, the longest ago first. A spare comes before a
-// given URL only once it has served and that URL has failed.
+// not failed, those that failed with an answer, the silent ones, and last the
+// spares that are not in use.
 func (p *endpointPool) candidates() []*endpoint {
 	p.mu.Lock()
 	all := slices.Concat(p.given, p.spares)
 	p.mu.Unlock()
 
-	type ranked struct {
-		rank     int
-		failedAt time.Time
-	}
-	ranks := make(map[*endpoint]ranked, len(all))
-	for i, e := range all {
-		h, spare := e.state(), i >= len(p.given)
-		switch {
-		case spare && !h.trusted():
-			ranks[e] = ranked{2, h.failedAt}
+	var sound, failed, silent, unused []*endpoint
+	for _, e := range all {
+		switch h := e.state(); {
+		case !p.isGiven(e) && !h.served():
+			unused = append(unused, e)
+		case h.silent:
+			silent = append(silent, e)
 		case h.failedAt.IsZero():
-			ranks[e] = ranked{0, h.failedAt}
+			sound = append(sound, e)
 		default:
-			ranks[e] = ranked{1, h.failedAt}
+			failed = append(failed, e)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b *endpoint) int {
-		if d := ranks[a].rank - ranks[b].rank; d != 0 {
-			return d
-		}
-		return ranks[a].failedAt.Compare(ranks[b].failedAt)
-	})
-	return all
+	return slices.Concat(sound, failed, longestAgoFirst(silent), longestAgoFirst(unused))
+}
+
+// longestAgoFirst gives each endpoint its turn, even if calls end before a round does.
+func longestAgoFirst(endpoints []*endpoint) []*endpoint {
+	slices.SortStableFunc(endpoints, func(a, b *endpoint) int { return a.state().failedAt.Compare(b.state().failedAt) })
+	return endpoints
 }
 
 func (p *endpointPool) isGiven(e *endpoint) bool { return slices.Contains(p.given, e) }

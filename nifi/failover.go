@@ -43,22 +43,22 @@ func (c *Client) round(ctx context.Context, req request, out reply, patience tim
 		if clusterAnswered && e.state().recentlySilent() {
 			continue
 		}
-		if !c.endpoints.isGiven(e) && !e.state().trusted() && !needsSpare(failures) {
+		if !c.endpoints.isGiven(e) && !e.state().served() && !needsSpare(failures) {
 			continue
 		}
 		proven, err := c.attempt(ctx, e, req, out, patience)
-		if ctx.Err() != nil && err != nil {
-			return append(failures, err), nil
-		}
 		if !dependsOnNode(err, proven) {
 			return nil, err
 		}
+		// Also when ctx ran out, or a caller with short deadlines would never get past e.
 		e.setState(health{failedAt: time.Now(), silent: errors.Is(err, ErrUnreachable)})
 		if errors.Is(err, ErrOutcomeUnknown) {
 			return nil, err
 		}
+		if failures = append(failures, err); ctx.Err() != nil {
+			return failures, nil
+		}
 		clusterAnswered = clusterAnswered || (proven && errors.Is(err, ErrUnavailable))
-		failures = append(failures, err)
 	}
 	// A load balancer picks another node only for a new connection.
 	c.transport.closeIdle()
@@ -91,6 +91,13 @@ func (c *Client) attempt(ctx context.Context, e *endpoint, req request, out repl
 func (c *Client) probe(ctx context.Context, e *endpoint, patience time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	if e.probing.Acquire(ctx, 1) != nil {
+		return fmt.Errorf("%s: %w", e.base.Host, ErrUnreachable)
+	}
+	defer e.probing.Release(1)
+	if e.state().trusted() {
+		return nil
+	}
 	var summary summaryReply
 	err := c.send(ctx, e, summaryRequest(), &summary)
 	// A node's own certificate may read the node list, but not the summary.
