@@ -1,0 +1,110 @@
+// Drain takes nodes out of a NiFi cluster without losing their queued data.
+// See the README beside this file.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/nifikit/nifikit/drain"
+	"github.com/nifikit/nifikit/examples/internal/cli"
+	"github.com/nifikit/nifikit/examples/internal/draincli"
+	"github.com/nifikit/nifikit/nifi"
+)
+
+func main() { cli.Main("drain", run) }
+
+func run(ctx context.Context, env cli.Env) error {
+	flags := env.NewFlags("CONNECTION -node NAME[,NAME] [-timeout D] [-dry-run] [-abandon] [-cancel]")
+	connection := flags.Connection()
+	names := flags.List("node", "`names` of the nodes: host:port, host, first DNS label or id")
+	abandon := flags.Bool("abandon", false, "remove a node that cannot be drained, although data may remain on it")
+	cancel := flags.Bool("cancel", false, "reconnect the nodes instead")
+	command := draincli.New(env, flags)
+	switch err := flags.Parse(); {
+	case err != nil:
+		return err
+	case len(*names) == 0:
+		return cli.Usagef("-node is required")
+	case *cancel && (*abandon || command.DryRun):
+		return cli.Usagef("-cancel goes with neither -abandon nor -dry-run")
+	}
+
+	ctx, stop := command.WithTimeout(ctx)
+	defer stop()
+	client, logOut, err := connection.Client(ctx)
+	if err != nil {
+		return err
+	}
+	defer logOut()
+
+	drainer := drain.New(client, drain.Options{})
+	targets, err := resolve(ctx, drainer, *names)
+	if err != nil {
+		return err
+	}
+	if *cancel {
+		statuses, err := reconnectAll(ctx, drainer, targets)
+		return errors.Join(err, command.Print(statuses))
+	}
+	var requests []drain.Request
+	for _, target := range targets {
+		requests = append(requests, drain.Request{Target: target, Abandon: *abandon})
+	}
+	return command.Drain(ctx, client, requests)
+}
+
+// resolve pins each node once, however often it is named.
+func resolve(ctx context.Context, drainer *drain.Drainer, names []string) ([]drain.Target, error) {
+	var targets []drain.Target
+	for _, name := range names {
+		target, err := drainer.Resolve(ctx, name)
+		if errors.Is(err, nifi.ErrAmbiguous) || errors.Is(err, nifi.ErrInvalid) {
+			return nil, cli.Exit(cli.ExitUsage, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(targets, target) {
+			targets = append(targets, target)
+		}
+	}
+	return targets, nil
+}
+
+// reconnectAll steps all targets in turn, so that none waits for another.
+func reconnectAll(ctx context.Context, drainer *drain.Drainer, targets []drain.Target) ([]drain.Status, error) {
+	statuses := make([]drain.Status, len(targets))
+	for {
+		var pause time.Duration
+		var errs []error
+		for i, target := range targets {
+			if !statuses[i].Done() {
+				var err error
+				statuses[i], err = drainer.Cancel(ctx, target)
+				pause, errs = max(pause, statuses[i].RetryAfter), append(errs, err)
+			}
+		}
+		if err := errors.Join(errs...); err != nil || pause == 0 {
+			return statuses, errors.Join(err, stillOut(statuses))
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return statuses, errors.Join(ctx.Err(), stillOut(statuses))
+		}
+	}
+}
+
+func stillOut(statuses []drain.Status) error {
+	var errs []error
+	for _, status := range statuses {
+		if status.Phase != drain.PhaseCanceled {
+			errs = append(errs, fmt.Errorf("%s is not connected", status.Target))
+		}
+	}
+	return errors.Join(errs...)
+}

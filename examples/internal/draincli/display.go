@@ -1,0 +1,73 @@
+package draincli
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/nifikit/nifikit/drain"
+	"github.com/nifikit/nifikit/examples/internal/cli"
+)
+
+// A display shows events on standard error, and on a terminal also a bar.
+type display struct {
+	env      cli.Env
+	terminal bool
+	bar      *progressbar.ProgressBar // nil until there is something to move
+}
+
+func newDisplay(env cli.Env) *display {
+	file, isFile := env.Stderr.(*os.File)
+	return &display{env: env, terminal: isFile && term.IsTerminal(int(file.Fd()))}
+}
+
+func (d *display) event(e drain.Event) {
+	s := e.Status
+	if s.Done() {
+		return // the result says it
+	}
+	d.clear()
+	if s.Progress.MissesDeadline && s.Progress.TimeLeft > 0 {
+		d.env.Progressf("%s, which will take about %s, beyond the timeout", s, s.Progress.TimeLeft.Round(time.Second))
+		return
+	}
+	d.env.Progressf("%s", s)
+}
+
+func (d *display) progress(statuses []drain.Status) {
+	var left int64
+	var rate float64
+	var timeLeft time.Duration
+	for _, s := range statuses {
+		if s.Progress.Left != nil && !s.Done() {
+			left += s.Progress.Left.FlowFiles
+			rate += s.Progress.Rate
+			timeLeft = max(timeLeft, s.Progress.TimeLeft)
+		}
+	}
+	if !d.terminal || d.bar == nil && left == 0 {
+		return
+	}
+	if d.bar == nil {
+		d.bar = progressbar.NewOptions64(left, progressbar.OptionSetWriter(d.env.Stderr), progressbar.OptionSetWidth(20),
+			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd())
+	}
+	if left > d.bar.GetMax64() { // a node takes data in until its offload starts
+		d.bar.ChangeMax64(left)
+	}
+	description := fmt.Sprintf("%d FlowFiles left", left)
+	if timeLeft > 0 {
+		description += fmt.Sprintf(", %.0f/s, about %s", rate, timeLeft.Round(time.Second))
+	}
+	_ = d.bar.Set64(d.bar.GetMax64() - left) // a bar that cannot be drawn must not stop a drain
+	d.bar.Describe(description)
+}
+
+func (d *display) clear() {
+	if d.bar != nil {
+		_ = d.bar.Clear()
+	}
+}
