@@ -12,6 +12,7 @@ type bench struct {
 	dist   distribution // zero if none was found
 	java   java
 	dir    string
+	warm   string   // the warm folder, once it is filled
 	active *Cluster // the one cluster that may be running
 	shared *Cluster // the active one, if Shared started it
 	broken error    // why Shared could not start one
@@ -43,6 +44,9 @@ func (b *bench) vacate() {
 
 func (b *bench) start(opts Options) (*Cluster, error) {
 	b.vacate()
+	if err := b.warmUp(); err != nil {
+		return nil, err
+	}
 	began := time.Now()
 	c, err := layOut(b, opts)
 	if err != nil {

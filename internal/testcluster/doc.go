@@ -26,6 +26,10 @@
 //   - ZooKeeper: Debian's packages libzookeeper-java, libdropwizard-metrics-java
 //     and libsnappy-java, or any other jars named by ZOOKEEPER_CLASSPATH.
 //
+// The first use of a distribution rehearses a start, and keeps NiFi's unpacked
+// extensions and Java's class archive in nifikit-testcluster under the same cache
+// folder. Deleting that is safe while no test runs.
+//
 // # Isolation
 //
 // NiFi binds its cluster protocol port on every interface. On Linux the tests

@@ -38,11 +38,20 @@ func (c *Cluster) Queue(tb testing.TB, perNode int) string {
 // QueueLoad is Queue with more to choose.
 func (c *Cluster) QueueLoad(tb testing.TB, load Load) string {
 	tb.Helper()
-	f, err := c.addFeed(load, "1 hour")
+	f, err := c.queue(load)
 	check(tb, err)
-	check(tb, c.setRunStatus(f, "RUN_ONCE"))
-	check(tb, c.awaitQueued(f, load.PerNode))
 	return f.connection
+}
+
+func (c *Cluster) queue(load Load) (feed, error) {
+	f, err := c.addFeed(load, "1 hour")
+	if err != nil {
+		return f, err
+	}
+	if err := c.setRunStatus(f, "RUN_ONCE"); err != nil {
+		return f, err
+	}
+	return f, c.awaitQueued(f, load.PerNode)
 }
 
 // Generate starts a processor that queues about 50 FlowFiles a second on each

@@ -19,6 +19,17 @@ func dieWithParent(cmd *exec.Cmd) {
 	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
 }
 
+// startFavoured starts cmd with a larger share of a busy machine, so that builds
+// beside it cannot make it miss heartbeats. Linux shares time out by session.
+func startFavoured(cmd *exec.Cmd) (*process, error) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	p, err := startProcess(cmd)
+	if err == nil { // only root may raise the session's weight, and it is no more than a help
+		_ = os.WriteFile(fmt.Sprintf("/proc/%d/autogroup", cmd.Process.Pid), []byte("-5"), 0o600)
+	}
+	return p, err
+}
+
 // isolate makes cmd start in a new network namespace, and reports whether the
 // platform has them. Anyone but root needs a user namespace to own it.
 func isolate(cmd *exec.Cmd) bool {

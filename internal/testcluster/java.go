@@ -92,5 +92,5 @@ func (c *Cluster) startJava(home string, args ...string) (*process, error) {
 	defer func() { _ = console.Close() }() // the child has its own handle
 	cmd := exec.Command(c.bench.java.command(), append(commonFlags(c.hostsFile()), args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = home, console, console
-	return startProcess(cmd)
+	return startFavoured(cmd)
 }

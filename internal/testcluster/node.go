@@ -48,8 +48,9 @@ type Node struct {
 	// Credential is the node's own certificate, which may act as a proxy.
 	Credential *Credential
 
-	cluster *Cluster
-	number  int
+	cluster   *Cluster
+	number    int
+	classFlag string // tells Java to read or write its archive of classes
 
 	mu       sync.Mutex
 	process  *process
@@ -79,7 +80,7 @@ func (c *Cluster) newNode(s seed) (*Node, error) {
 	if n.Credential, err = c.ca.issue(commonName(n.Name), n.Host); err != nil {
 		return nil, err
 	}
-	return n, n.writeHome(s)
+	return n, errors.Join(n.writeHome(s), n.applyWarmth())
 }
 
 func (n *Node) port(base int) int { return base + n.number }
@@ -120,6 +121,9 @@ func (n *Node) javaArguments() []string {
 		"-DlogbackDisableServletContainerInitializer=true",
 		"-Dnifi.properties.file.path=" + filepath.Join(n.Home, "conf", "nifi.properties"),
 	}
+	if n.classFlag != "" && n.cluster.bench.java.release >= 17 {
+		args = append(args, n.classFlag)
+	}
 	classpath := []string{filepath.Join(dist.home, "lib", "*")}
 	if dist.legacy() {
 		args = append(args, "-Dorg.apache.jasper.compiler.disablejsr199=true")
@@ -151,10 +155,15 @@ func (n *Node) Terminate() { n.current().signal(syscall.SIGTERM) }
 // Stop sends SIGTERM and waits until the process has ended.
 func (n *Node) Stop(tb testing.TB) {
 	tb.Helper()
+	check(tb, n.stop())
+}
+
+func (n *Node) stop() error {
 	n.Terminate()
 	if !n.current().endsWithin(patience) {
-		tb.Fatalf("testcluster: %s still runs %s after SIGTERM:\n%s", n, patience, tail(readLogs(n.Home)))
+		return fmt.Errorf("%s still runs %s after SIGTERM:\n%s", n, patience, tail(readLogs(n.Home)))
 	}
+	return nil
 }
 
 // Kill sends SIGKILL and waits until the process has ended.
