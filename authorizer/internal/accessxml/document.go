@@ -8,8 +8,8 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/nifikit/nifikit/authorizer/internal/badfile"
 	"github.com/nifikit/nifikit/authorizer/internal/charset"
-	"github.com/nifikit/nifikit/internal/text"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -35,27 +35,28 @@ type document struct {
 // parse reads data, and calls found with each entry and the slot of its list.
 func (d *document) parse(path string, data []byte, root *shape, found func(slot int, v values, m members)) error {
 	if len(data) > MaxSize {
-		return fmt.Errorf("%s: %w: the limit is %d MiB", path, nifi.ErrTooLarge, MaxSize>>20)
+		return badfile.TooLarge(path, badfile.Size(MaxSize))
 	}
 	var err error
 	if d.source, err = charset.DecodeXML(data); err == nil {
 		err = d.scan(root, found)
 	}
-	if bad, ok := errors.AsType[*charset.Error](err); ok {
-		return fmt.Errorf("%s:%d: %w: %s", path, bad.Line, nifi.ErrInvalid, bad.Reason)
-	}
 	if bad, ok := errors.AsType[*flaw](err); ok {
-		return fmt.Errorf("%s:%d: %w: %s: NiFi cannot start with this file; "+
-			"correct it, put a backup in its place, or move it away and restore a snapshot",
-			path, charset.Line(d.source.Text, bad.offset), nifi.ErrInvalid, text.Printable(bad.reason))
+		err = &charset.Error{
+			Line:   charset.Line(d.source.Text, bad.offset),
+			Reason: bad.reason + ": NiFi cannot start with this file; correct it, put a backup in its place, or move it away and restore a snapshot",
+		}
 	}
-	return err
+	if err != nil {
+		return badfile.Invalid(path, err)
+	}
+	return nil
 }
 
 func (d *document) scan(root *shape, found func(slot int, v values, m members)) error {
 	// Ids and names are parts of this string. Copying the text instead would
-	// double the memory that a large file needs.
-	d.text = unsafe.String(unsafe.SliceData(d.source.Text), len(d.source.Text)) //nolint:gosec // The text is never modified.
+	// double the memory that a large file needs. It is never modified.
+	d.text = unsafe.String(unsafe.SliceData(d.source.Text), len(d.source.Text))
 	d.schema = map[string]bool{}
 	for _, of := range root.slots {
 		d.lists = append(d.lists, &list{doc: d, shape: of})

@@ -1,7 +1,7 @@
 package accessxml
 
 import (
-	"crypto/md5" //nolint:gosec // NiFi's choice; an id is not a secret.
+	"crypto/md5"
 	"fmt"
 )
 
@@ -9,7 +9,7 @@ import (
 // identity, a group's name, or a resource followed by an action. Unlike a
 // standard version 3 UUID, it has no namespace.
 func DerivedID(seed string) string {
-	sum := md5.Sum([]byte(seed)) //nolint:gosec // See the import.
+	sum := md5.Sum([]byte(seed))
 	sum[6] = sum[6]&0x0f | 0x30
 	sum[8] = sum[8]&0x3f | 0x80
 	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:])

@@ -108,7 +108,7 @@ func (l *layout) appendEscaped(out []byte, value string, quote byte) []byte {
 			out = append(out, "&gt;"...)
 		case r == '"':
 			out = append(out, "&quot;"...)
-		case r == rune(quote) || unicode.IsControl(r) || !l.encoding.CanEncode(r):
+		case r == rune(quote) || unicode.In(r, unicode.Cc, unicode.Zl) || !l.encoding.CanEncode(r):
 			out = fmt.Appendf(out, "&#%d;", r)
 		default:
 			out = utf8.AppendRune(out, r)

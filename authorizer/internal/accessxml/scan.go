@@ -67,7 +67,7 @@ func (s *scanner) next() (xml.Token, error) {
 		switch token := token.(type) {
 		case xml.Comment:
 		case xml.Directive:
-			return nil, s.flaw("a DOCTYPE or other declaration is not allowed")
+			return nil, s.flaw("a DOCTYPE is not allowed, as of NiFi 2.7")
 		case xml.ProcInst:
 			if strings.EqualFold(token.Target, "xml") {
 				return nil, s.flaw("an XML declaration must come first, with not even a space before it")

@@ -111,11 +111,11 @@ func TestParsePoliciesKeepsDuplicatesAndRegistryActions(t *testing.T) {
 
 func TestAttributesReadAsInJava(t *testing.T) {
 	for raw, want := range map[string]string{
-		"a\tb\r\nc\rd\ne":      "a b c d e",
-		"a&#9;b\tc":            "a\tb c",
-		" &lt;a&amp;b&quot;> ": ` <a&b"> `,
-		"&#xFFFD;&#x1F642;":    "\ufffd🙂",
-		"&amp;#xD800;":         "&#xD800;",
+		"a\tb\r\nc\rd\ne":        "a b c d e",
+		"a&#9;b\tc":              "a\tb c",
+		"  &lt;a&amp;b&quot;>  ": `  <a&b">  `,
+		"&#xFFFD;&#x1F642;":      "\ufffd🙂",
+		"&amp;#xD800;":           "&#xD800;",
 	} {
 		assertEqual(t, want, mustTenants(t, swap(usersXML, "bob", raw)).Users[1].Identity)
 	}
@@ -133,8 +133,8 @@ func refusedTenants() map[string]refusal {
 		"0 bytes":              {"", 1, "empty"},
 		"only a declaration":   {declaration, 2, "empty"},
 		"zeroes":               {usersXML + "\x00\x00", 15, `"\x00"`},
-		"cut in a tag":         {usersXML[:strings.Index(usersXML, "bob")], 12, "cut off"},
-		"cut between tags":     {usersXML[:strings.Index(usersXML, "</users>")], 13, "cut off inside <users>"},
+		"cut in a tag":         {strings.Split(usersXML, "bob")[0], 12, "cut off"},
+		"cut between tags":     {strings.Split(usersXML, "</users>")[0], 13, "cut off inside <users>"},
 		"the other file":       {policiesXML, 2, "<authorizations> where NiFi needs <tenants>"},
 		"second root":          {usersXML + "<tenants/>", 15, "outside <tenants>"},
 		"text after the root":  {usersXML + "\nEOF\n", 16, `"EOF"`},
@@ -151,6 +151,8 @@ func refusedTenants() map[string]refusal {
 		"attributes that abut": {swap(usersXML, `"B" `, `"B"`), 12, "space is missing"},
 		"no identity":          {swap(usersXML, ` identity="bob"`, ""), 12, "has no identity"},
 		"blank identity":       {swap(usersXML, "bob", " "), 12, "blank"},
+		"wide blank":           {swap(usersXML, "bob", "\u3000"), 12, "blank"},
+		"line separators":      {swap(usersXML, "bob", "b\u2028o\u2029b"), 12, "line break"},
 		"blank member":         {swap(usersXML, "gone", ""), 6, "blank"},
 		"line break":           {swap(usersXML, "bob", "b&#10;o&#10;b"), 12, "line break"},
 		"control character":    {swap(usersXML, "bob", "b&#1;"), 12, "malformed"},

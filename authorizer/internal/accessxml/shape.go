@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -77,12 +78,24 @@ func checkValue(attribute, value string) error {
 	switch {
 	case attribute == "action" && value != "R" && value != "W" && value != "D":
 		return errors.New(`must be "R" or "W"`)
-	case isBlank(value):
+	case !strings.ContainsFunc(value, isVisible):
 		return errors.New("is blank")
-	case strings.IndexByte(value, '\n') >= 0 || strings.IndexByte(value, '\r') >= 0:
+	case breaksLine(value):
 		return errors.New("holds a line break")
 	}
 	return nil
+}
+
+// isVisible is the opposite of Java's Character.isWhitespace.
+func isVisible(r rune) bool {
+	return !unicode.IsSpace(r) || strings.ContainsRune("\u0085\u00a0\u2007\u202f", r)
+}
+
+// breaksLine reports whether value fails the schema's pattern, .*[^\s].* as Java
+// reads it. That has room for one of Unicode's own separators.
+func breaksLine(value string) bool {
+	return strings.IndexByte(value, '\n') >= 0 || strings.IndexByte(value, '\r') >= 0 ||
+		strings.IndexByte(value, 0xe2) >= 0 && strings.Count(value, "\u2028")+strings.Count(value, "\u2029") > 1
 }
 
 // checkNew is check for a value that no XML parser has seen yet.

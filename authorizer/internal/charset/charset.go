@@ -31,7 +31,7 @@ type Encoding struct {
 	codec encoding.Encoding // nil where the bytes are UTF-8 already
 }
 
-// Error reports bytes that cannot be read as text.
+// Error is what is wrong at a line of a text.
 type Error struct {
 	Line   int
 	Reason string

@@ -10,6 +10,9 @@ import (
 )
 
 var (
+	// singleByte matches the other encodings that Java knows by the same name.
+	singleByte = regexp.MustCompile(`^(ISO-8859-([1-9]|13|15)|WINDOWS-125\d|KOI8-R)$`)
+
 	declarationStart = regexp.MustCompile(`^<\?xml[ \t\r\n]`)
 	declaration      = regexp.MustCompile(strings.ReplaceAll(`^<\?xml`+
 		`\s+version\s*=\s*(?:"1\.[01]"|'1\.[01]')`+
@@ -79,26 +82,22 @@ func readDeclaration(text []byte) (length int, encodingName string, err error) {
 // declared returns the encoding that a declaration names, in a file whose
 // first bytes are ASCII.
 func (e Encoding) declared(name string) (Encoding, error) {
-	key := foldName(name)
+	key := strings.NewReplacer("ISO_", "ISO-", "LATIN1", "ISO-8859-1").Replace(strings.ToUpper(name))
 	switch {
-	case key == "" || strings.EqualFold(name, nameUTF8):
+	case key == "" || key == nameUTF8:
 		return e, nil
-	case key == "usascii" || key == "ascii":
+	case key == nameASCII || key == "ASCII":
 		return Encoding{nameASCII, e.bom, nil}, nil
-	case strings.HasPrefix(key, "utf16") || strings.HasPrefix(key, "utf32"):
+	case strings.HasPrefix(key, "UTF-16") || strings.HasPrefix(key, nameUTF32):
 		return e, contradiction(e, name)
 	}
-	key = strings.NewReplacer("latin1", "iso88591", "cp125", "windows125").Replace(key)
 	for _, codec := range charmap.All {
-		if table, ok := codec.(*charmap.Charmap); ok && foldName(table.String()) == key {
+		table, ok := codec.(*charmap.Charmap)
+		if ok && singleByte.MatchString(key) && strings.EqualFold(strings.ReplaceAll(table.String(), " ", "-"), key) {
 			return Encoding{name, e.bom, table}, nil
 		}
 	}
 	return e, &Error{1, fmt.Sprintf(`the encoding %q is not supported: save the file as UTF-8 and declare encoding="UTF-8"`, name)}
-}
-
-func foldName(name string) string {
-	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name))
 }
 
 func contradiction(actual Encoding, declared string) error {

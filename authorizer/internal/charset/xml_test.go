@@ -18,7 +18,7 @@ func TestDecodeXML(t *testing.T) {
 		"XML 1.1":             {[]byte("<?xml\tversion = '1.1'\nstandalone='no' ?><ë/>"), true, true},
 		"ISO-8859-1":          {[]byte(declare("ISO-8859-1") + "<\xeb/>"), true, false},
 		"latin1":              {[]byte(declare("latin1") + "<\xeb/>"), true, false},
-		"Cp1252":              {[]byte(declare("Cp1252") + "<\xeb/>"), true, false},
+		"windows-1252":        {[]byte(declare("windows-1252") + "<\xeb/>"), true, false},
 		"US-ASCII":            {[]byte(declare("US-ASCII") + "<e/>"), false, false},
 		"UTF-16":              {utf16Of("\ufeff"+declare("UTF-16")+"<ë/>", binary.LittleEndian), true, true},
 		"UTF-16 without mark": {utf16Of(declare("UTF-16BE")+"<ë/>", binary.BigEndian), true, true},

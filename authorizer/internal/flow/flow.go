@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/nifikit/nifikit/authorizer/internal/badfile"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -32,7 +33,7 @@ type Flow struct {
 // Read returns the flow in the file at path. As NiFi does, it takes a missing
 // or empty file for no flow, and returns nil.
 func Read(path string) (*Flow, error) {
-	file, err := os.Open(path) //nolint:gosec // The file that nifi.properties names.
+	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -44,15 +45,20 @@ func Read(path string) (*Flow, error) {
 		return nil, err
 	}
 	flow, err := unpack(io.NewSectionReader(file, 0, info.Size()), MaxSize)
-	switch {
-	case err == nil || errors.As(err, new(*fs.PathError)):
-		return flow, err
-	case errors.Is(err, nifi.ErrTooLarge):
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if limit, ok := errors.AsType[pastLimit](err); ok {
+		return nil, badfile.TooLarge(path, string(limit))
 	}
-	return nil, fmt.Errorf("%s: %w: the flow is damaged (%w): put back a copy from NiFi's archive folder or from another node",
-		path, nifi.ErrInvalid, err)
+	if err != nil && !errors.As(err, new(*fs.PathError)) {
+		return nil, badfile.Invalid(path, fmt.Errorf(
+			"the flow is damaged (%w): put back a copy from NiFi's archive folder or from another node", err))
+	}
+	return flow, err
 }
+
+// pastLimit is an error that names the limit.
+type pastLimit string
+
+func (p pastLimit) Error() string { return "past the limit of " + string(p) }
 
 func unpack(packed *io.SectionReader, limit int64) (*Flow, error) {
 	if packed.Size() == 0 {
@@ -62,9 +68,9 @@ func unpack(packed *io.SectionReader, limit int64) (*Flow, error) {
 	if err != nil {
 		return nil, err
 	}
-	tooLarge := fmt.Errorf("%w: the limit for a flow is %d MiB unpacked", nifi.ErrTooLarge, limit>>20)
+	tooLarge := pastLimit(badfile.Size(limit) + " unpacked")
 	if claimedSize(packed) > limit {
-		return nil, fmt.Errorf("%w, and the file claims more, unless it is cut off", tooLarge)
+		return nil, tooLarge + ", or else it is cut off"
 	}
 	limited := &io.LimitedReader{R: unpacked, N: limit + 1}
 	flow, err := parse(limited)

@@ -104,8 +104,8 @@ func TestLimits(t *testing.T) {
 	}
 	large := pack(strings.Repeat(" ", 1<<16) + flowJSON)
 	for name, data := range map[string][]byte{"honest": large, "hiding its size": append(bytes.Clone(large), pack("")...)} {
-		if _, err := unpack(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), 1<<16); !errors.Is(err, nifi.ErrTooLarge) {
-			t.Errorf("%s: error = %v, want ErrTooLarge", name, err)
+		if _, err := unpack(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), 1<<16); !errors.As(err, new(pastLimit)) {
+			t.Errorf("%s: error = %v, want the limit", name, err)
 		}
 	}
 }

@@ -51,7 +51,7 @@ func parse(r io.Reader) (*Flow, error) {
 
 func (p *parser) group(depth int) (group nifi.ProcessGroupTree, err error) {
 	if depth > MaxDepth {
-		return group, fmt.Errorf("%w: process groups nest more than %d deep", nifi.ErrTooLarge, MaxDepth)
+		return group, pastLimit(fmt.Sprintf("%d process groups within each other", MaxDepth))
 	}
 	var held []string // the group's own id may come after these
 	err = p.object(func(key string) error {

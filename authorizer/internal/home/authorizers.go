@@ -8,9 +8,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/nifikit/nifikit/authorizer/internal/badfile"
 	"github.com/nifikit/nifikit/authorizer/internal/charset"
-	"github.com/nifikit/nifikit/internal/text"
-	"github.com/nifikit/nifikit/nifi"
 )
 
 // authorizers is the content of authorizers.xml.
@@ -37,7 +36,7 @@ func readAuthorizers(path string) (*authorizers, error) {
 	}
 	config, err := parseAuthorizers(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w: %w", path, nifi.ErrInvalid, err)
+		return nil, badfile.Invalid(path, err)
 	}
 	return config, nil
 }
@@ -59,8 +58,10 @@ func parseAuthorizers(data []byte) (*authorizers, error) {
 	} else if errors.Is(err, io.EOF) {
 		reason = "the file is empty"
 	}
-	return nil, fmt.Errorf("line %d: %.120s: NiFi cannot start with this file; correct it",
-		charset.Line(source.Text, source.Body+int(decoder.InputOffset())), text.Printable(reason))
+	return nil, &charset.Error{
+		Line:   charset.Line(source.Text, source.Body+int(decoder.InputOffset())),
+		Reason: fmt.Sprintf("%.120s: NiFi cannot start with this file; correct it", reason),
+	}
 }
 
 // get returns a property, or "" if it is blank. As in NiFi, values are not

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/nifikit/nifikit/authorizer/internal/badfile"
 	"github.com/nifikit/nifikit/authorizer/internal/safefile"
 	"github.com/nifikit/nifikit/nifi"
 )
@@ -69,8 +70,8 @@ func Open(dir string) (*Home, error) {
 
 	authorizer := props["nifi.security.user.authorizer"]
 	if authorizer == "" {
-		return nil, fmt.Errorf("%s: %w: nifi.security.user.authorizer is not set, so NiFi reads no users or policies: "+
-			"set it to managed-authorizer", h.propertiesFile(), nifi.ErrInvalid)
+		return nil, badfile.Invalid(h.propertiesFile(), errors.New(
+			"nifi.security.user.authorizer is not set, so NiFi reads no users or policies: set it to managed-authorizer"))
 	}
 	path := h.path(props.get("nifi.authorizer.configuration.file", "conf/authorizers.xml"))
 	config, err := readAuthorizers(path)
@@ -78,10 +79,10 @@ func Open(dir string) (*Home, error) {
 		return nil, err
 	}
 	if err := h.follow(config, authorizer); err != nil {
-		return nil, fmt.Errorf("%s: %w: %w", path, nifi.ErrInvalid, err)
+		return nil, badfile.Invalid(path, err)
 	}
 	if err := h.mapSeed(); err != nil {
-		return nil, fmt.Errorf("%s: %w", h.propertiesFile(), err)
+		return nil, badfile.Invalid(h.propertiesFile(), err)
 	}
 	return h, nil
 }

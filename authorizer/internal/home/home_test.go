@@ -133,16 +133,16 @@ func TestOpenWithoutAUsersFile(t *testing.T) {
 func TestOpenRefuses(t *testing.T) {
 	good := managed(fileTenants(), "file")
 	for want, files := range map[string][2]string{
-		"nifi.security.user.authorizer is not set":    {"", good},
-		"a backslash starts an escape":                {managedProperties + `dir=C:\users`, good},
-		`no <authorizer> has the identifier "other"`:  {"nifi.security.user.authorizer=other", good},
-		`no <userGroupProvider> has the identifier "`: {managedProperties, managed("<!--"+fileTenants()+"-->", "file")},
-		"more than one <userGroupProvider>":           {managedProperties, managed(fileTenants()+fileTenants(), "file")},
-		"keeps no policies in a file":                 {managedProperties, "<authorizers>" + element("authorizer", "managed") + "</authorizers>"},
-		"has no Users File":                           {managedProperties, managed(element("userGroupProvider", "FileUserGroupProvider"), "FileUserGroupProvider")},
-		"line 1: the file is empty":                   {managedProperties, ""},
-		"line 3: unexpected EOF":                      {managedProperties, good[:strings.Index(good, "users.xml")]},
-		"line 3: invalid character entity: NiFi":      {managedProperties, managed(fileTenants("Password", "top&secret"), "file")},
+		"nifi.security.user.authorizer is not set":          {"", good},
+		"a backslash starts an escape":                      {managedProperties + `dir=C:\users`, good},
+		`no <authorizer> has the identifier "other"`:        {"nifi.security.user.authorizer=other", good},
+		`no <userGroupProvider> has the identifier "`:       {managedProperties, managed("<!--"+fileTenants()+"-->", "file")},
+		"more than one <userGroupProvider>":                 {managedProperties, managed(fileTenants()+fileTenants(), "file")},
+		"keeps no policies in a file":                       {managedProperties, "<authorizers>" + element("authorizer", "managed") + "</authorizers>"},
+		"has no Users File":                                 {managedProperties, managed(element("userGroupProvider", "FileUserGroupProvider"), "FileUserGroupProvider")},
+		"authorizers.xml:1: the file is empty":              {managedProperties, ""},
+		"authorizers.xml:3: unexpected EOF":                 {managedProperties, strings.Split(good, "users.xml")[0]},
+		"authorizers.xml:3: invalid character entity: NiFi": {managedProperties, managed(fileTenants("Password", "top&secret"), "file")},
 	} {
 		if _, err := Open(install(t, files[0], files[1])); !errors.Is(err, nifi.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("error = %v, want %q", err, want)

@@ -12,7 +12,7 @@ import (
 // isLocked asks about the POSIX lock that Java takes, which flock does not see.
 // It takes no lock itself, and so never gets in the way of a starting NiFi.
 func isLocked(path string) (bool, error) {
-	file, err := os.Open(path) //nolint:gosec // The folder that nifi.properties names.
+	file, err := os.Open(path)
 	if err != nil {
 		return false, err
 	}

@@ -11,7 +11,7 @@ import (
 // isLocked tries to read the file, which a lock on Windows forbids. It takes no
 // lock itself, and so never gets in the way of a starting NiFi.
 func isLocked(path string) (bool, error) {
-	file, err := os.Open(path) //nolint:gosec // The folder that nifi.properties names.
+	file, err := os.Open(path)
 	if err == nil {
 		_, err = io.Copy(io.Discard, file)
 		err = errors.Join(err, file.Close())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/magiconair/properties"
 
+	"github.com/nifikit/nifikit/authorizer/internal/badfile"
 	"github.com/nifikit/nifikit/authorizer/internal/charset"
 	"github.com/nifikit/nifikit/nifi"
 )
@@ -30,7 +31,7 @@ func readProperties(path string) (settings, error) {
 	}
 	props, err := parseProperties(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w: %w", path, nifi.ErrInvalid, err)
+		return nil, badfile.Invalid(path, err)
 	}
 	return props, nil
 }

@@ -40,7 +40,7 @@ func findProcess(propertiesFile string) (pid string) {
 	}
 	commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
 	for _, command := range commands {
-		args, _ := os.ReadFile(command) //nolint:gosec // The process may have ended, which is an answer.
+		args, _ := os.ReadFile(command)
 		_, rest, ok := strings.Cut(string(args), "\x00-Dnifi.properties.file.path=")
 		if !ok {
 			continue

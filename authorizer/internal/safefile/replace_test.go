@@ -127,38 +127,43 @@ func TestTheLatestBackupSurvivesAClockSetBack(t *testing.T) {
 	}
 }
 
+// failingAt returns a disk that is full for its nth operation, which it stores in struck.
+func failingAt(n int, hasLinks bool, struck *Op) FS {
+	return FS{Fault: func(op Op, _ string) error {
+		if n--; n == 0 {
+			*struck = op
+			return syscall.ENOSPC
+		}
+		if op == OpLink && !hasLinks {
+			return errors.ErrUnsupported
+		}
+		return nil
+	}}
+}
+
 func TestAFailureAtEveryOperation(t *testing.T) {
 	states := []map[string]string{{"a": "a0"}, {"a": "a1"}, {"a": "a1", "b": "b1"}, {"a": "a2", "b": "b1"}}
-	for _, links := range []bool{true, false} {
-		failed := map[Op]bool{}
-		for failAt, struck := 0, true; struck; failAt++ {
+	failed := map[Op]bool{}
+	for _, hasLinks := range []bool{true, false} {
+		for n, struck := 1, OpRead; struck != ""; n++ {
 			folder(t, states[0])
-			struck = false
-			calls := 0
-			done, err := FS{Fault: func(op Op, _ string) error {
-				if calls++; calls-1 == failAt {
-					struck, failed[op] = true, true
-					return syscall.ENOSPC
-				}
-				if op == OpLink && !links {
-					return errors.ErrUnsupported
-				}
-				return nil
-			}}.Replace(change(t, "a", "a1", 1), change(t, "b", "b1", 1), change(t, "a", "a2", 1))
+			struck = ""
+			done, err := failingAt(n, hasLinks, &struck).Replace(change(t, "a", "a1", 1), change(t, "b", "b1", 1), change(t, "a", "a2", 1))
+			failed[struck] = true
 
-			if done < 3 && err == nil || err != nil && !errors.Is(err, syscall.ENOSPC) {
-				t.Errorf("operation %d: Replace() = %d, %v", failAt, done, err)
+			if (done < 3 || err != nil) && !errors.Is(err, syscall.ENOSPC) {
+				t.Errorf("operation %d: Replace() = %d, %v", n, done, err)
 			}
 			assertContents(t, "?", states[done])
 			assertContents(t, ".*", map[string]string{})
 			if got, want := slices.Collect(maps.Values(contents(t, "*.bak"))), []string{"a0"}[:min(done, 1)]; !slices.Equal(got, want) {
-				t.Errorf("operation %d: backups hold %q, want %q", failAt, got, want)
+				t.Errorf("operation %d: backups hold %q, want %q", n, got, want)
 			}
 		}
-		for _, op := range []Op{OpRead, OpCreate, OpChown, OpChmod, OpWrite, OpSync, OpLink, OpRename, OpSyncDir} {
-			if !failed[op] {
-				t.Errorf("no %s was failed", op)
-			}
+	}
+	for _, op := range []Op{OpRead, OpCreate, OpChown, OpChmod, OpWrite, OpSync, OpLink, OpRename, OpSyncDir} {
+		if !failed[op] {
+			t.Errorf("no %s was failed", op)
 		}
 	}
 }

@@ -18,7 +18,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/nifikit/nifikit/nifi"
+	"github.com/nifikit/nifikit/authorizer/internal/badfile"
 )
 
 // Op is a kind of file operation.
@@ -63,7 +63,7 @@ type File struct {
 }
 
 // Read returns the file at path. A missing file is not an error; one of more
-// than limit bytes is [nifi.ErrTooLarge].
+// than limit bytes is refused unread.
 func (f FS) Read(path string, limit int64) (*File, error) {
 	file := &File{Path: path}
 	var err error
@@ -80,7 +80,7 @@ func (f FS) Read(path string, limit int64) (*File, error) {
 // open calls read with the file at path, if there is one.
 func (f FS) open(path string, read func(*os.File) error) (exists bool, err error) {
 	err = f.do(OpRead, path, func() error {
-		r, err := os.Open(path) //nolint:gosec // The caller's own file.
+		r, err := os.Open(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		} else if err != nil {
@@ -104,7 +104,7 @@ func readAtMost(r *os.File, limit int64) ([]byte, error) {
 			return data.Bytes(), err
 		}
 	}
-	return nil, fmt.Errorf("%s: %w: the limit is %g MiB", r.Name(), nifi.ErrTooLarge, float64(limit)/(1<<20))
+	return nil, badfile.TooLarge(r.Name(), badfile.Size(limit))
 }
 
 // resolve returns the absolute path that a write to path would reach. The file

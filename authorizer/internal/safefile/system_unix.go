@@ -39,7 +39,7 @@ func setOwner(file *os.File, model fs.FileInfo) error {
 }
 
 func syncDir(path string) error {
-	dir, err := os.Open(path) //nolint:gosec // The folder of the caller's own file.
+	dir, err := os.Open(path)
 	if err != nil {
 		return err
 	}

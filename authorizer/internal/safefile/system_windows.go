@@ -18,8 +18,8 @@ type pendingFile struct {
 }
 
 func newPendingFile(path string) (*pendingFile, error) {
-	name := fmt.Sprintf("%s%019d", pendingPrefix(path), rand.Int64())      //nolint:gosec // O_EXCL makes a guess harmless.
-	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // Beside the caller's own file.
+	name := fmt.Sprintf("%s%019d", pendingPrefix(path), rand.Int64())
+	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return nil, err
 	}
