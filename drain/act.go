@@ -27,6 +27,7 @@ func (d *Drainer) carryOut(ctx context.Context, s situation, next decision) (dec
 		}
 		return waitIn(next.phase, "the node's state changed meanwhile"), nil
 	default:
+		d.memory.update(s.request.Target, func(r *record, _ time.Time) { r.failures++ })
 		return failed(err), err
 	}
 }
@@ -88,9 +89,8 @@ func (d *Drainer) look(ctx context.Context, target Target) (situation, error) {
 	if err != nil {
 		return situation{}, err
 	}
-	request := Request{Target: target}
-	roster := newRoster(nodes, []Request{request})
-	s := situation{roster.observe(target), request, roster, d.opts}
+	roster := newRoster(nodes, nil)
+	s := situation{roster.observe(target), Request{Target: target}, roster, d.opts}
 	if s.listed() {
 		if err := d.ask(ctx, target, nodes, &s.observation); err != nil {
 			return situation{}, fmt.Errorf("ask the node: %w", err)

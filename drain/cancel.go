@@ -44,10 +44,12 @@ func nextStepBack(s situation) decision {
 		return waitIn(PhaseRestartNeeded, "the node does not answer: start it, and it rejoins")
 	case s.reply == notReady:
 		return s.await(PhaseReconnecting, "the node is starting, or has not learned that it is disconnected")
-	case s.reconnects && !s.history.joined:
+	case s.member.State == nifi.Disconnected && s.reconnects && !s.history.joined:
 		return waitIn(PhaseRestartNeeded, "the node failed to reconnect, as when it missed a change of users or policies: restart it")
 	case offloading && !s.empty() && !s.orderLost():
 		return s.await(PhaseReconnecting, "an offload cannot be interrupted, and has not finished")
+	case offloading && s.quiet < reportTimeout: // a late report would overwrite CONNECTING
+		return waitIn(PhaseReconnecting, "the offload is about to finish")
 	default:
 		return decision{phase: PhaseReconnecting, action: ActionConnect, message: "rejoining the cluster"}
 	}

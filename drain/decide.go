@@ -147,7 +147,7 @@ func (s situation) whileDisconnected() decision {
 		return waitIn(PhaseHeld, "disconnected, and not yet asked to offload")
 	case s.tooFewSurvivors():
 		return s.noSurvivor()
-	case s.roster.next != "": // it would inherit data
+	case s.roster.offloadsWait:
 		return waitForTurn()
 	case s.mustPause():
 		return s.offloadFailed()

@@ -23,13 +23,14 @@ type recollection struct {
 // A record is what a Drainer remembers about one target.
 type record struct {
 	recollection
-	seen    time.Time
-	state   nifi.NodeState
-	entered time.Time // when state was first seen
-	reply   reply
-	changed time.Time
-	left    *nifi.Queue
-	meter   meter
+	seen     time.Time
+	state    nifi.NodeState
+	entered  time.Time // when state was first seen
+	reply    reply
+	changed  time.Time
+	left     *nifi.Queue
+	meter    meter
+	failures int // of writes, in the present state
 
 	reported Status    // in the last event
 	warned   time.Time // the deadline that an event has called missed
@@ -56,7 +57,7 @@ func (r *record) observe(o observation, now time.Time) {
 }
 
 func (r *record) enter(state nifi.NodeState, now time.Time) {
-	r.state, r.entered, r.changed, r.meter = state, now, now, meter{}
+	r.state, r.entered, r.changed, r.meter, r.failures = state, now, now, meter{}, 0
 }
 
 func (r *record) count(queue nifi.Queue, now time.Time) {
@@ -140,6 +141,16 @@ func (m *memory) update(target Target, change func(r *record, now time.Time)) {
 	}
 	r.seen = now
 	change(r, now)
+}
+
+// failedDisconnects returns the ids of the targets, each with the number of
+// writes that failed. For a connected node those were disconnects.
+func (m *memory) failedDisconnects(requests []Request) map[string]int {
+	failures := make(map[string]int, len(requests))
+	for _, request := range requests {
+		m.update(request.Target, func(r *record, _ time.Time) { failures[request.Target.ID] = r.failures })
+	}
+	return failures
 }
 
 // recall files an observation, and adds what is remembered to it.

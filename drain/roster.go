@@ -1,15 +1,22 @@
 package drain
 
 import (
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// heartbeatLag is three of NiFi's default intervals. NiFi itself goes on
-// calling a dead node CONNECTED for eight.
-const heartbeatLag = 15 * time.Second
+const (
+	// heartbeatLag is three of NiFi's default intervals. NiFi itself goes on
+	// calling a dead node CONNECTED for eight.
+	heartbeatLag = 15 * time.Second
+
+	// passOverAfter is how many disconnects of a node may fail before the other
+	// nodes stop waiting for it.
+	passOverAfter = 3
+)
 
 // A roster divides one reading of the node list into who leaves and who stays.
 type roster struct {
@@ -18,32 +25,39 @@ type roster struct {
 	survivors nifi.Nodes
 	// next is the id of the leaving node to disconnect now, or empty if all are out.
 	next string
+	// offloadsWait is set while a leaving node would inherit data, and can be
+	// expected to get out of the way.
+	offloadsWait bool
 }
 
-func newRoster(nodes nifi.Nodes, requests []Request) roster {
-	leaving := make(map[string]bool, len(requests))
-	for _, request := range requests {
-		leaving[request.Target.ID] = true
-	}
+// newRoster takes the ids of the leaving nodes, each with the number of its
+// disconnects that have failed.
+func newRoster(nodes nifi.Nodes, leaving map[string]int) roster {
 	r := roster{nodes: nodes}
 	latest := latestHeartbeat(nodes)
-	coordinator := ""
+	var queue nifi.Nodes
 	for _, node := range nodes {
+		_, leaves := leaving[node.ID]
+		alive := node.Heartbeat.IsZero() || latest.Sub(node.Heartbeat) <= heartbeatLag
 		switch {
-		case !leaving[node.ID]:
-			if node.State == nifi.Connected && (node.Heartbeat.IsZero() || latest.Sub(node.Heartbeat) <= heartbeatLag) {
-				r.survivors = append(r.survivors, node)
-			}
-		case !inCluster(node.State):
-		case node.Coordinator:
-			coordinator = node.ID
-		case r.next == "" || node.ID < r.next: // callers that overlap choose alike
-			r.next = node.ID
+		case leaves && inCluster(node.State):
+			queue = append(queue, node)
+		case node.State == nifi.Connected && alive:
+			r.survivors = append(r.survivors, node)
 		}
 	}
-	if r.next == "" {
-		r.next = coordinator // last, so that there is only one election
+	if len(queue) == 0 {
+		return r
 	}
+	rank := func(n nifi.Node) int {
+		rank := 2 * (leaving[n.ID] / passOverAfter)
+		if n.Coordinator {
+			rank++ // last, so that there is only one election
+		}
+		return rank
+	}
+	r.next = slices.MinFunc(queue, func(a, b nifi.Node) int { return rank(a) - rank(b) }).ID
+	r.offloadsWait = leaving[r.next] < passOverAfter
 	return r
 }
 

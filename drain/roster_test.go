@@ -23,14 +23,14 @@ func TestRoster(t *testing.T) {
 		"unknown":     {"leader slow new", ""},
 		"leader out":  {"slow new", "leader"},
 		"leader slow": {"new", "slow"},
-		"slow new":    {"leader", "new"},
+		"slow new":    {"leader", "slow"},
 		"joining":     {"leader slow new", "joining"},
 	} {
-		var requests []Request
+		ids := map[string]int{}
 		for id := range strings.FieldsSeq(leaving) {
-			requests = append(requests, Request{Target: Target{ID: id}})
+			ids[id] = 0
 		}
-		got := newRoster(nodes, requests)
+		got := newRoster(nodes, ids)
 		var survivors []string
 		for _, node := range got.survivors {
 			survivors = append(survivors, node.ID)

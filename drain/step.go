@@ -29,7 +29,8 @@ func (d *Drainer) Step(ctx context.Context, target Target) (Status, error) {
 // all are out, so that data goes only to the nodes that stay.
 //
 // It returns one status per request, in order, even with an error. One node's
-// trouble does not hold up the others. A step reads the node list once, and
+// trouble does not hold up the others: after three failed disconnects they go
+// ahead, and it may inherit some data. A step reads the node list once, and
 // asks each node that is not connected for its backlog.
 func (d *Drainer) StepAll(ctx context.Context, requests ...Request) ([]Status, error) {
 	return (&round{Drainer: d}).step(ctx, requests)
@@ -72,7 +73,7 @@ func (r *round) step(ctx context.Context, requests []Request) ([]Status, error) 
 		return statuses, fmt.Errorf("drain: %w", err)
 	}
 
-	roster := newRoster(nodes, requests)
+	roster := newRoster(nodes, r.memory.failedDisconnects(requests))
 	tasks := make([]task, len(requests))
 	var connected, others []*task
 	for i, request := range requests {

@@ -44,8 +44,8 @@ func drainBusyNode(t *testing.T, c *testcluster.Cluster, node *testcluster.Node)
 	return got
 }
 
-// TestDrainCoordinator matters most on 1.x, where a former coordinator often
-// fails to report the end of its offload. Repeat it with -count.
+// TestDrainCoordinator covers the former coordinator that fails to report the
+// end of its offload, as it often does. Repeat it with -count.
 func TestDrainCoordinator(t *testing.T) {
 	var c *testcluster.Cluster
 	if *freshCoordinator {
