@@ -51,6 +51,10 @@ func knownTexts() []knownText {
 		{"initializing the Data Flow", diagnosis{kind: ErrUnavailable}},
 		{"because the node is not connected", diagnosis{kind: ErrUnavailable}},
 		{"is currently connecting", diagnosis{kind: ErrUnavailable}},
+		{"Nodes are currently connecting", diagnosis{kind: ErrUnavailable}},
+		{"while a node is trying to connect", diagnosis{kind: ErrUnavailable}},
+		// A node did not answer when asked whether it could write, so none did.
+		{"due to: Unexpected Response Code", diagnosis{kind: ErrUnavailable}},
 		{"no Cluster Coordinator elected", diagnosis{kind: ErrUnavailable}},
 		{"Signer not configured", diagnosis{kind: ErrUnavailable}},
 		{"no nodes are connected", diagnosis{kind: ErrUnavailable, inDoubt: true}},
