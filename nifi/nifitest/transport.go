@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/http/httptrace"
 	"strings"
 	"syscall"
 
@@ -78,7 +77,6 @@ func (t memoryTransport) RoundTrip(request *http.Request) (*http.Response, error
 	if errors.Is(err, errRefused) {
 		return nil, &net.OpError{Op: "dial", Net: "tcp", Err: syscall.ECONNREFUSED}
 	}
-	traceSent(request)
 	if errors.Is(err, errDropped) {
 		return nil, &net.OpError{Op: "read", Net: "tcp", Err: syscall.ECONNRESET}
 	}
@@ -103,15 +101,4 @@ func (t memoryTransport) dial(request *http.Request) (*machine, error) {
 		return nil, syscall.ECONNREFUSED
 	}
 	return nil, &net.DNSError{Err: "no such host", Name: host, IsNotFound: true}
-}
-
-// traceSent tells a caller who asks that the request was on the wire.
-func traceSent(request *http.Request) {
-	trace := httptrace.ContextClientTrace(request.Context())
-	if trace != nil && trace.WroteHeaders != nil {
-		trace.WroteHeaders()
-	}
-	if trace != nil && trace.WroteRequest != nil {
-		trace.WroteRequest(httptrace.WroteRequestInfo{})
-	}
 }
