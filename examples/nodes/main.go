@@ -1,0 +1,131 @@
+// Command nodes prints the members of a NiFi cluster, or probes one of them.
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+	"text/tabwriter"
+	"time"
+
+	"github.com/nifikit/nifikit/examples/internal/cli"
+	"github.com/nifikit/nifikit/internal/text"
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// countTimeout keeps a dead node from holding up the list.
+const countTimeout = 5 * time.Second
+
+func main() { cli.Main("nodes", run) }
+
+func run(ctx context.Context, env cli.Env) error {
+	flags := env.NewFlags("-url URL [flags] [-ready NAME]")
+	connection, asJSON := flags.Connection(), flags.JSON()
+	var ready *string
+	flags.Func("ready", "probe the node with this `name`: exit 0 if it is connected, else 1", func(name string) error {
+		ready = &name
+		return nil
+	})
+	if err := flags.Parse(); err != nil {
+		return err
+	}
+	var opts []nifi.Option
+	if ready != nil {
+		opts = append(opts, nifi.WithRetryTimeout(0)) // whoever probes will ask again
+	}
+	client, logOut, err := connection.Client(ctx, opts...)
+	if err != nil {
+		return err
+	}
+	defer logOut()
+
+	nodes, err := client.Nodes(ctx)
+	if err != nil {
+		return err
+	}
+	if ready != nil {
+		return probe(env, nodes, *ready, *asJSON)
+	}
+	countQueues(ctx, client, nodes)
+	return show(env, nodes, *asJSON)
+}
+
+func probe(env cli.Env, nodes nifi.Nodes, name string, asJSON bool) error {
+	node, err := nodes.Find(name)
+	if err != nil {
+		return err
+	}
+	if err := show(env, nifi.Nodes{node}, asJSON); err != nil {
+		return err
+	}
+	if node.State != nifi.Connected {
+		return fmt.Errorf("node %s is %s", node.Address, node.State)
+	}
+	return nil
+}
+
+// countQueues replaces the figures of the last heartbeat with live ones. Those
+// of a node that has left linger however old they are, so they never stay.
+func countQueues(ctx context.Context, client *nifi.Client, nodes nifi.Nodes) {
+	ctx, cancel := context.WithTimeout(ctx, countTimeout)
+	defer cancel()
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	connected := map[string]*nifi.Node{}
+	for i, node := range nodes {
+		if node.State == nifi.Connected {
+			connected[node.ID] = &nodes[i]
+			continue
+		}
+		nodes[i].Queued = nil
+		wg.Go(func() {
+			if backlog, err := client.Backlog(ctx, node); err == nil && backlog.Known {
+				nodes[i].Queued = &backlog.Queue
+			}
+		})
+	}
+	load, _ := client.Load(ctx) // without it, the heartbeats' figures serve
+	for _, live := range load.Nodes {
+		if node := connected[live.NodeID]; node != nil {
+			node.Queued = &live.Queue
+		}
+	}
+}
+
+func show(env cli.Env, nodes nifi.Nodes, asJSON bool) error {
+	if asJSON {
+		return env.PrintJSON(nodes)
+	}
+	table := tabwriter.NewWriter(env.Stdout, 0, 0, 2, ' ', 0)
+	printRow(table, "NODE", "STATE", "ROLES", "FLOWFILES", "BYTES", "ID")
+	for _, node := range nodes {
+		flowFiles, bytes := "unknown", "unknown"
+		if q := node.Queued; q != nil {
+			flowFiles, bytes = strconv.FormatInt(q.FlowFiles, 10), strconv.FormatInt(q.Bytes, 10)
+		}
+		printRow(table, node.Address, string(node.State), roles(node), flowFiles, bytes, node.ID)
+	}
+	return table.Flush()
+}
+
+func printRow(w io.Writer, cells ...string) {
+	for i, cell := range cells {
+		cells[i] = text.Printable(cell)
+	}
+	fmt.Fprintln(w, strings.Join(cells, "\t"))
+}
+
+func roles(node nifi.Node) string {
+	var names []string
+	if node.Coordinator {
+		names = append(names, "coordinator")
+	}
+	if node.Primary {
+		names = append(names, "primary")
+	}
+	return cmp.Or(strings.Join(names, ","), "-")
+}
