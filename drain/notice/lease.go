@@ -1,0 +1,108 @@
+package notice
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	// renewInterval fits three attempts into the shortest hook that AWS allows.
+	renewInterval = 10 * time.Second
+	// callTimeout bounds one call of a hook or a receipt.
+	callTimeout = 8 * time.Second
+	// acknowledgeAttempts is small, since the queue delivers the message again.
+	acknowledgeAttempts = 5
+)
+
+// A delivery is a message that awaits its acknowledgement.
+type delivery struct {
+	sent     time.Time
+	receipt  *Receipt      // the newest
+	machines int           // how many records it still waits for
+	ready    chan struct{} // closed when that reaches zero
+}
+
+func (d *delivery) machineDone() {
+	if d.machines--; d.machines == 0 {
+		close(d.ready)
+	}
+}
+
+// lease keeps a message until its records close, and then acknowledges it. It
+// reports whether the message was new.
+func (h *Handler) lease(ctx context.Context, source string, message Message, records []*record, now time.Time) bool {
+	key := source + "\n" + message.ID
+	if d, ok := h.deliveries[key]; ok && message.ID != "" {
+		d.receipt = message.Receipt
+		return false
+	}
+	d := &delivery{
+		sent:     earliest(message.Sent, now),
+		receipt:  message.Receipt,
+		machines: len(records) + 1,
+		ready:    make(chan struct{}),
+	}
+	for _, r := range records {
+		r.waiting = append(r.waiting, d)
+	}
+	d.machineDone()
+	h.deliveries[key] = d
+	h.tasks.Go(func() {
+		h.extend(ctx, source, d)
+		h.acknowledge(ctx, source, key, d)
+	})
+	return true
+}
+
+func (h *Handler) newestReceipt(d *delivery) *Receipt {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return d.receipt
+}
+
+func (h *Handler) extend(ctx context.Context, source string, d *delivery) {
+	calls := streak{about: Event{Source: source, Operation: "extend lease"}}
+	for wait := renewInterval; !sleep(ctx, wait, d.ready) && ctx.Err() == nil; {
+		began := time.Now()
+		err := call(ctx, h.newestReceipt(d).Extend)
+		h.report(ctx, func() { h.note(&calls, err) })
+		wait = untilRenewal(&calls, began)
+	}
+}
+
+// acknowledge goes on until the newest receipt has been used, because an older
+// one can report success without deleting anything.
+func (h *Handler) acknowledge(ctx context.Context, source, key string, d *delivery) {
+	calls := streak{about: Event{Source: source, Operation: "acknowledge"}}
+	for done := false; !done && ctx.Err() == nil; {
+		receipt := h.newestReceipt(d)
+		err := call(ctx, receipt.Acknowledge)
+		h.report(ctx, func() {
+			h.note(&calls, err)
+			done = receipt == d.receipt && (err == nil || calls.failures >= acknowledgeAttempts)
+			if done && h.deliveries[key] == d {
+				delete(h.deliveries, key)
+			}
+		})
+		if !done && err != nil {
+			sleep(ctx, calls.pause(), nil)
+		}
+	}
+}
+
+// untilRenewal is the wait after a renewal that began at the given time.
+func untilRenewal(calls *streak, began time.Time) time.Duration {
+	if calls.failures > 0 {
+		return time.Until(began.Add(calls.pause()))
+	}
+	return time.Until(began.Add(renewInterval))
+}
+
+func call(ctx context.Context, f func(context.Context) error) error {
+	if f == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	return f(ctx)
+}

@@ -1,0 +1,153 @@
+package notice
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nifikit/nifikit/drain"
+	"github.com/nifikit/nifikit/nifi"
+)
+
+const (
+	// A machine is looked up often while a node may join or die at any moment,
+	// and seldom otherwise, to learn that it has vanished.
+	closeWatch = 5 * time.Second
+	looseWatch = 30 * time.Second
+
+	locateTimeout = 10 * time.Second
+	listTimeout   = 30 * time.Second
+	probeTimeout  = 5 * time.Second
+)
+
+// A question is what a lookup is given, so that it need not touch the record.
+type question struct {
+	machine string
+	names   []string       // to fall back on
+	pinned  []drain.Target // the nodes found so far
+	probe   bool
+}
+
+// A sighting is what a lookup found.
+type sighting struct {
+	Machine
+	listed  bool // matches is complete, whatever err says
+	matches []nifi.Node
+	// silent says whether each node failed to answer. It is nil unless they were asked.
+	silent map[drain.Target]bool
+	err    error
+}
+
+func (h *Handler) startLookup(ctx context.Context, r *record, g goal, now time.Time) {
+	w := r.work
+	q := question{machine: r.machine, names: r.names, probe: g.doomed(now)}
+	for _, n := range w.nodes {
+		q.pinned = append(q.pinned, n.status.Target)
+	}
+	changes := w.changes
+	w.lookingUp = true
+	h.tasks.Go(func() {
+		s := h.lookUp(ctx, q)
+		h.report(ctx, func() {
+			if r.work != w {
+				return
+			}
+			w.lookingUp = false
+			if s.listed {
+				w.seen, w.seenAt = changes, now
+			}
+			h.learn(r, s, time.Now())
+			if w.changes == changes {
+				w.nextLookup = h.opts.nextLookup(w, q.probe, time.Now())
+			}
+		})
+	})
+}
+
+func (o Options) nextLookup(w *work, doomed bool, now time.Time) time.Time {
+	graceEnd := w.began.Add(o.JoinGrace)
+	switch {
+	case w.lookups.failures > 0:
+		return now.Add(w.lookups.pause())
+	case len(w.nodes) == 0 && graceEnd.After(w.seenAt):
+		return earliest(now.Add(closeWatch), graceEnd)
+	case len(w.nodes) == 0 || doomed || w.overdue:
+		return now.Add(closeWatch)
+	default:
+		return now.Add(looseWatch)
+	}
+}
+
+// lookUp asks the locator and then NiFi. It writes nothing.
+func (h *Handler) lookUp(ctx context.Context, q question) sighting {
+	var s sighting
+	locateCtx, cancel := context.WithTimeout(ctx, locateTimeout)
+	s.Machine, s.err = h.locate(locateCtx, q.machine)
+	cancel()
+	if s.err != nil {
+		s.Machine, s.err = Machine{}, fmt.Errorf("locate: %w", s.err)
+	}
+	if len(s.Names) == 0 {
+		s.Names = q.names
+	}
+	if len(s.Names) == 0 {
+		s.listed = s.err == nil
+		return s
+	}
+	listCtx, cancel := context.WithTimeout(ctx, listTimeout)
+	nodes, err := h.client.Nodes(listCtx)
+	cancel()
+	if err == nil {
+		s.matches, err = match(nodes, s.Names)
+	}
+	s.listed, s.err = err == nil, errors.Join(s.err, err)
+	if s.listed && (q.probe || s.Gone) {
+		s.silent = h.probe(ctx, q.pinned, s.matches)
+	}
+	return s
+}
+
+// match finds the nodes on a machine with the given names.
+func match(nodes nifi.Nodes, names []string) ([]nifi.Node, error) {
+	found := map[string]bool{}
+	for _, name := range names {
+		name = strings.TrimSuffix(strings.TrimSpace(name), ".")
+		onHost := false
+		for _, n := range nodes {
+			if name != "" && strings.EqualFold(n.Host(), name) {
+				found[n.ID], onHost = true, true
+			}
+		}
+		if onHost {
+			continue
+		}
+		switch n, err := nodes.Find(name); {
+		case err == nil:
+			found[n.ID] = true
+		case errors.Is(err, nifi.ErrAmbiguous):
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(nodes), func(n nifi.Node) bool { return !found[n.ID] }), nil
+}
+
+func (h *Handler) probe(ctx context.Context, targets []drain.Target, matches []nifi.Node) map[drain.Target]bool {
+	for _, n := range matches {
+		if !slices.Contains(targets, targetOf(n)) {
+			targets = append(targets, targetOf(n))
+		}
+	}
+	silent := map[drain.Target]bool{}
+	for _, target := range targets {
+		probeCtx, cancel := context.WithTimeout(ctx, probeTimeout)
+		_, err := h.client.Backlog(probeCtx, nifi.Node{ID: target.ID, Address: target.Address})
+		silent[target] = errors.Is(err, nifi.ErrUnreachable) || probeCtx.Err() != nil
+		cancel()
+	}
+	return silent
+}
+
+func targetOf(n nifi.Node) drain.Target { return drain.Target{ID: n.ID, Address: n.Address} }

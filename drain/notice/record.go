@@ -1,0 +1,175 @@
+package notice
+
+import (
+	"slices"
+	"time"
+
+	"github.com/nifikit/nifikit/drain"
+)
+
+// A record is all that is known of one machine.
+type record struct {
+	machine string
+	causes  []*cause
+	holds   []*hold
+	waiting []*delivery
+
+	ours  bool
+	names []string // the locator's last good answer
+	// disconnected holds the nodes that this handler took out of the flow.
+	disconnected []drain.Target
+
+	work *work // nil while there is nothing to do
+	last verdict
+}
+
+// A verdict is how the last work on a machine ended.
+type verdict struct {
+	outcome Outcome
+	at      time.Time
+	nodes   []drain.Status
+}
+
+// A cause is the merger of every notice with one ID.
+type cause struct {
+	Notice
+	hold      *hold
+	announced bool
+	spent     bool      // dealt with: repeats change nothing
+	withdrawn time.Time // zero unless it was called off
+}
+
+func (c *cause) live() bool { return !c.spent && c.withdrawn.IsZero() }
+
+// issued is when a notice was last known to be true.
+func issued(n Notice, now time.Time) time.Time {
+	if n.Time.IsZero() {
+		return now
+	}
+	return n.Time
+}
+
+func (r *record) cause(id string) *cause {
+	for _, c := range r.causes {
+		if c.ID == id {
+			return c
+		}
+	}
+	return nil
+}
+
+// merge adds a notice, and returns its cause if that changed anything. Sources
+// reorder and repeat, so only the notices' own times decide what is newer.
+func (r *record) merge(n Notice, now time.Time) *cause {
+	c := r.cause(n.ID)
+	switch {
+	case c == nil:
+		c = &cause{Notice: n}
+		r.causes = append(r.causes, c)
+	case c.revivedBy(n, now):
+		*c = cause{Notice: n}
+	case c.live():
+		c.Time = latest(c.Time, n.Time)
+		sooner := earliest(c.Deadline, n.Deadline)
+		if sooner.Equal(c.Deadline) {
+			return nil
+		}
+		c.Deadline = sooner
+	default:
+		return nil
+	}
+	return c
+}
+
+// revivedBy tells the same thing happening again from a repeat of the old news.
+func (c *cause) revivedBy(n Notice, now time.Time) bool {
+	if !c.withdrawn.IsZero() {
+		return issued(n, now).After(c.withdrawn)
+	}
+	return c.spent && n.Time.After(c.Time)
+}
+
+// withdraw calls off a cause, and returns it if it was live. A withdrawal that
+// overtook its notice is kept, to meet the notice when it comes.
+func (r *record) withdraw(n Notice, now time.Time) *cause {
+	at := issued(n, now)
+	c := r.cause(n.ID)
+	if c == nil {
+		r.causes = append(r.causes, &cause{Notice: n, withdrawn: at})
+		return nil
+	}
+	if c.Time.After(at) {
+		return nil
+	}
+	wasLive := c.live()
+	c.withdrawn = latest(c.withdrawn, at)
+	if !wasLive {
+		return nil
+	}
+	return c
+}
+
+// holding reports whether a hook is still to be renewed or released.
+func (r *record) holding() bool {
+	return slices.ContainsFunc(r.holds, func(h *hold) bool { return !h.done })
+}
+
+// expiry keeps a record past its deadlines, since a withdrawal may yet come.
+func (r *record) expiry(now time.Time) time.Time {
+	for _, c := range r.causes {
+		if c.live() {
+			now = latest(now, c.Deadline)
+		}
+	}
+	return now.Add(retention)
+}
+
+// A goal is what a machine's live causes call for at one moment.
+type goal struct {
+	response Response
+	gone     bool      // a notice says that the machine has stopped
+	deadline time.Time // when the machine goes, or when its last hook lapsed
+	start    time.Time // when the first cause that Lead puts off falls due
+}
+
+func (g goal) active() bool { return g.response != Report }
+
+// doomed reports whether the machine may be dead by now.
+func (g goal) doomed(now time.Time) bool { return g.gone || passed(g.deadline, now) }
+
+func (o Options) goal(causes []*cause, now time.Time) goal {
+	g := goal{response: Report}
+	var held bool
+	var lapsed time.Time
+	for _, c := range causes {
+		response := o.response(c.Kind)
+		if !c.live() || response == Report {
+			continue
+		}
+		if start := o.start(c); now.Before(start) {
+			g.start = earliest(g.start, start)
+			continue
+		}
+		if g.response != Remove {
+			g.response = response
+		}
+		g.gone = g.gone || c.Kind == KindGone
+		g.deadline = earliest(g.deadline, c.Deadline)
+		if c.hold != nil {
+			held = held || c.hold.lapsed.IsZero()
+			lapsed = latest(lapsed, c.hold.lapsed)
+		}
+	}
+	if !held {
+		g.deadline = earliest(g.deadline, lapsed)
+	}
+	return g
+}
+
+// start is when the response to a cause falls due; the zero time is at once.
+func (o Options) start(c *cause) time.Time {
+	if o.Lead == 0 || c.Deadline.IsZero() || c.Hook != nil {
+		return time.Time{}
+	}
+	return c.Deadline.Add(-o.Lead)
+}

@@ -1,0 +1,208 @@
+package notice
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/nifikit/nifikit/drain"
+)
+
+// work is one effort on a machine, from the first notice to an outcome.
+type work struct {
+	opened time.Time
+	began  time.Time // when the goal became active; zero while it is not
+	nodes  []*node
+
+	// changes counts what has been learnt of the machine, and seen how much of
+	// that was known when the last good lookup began, at seenAt.
+	changes, seen int
+	seenAt        time.Time
+	nextLookup    time.Time
+	lookingUp     bool
+	lookups       streak
+
+	gone     bool // the locator says that the machine has stopped
+	stepping bool // a step that concerns its nodes is under way
+	wrote    bool
+	overdue  bool
+}
+
+// A node is a member that was found on the machine. It is pinned by its id, so
+// that a successor under the same name is never taken for it.
+type node struct {
+	status  drain.Status
+	stepped bool
+	aside   bool // stuck for a reason of its own, so it keeps nobody waiting
+	lost    bool // died with its machine
+}
+
+func (w *work) node(target drain.Target) *node {
+	for _, n := range w.nodes {
+		if n.status.Target == target {
+			return n
+		}
+	}
+	return nil
+}
+
+func (w *work) statuses() []drain.Status {
+	var statuses []drain.Status
+	for _, n := range w.nodes {
+		statuses = append(statuses, n.status)
+	}
+	return statuses
+}
+
+// finished reports whether no step can bring the node closer to the response.
+func (n *node) finished(response Response) bool {
+	switch n.status.Phase {
+	case drain.PhaseDrained:
+		return response != Remove || n.status.Member == ""
+	case drain.PhaseNotMember, drain.PhaseReplaced:
+		return true
+	default:
+		return n.lost
+	}
+}
+
+// reconsider has a machine looked at again at once, opening work if needed.
+func (h *Handler) reconsider(r *record, now time.Time) {
+	if r.work == nil {
+		r.work = &work{opened: now, lookups: streak{about: Event{Machine: r.machine, Operation: "look up"}}}
+		for _, c := range r.causes {
+			// An old offload's deadline must not make the new work overdue.
+			c.spent = c.spent || (c.announced && passed(c.Deadline, now))
+		}
+	}
+	r.work.changes++
+	r.work.nextLookup = now
+	if len(r.work.nodes)+len(r.disconnected) > 0 {
+		h.steps.hurry()
+	}
+}
+
+// due is when the work becomes overdue; the zero time is never.
+func (o Options) due(w *work, g goal) time.Time {
+	if o.Timeout == 0 || w.began.IsZero() {
+		return g.deadline
+	}
+	return earliest(g.deadline, w.began.Add(o.Timeout))
+}
+
+// advanceWork is advance for one machine.
+func (h *Handler) advanceWork(ctx context.Context, r *record, now time.Time) time.Time {
+	w, g := r.work, h.opts.goal(r.causes, now)
+	switch {
+	case !g.active():
+		w.began, w.overdue = time.Time{}, false
+	case w.began.IsZero():
+		w.began = now
+		h.reconsider(r, now)
+	}
+	due := h.opts.due(w, g)
+	if !w.overdue && passed(due, now) && r.atRisk(g) {
+		w.overdue, w.nextLookup = true, now
+		h.emit(Event{Kind: EventOverdue, Machine: r.machine, Nodes: w.statuses()})
+	}
+	if outcome, done := h.opts.conclude(r, g, now); done {
+		h.finish(r, outcome, now)
+		return time.Time{}
+	}
+	next := g.start
+	if due.After(now) {
+		next = earliest(next, due)
+	}
+	switch {
+	case w.lookingUp || (w.seen == w.changes && !g.active()):
+	case passed(w.nextLookup, now):
+		h.startLookup(ctx, r, g, now)
+	default:
+		next = earliest(next, w.nextLookup)
+	}
+	return next
+}
+
+// atRisk reports whether data may be on the machine while it can still move.
+// It waits for the first step, which says how much there is.
+func (r *record) atRisk(g goal) bool {
+	w := r.work
+	if len(w.nodes) == 0 {
+		return r.ours && w.lookups.failures > 0 && !r.last.outcome.final()
+	}
+	return !g.gone && slices.ContainsFunc(w.nodes, func(n *node) bool { return n.stepped && !n.finished(g.response) })
+}
+
+// conclude decides whether the work is over. The empty outcome belongs to work
+// that only had something to report.
+func (o Options) conclude(r *record, g goal, now time.Time) (outcome Outcome, done bool) {
+	w := r.work
+	switch {
+	case w.stepping:
+		return "", false
+	case !r.ours:
+		return OutcomeStranger, w.seen == w.changes
+	case !g.active():
+		if len(w.nodes) > 0 {
+			outcome = OutcomeWithdrawn
+		}
+		return outcome, len(r.disconnected) == 0 && g.start.IsZero() && (w.seen > 0 || w.lookups.failures > 0)
+	case len(w.nodes) > 0 && !slices.ContainsFunc(w.nodes, func(n *node) bool { return !n.finished(g.response) }):
+		outcome = outcomeOf(w.nodes, g.response)
+		return outcome, outcome.final() || g.start.IsZero()
+	case w.overdue && o.ReleaseOverdue:
+		return OutcomeUndrained, true
+	case len(w.nodes) > 0 || w.seen != w.changes || slices.ContainsFunc(r.holds, untried):
+		return "", false
+	case r.last.outcome.final() && r.last.outcome != OutcomeStranger:
+		return r.last.outcome, true
+	default:
+		return OutcomeNotMember, w.gone || g.doomed(now) || passed(w.began.Add(o.JoinGrace), w.seenAt)
+	}
+}
+
+// untried reports whether it is still unknown if a hook's notice is stale.
+func untried(hd *hold) bool { return !hd.tried && hd.order == orderRenew }
+
+// outcomeOf needs evidence: a node that merely vanished was not drained.
+func outcomeOf(finished []*node, response Response) Outcome {
+	switch {
+	case slices.ContainsFunc(finished, func(n *node) bool { return !n.status.SafeToStop() }):
+		return OutcomeUndrained
+	case response == Offload:
+		return OutcomeOffloaded
+	default:
+		return OutcomeDrained
+	}
+}
+
+// finish ends the work, and only then lets the hooks go.
+func (h *Handler) finish(r *record, outcome Outcome, now time.Time) {
+	w := r.work
+	r.work = nil
+	if outcome != "" && (outcome != r.last.outcome || w.wrote) {
+		r.last = verdict{outcome, now, w.statuses()}
+		h.outcomes[outcome]++
+		h.emit(Event{Kind: EventFinished, Machine: r.machine, Outcome: outcome, Nodes: w.statuses()})
+	}
+	if outcome.final() {
+		r.disconnected = nil
+		for _, c := range r.causes {
+			c.spent = true
+		}
+	}
+	for _, hd := range r.holds {
+		hd.give(orderAfter(outcome))
+	}
+}
+
+func orderAfter(outcome Outcome) order {
+	switch outcome {
+	case OutcomeDrained, OutcomeOffloaded, OutcomeNotMember:
+		return orderReleaseSafe
+	case OutcomeUndrained:
+		return orderReleaseUnsafe
+	default:
+		return orderDrop
+	}
+}
