@@ -1,6 +1,10 @@
 package authorizer
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/nifikit/nifikit/authorizer/internal/home"
+)
 
 // Errors to test for with [errors.Is]. Failures of a live cluster wrap those
 // of package nifi.
@@ -12,7 +16,7 @@ var (
 	ErrLockOut = errors.New("refusing a lock-out")
 	// ErrRunning means that NiFi is running on the files. It would ignore an
 	// edit and later overwrite it, so nothing was written.
-	ErrRunning = errors.New("NiFi is running")
+	ErrRunning = home.ErrRunning
 	// ErrDamaged means that a file cannot be parsed, or that NiFi would not
 	// start from it. Such a file is never taken for empty.
 	ErrDamaged = errors.New("damaged file")

@@ -23,13 +23,10 @@ const (
 	RoleReader Role = "reader"
 )
 
-// rootAlias stands for the id of the root process group.
-const rootAlias = "root"
-
 // grants returns the fixed part of a role, or nil for an unknown role. The
 // planner adds the part of RoleNode that depends on the store.
 func (r Role) grants() []Grant {
-	root := nifi.ProcessGroup(rootAlias)
+	root := nifi.ProcessGroup(nifi.RootGroup)
 	switch r {
 	case RoleAdmin:
 		return everyAction(nifi.ResourceFlow, nifi.ResourceTenants, nifi.ResourcePolicies, nifi.ResourceController,

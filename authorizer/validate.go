@@ -223,8 +223,6 @@ func (g Grant) check() error {
 		return at("action", fmt.Errorf("%s on %s means nothing to NiFi: use %s", action, resource, resource.Actions()[0]))
 	case !onProcessGroup(resource) && len(g.Path) > 0:
 		return at("path", fmt.Errorf("a path descends from a process group, and %s names none", resource))
-	case !onProcessGroup(resource) && resource.ComponentID() == rootAlias:
-		return at("resource", fmt.Errorf("only a process group can be %q", rootAlias))
 	}
 	return checkEach("path", g.Path, text.CheckName)
 }

@@ -1,0 +1,224 @@
+package authorizer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nifikit/nifikit/internal/text"
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// An Access is one reason why someone may do something.
+type Access struct {
+	// User is who may act. If it and DanglingID are empty, the entry stands for
+	// the whole group, which includes anyone whose OIDC or SAML claims name it.
+	User string `json:"user,omitempty"`
+	// DanglingID stands in for a user or group that is only an id. It may be
+	// lost, or live in a provider that files do not show.
+	DanglingID string `json:"danglingId,omitempty"`
+	// Group is the group responsible. It is empty for a direct grant.
+	Group string `json:"group,omitempty"`
+	// Permission is what may be done, with real ids. Its Path is only for
+	// people, and leads from the root.
+	Permission Grant `json:"permission"`
+	// Policy is the policy responsible: Permission itself, or an ancestor.
+	Policy Grant `json:"policy"`
+}
+
+// String returns one line that is safe to print on a terminal.
+func (a Access) String() string {
+	var line string
+	switch {
+	case a.DanglingID != "":
+		line = fmt.Sprintf("unknown id %q", a.DanglingID)
+	case a.User != "":
+		line = userName(a.User).String()
+	default:
+		line = "anyone in " + groupName(a.Group).String() + ", by a token's claims too,"
+	}
+	line += " may " + a.Permission.describe()
+	if a.Group != "" && a.User+a.DanglingID != "" {
+		line += ", through " + groupName(a.Group).String()
+	}
+	if a.Policy.Resource != a.Permission.Resource {
+		line += ", by the policy to " + a.Policy.describe()
+	}
+	return text.Printable(line)
+}
+
+// WhoCan returns everyone who may do one thing, following groups and
+// inheritance as NiFi does. Each group has an entry of its own beside those of
+// its members, so the result is empty only if nobody can.
+//
+// It judges this one permission. A request may need more, such as read on
+// /flow, or the same /data permission for every node.
+func WhoCan(ctx context.Context, store *Store, permission Grant) ([]Access, error) {
+	if err := permission.check(); err != nil {
+		return nil, fmt.Errorf("%w: %w", nifi.ErrInvalid, err)
+	}
+	var found []Access
+	_, err := store.inspect(ctx, func(p *planner) error {
+		p.lacksTopic(askAllTenants)
+		p.lacksTopic(askTree)
+		key, err := p.resolve(permission)
+		if err != nil || p.waiting() {
+			return err
+		}
+		found, err = p.accessTo(key, func(*tenant) bool { return true })
+		return firstError(p.checkStartable(), err)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("who can %s: %w", permission.describe(), err)
+	}
+	return sortedAccess(found), nil
+}
+
+// WhatCan returns what a user may do, directly or through stored groups: one
+// entry for each policy that holds it, and one for each process group below
+// that inherits the policy. Groups named by a token's claims are not known.
+//
+// A home's identity mappings are applied to a name that is not stored. For an
+// unknown user the error wraps [nifi.ErrNotFound], and points at near misses.
+func WhatCan(ctx context.Context, store *Store, identity string) ([]Access, error) {
+	var found []Access
+	_, err := store.inspect(ctx, func(p *planner) (err error) {
+		if p.lacksEverything(false) {
+			return nil
+		}
+		user := p.users.byName[identity]
+		if user == nil {
+			if user, err = p.recognize(identity); err != nil {
+				return err
+			}
+		}
+		found, err = p.accessOf(user)
+		return firstError(p.checkStartable(), err)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return sortedAccess(found), nil
+}
+
+// recognize returns the user as whom NiFi would treat a caller.
+func (p *planner) recognize(presented string) (*tenant, error) {
+	identity, err := nifi.MapIdentity(presented, p.mappings...)
+	if user := p.users.byName[identity]; err != nil || user != nil {
+		return user, err
+	}
+	problem := userName(identity).String()
+	if identity != presented {
+		problem = fmt.Sprintf("NiFi maps %q to %s", presented, problem)
+	}
+	if similar := p.usersResembling(identity); len(similar) > 0 {
+		return nil, fmt.Errorf("%s: %w, but there is %s, which NiFi takes for someone else", problem, nifi.ErrNotFound, strings.Join(similar, " and "))
+	}
+	return nil, fmt.Errorf("%s: %w", problem, nifi.ErrNotFound)
+}
+
+func (p *planner) accessOf(user *tenant) (found []Access, err error) {
+	keys := map[policyKey]bool{}
+	for _, held := range p.policies {
+		if !held.meaningful() || !held.holds(user) {
+			continue
+		}
+		keys[held.policyKey] = true
+		if held.resource == nifi.ResourceController {
+			keys[policyKey{nifi.ResourceParameterContexts, held.action}] = true
+		}
+		for below := range p.flow.group(held.resource).descendants {
+			keys[held.on(below.id)] = true
+		}
+	}
+	for key := range keys {
+		access, err := p.accessTo(key, func(t *tenant) bool { return t == user })
+		if err != nil && !errors.Is(err, errLineage) && !errors.Is(err, nifi.ErrNotFound) {
+			return nil, err
+		}
+		found = append(found, access...)
+	}
+	return found, nil
+}
+
+// descendants yields every process group below g.
+func (g *processGroup) descendants(yield func(*processGroup) bool) {
+	for pending := []*processGroup{g}; g != nil && len(pending) > 0; pending = pending[1:] {
+		for _, children := range pending[0].children {
+			pending = append(pending, children...)
+		}
+		if pending[0] != g && !yield(pending[0]) {
+			return
+		}
+	}
+}
+
+// accessTo explains a permission for the tenants of interest.
+func (p *planner) accessTo(key policyKey, interesting func(*tenant) bool) (found []Access, err error) {
+	policies, err := p.governing(key)
+	// Whoever may change a component may also start and stop it.
+	if component, ok := strings.CutPrefix(string(key.resource), "/operation"); ok && err == nil {
+		var writers []*policy
+		writers, err = p.governing(policyKey{nifi.Resource(component), nifi.Write})
+		policies = append(policies, writers...)
+	}
+	for _, policy := range policies {
+		explain := func(t *tenant, group string) {
+			if !interesting(t) {
+				return
+			}
+			var who Change
+			who.concern(t)
+			found = append(found, Access{who.User, who.DanglingID, cmp.Or(group, who.Group), p.flow.label(key), p.flow.label(policy.policyKey)})
+		}
+		for _, t := range policy.members.stored {
+			if explain(t, ""); t.group {
+				for _, member := range t.members.stored {
+					explain(member, t.name)
+				}
+			}
+		}
+	}
+	return found, err
+}
+
+var errLineage = errors.New("the groups above it are not known: ask a NiFi home that has started once")
+
+// governing returns the policies that NiFi consults for key, nearest first.
+func (p *planner) governing(key policyKey) (policies []*policy, err error) {
+	for !p.lacksPolicy(key) {
+		own := p.byKey[key]
+		if own != nil {
+			if policies = append(policies, own); !key.resource.Additive() {
+				break
+			}
+		}
+		parent, found := p.parent(key)
+		if nearest, inherits := p.inherits[key]; inherits {
+			parent, found = nearest, hasParent
+		}
+		switch {
+		case found == hasParent:
+			key = parent
+		case found == notInFlow:
+			return policies, fmt.Errorf("%w: %s", nifi.ErrNotFound, obstacleNotInFlow)
+		case found == hasNoParent, p.isLive() && own == nil:
+			return policies, nil
+		default:
+			return policies, errLineage
+		}
+	}
+	return policies, nil
+}
+
+func sortedAccess(list []Access) []Access {
+	order := func(a, b Access) int {
+		return cmp.Or(a.Permission.compare(b.Permission), cmp.Compare(a.Group, b.Group), cmp.Compare(a.DanglingID, b.DanglingID),
+			cmp.Compare(a.User, b.User), a.Policy.compare(b.Policy))
+	}
+	slices.SortFunc(list, order)
+	return slices.CompactFunc(list, func(a, b Access) bool { return order(a, b) == 0 })
+}

@@ -1,0 +1,235 @@
+package authorizer
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/nifikit/nifikit/authorizer/internal/accessxml"
+	flowfile "github.com/nifikit/nifikit/authorizer/internal/flow"
+	"github.com/nifikit/nifikit/authorizer/internal/home"
+	"github.com/nifikit/nifikit/authorizer/internal/safefile"
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// OpenHome returns the store of the NiFi that is installed in dir. It follows
+// nifi.properties and authorizers.xml to the two files, which need not exist.
+//
+// Unlike [OpenFiles], it resolves "root" and paths from the flow file, writes
+// NiFi's own seed into a file that has no entries, keeps the copies in a
+// restore directory equal, and refuses to write while NiFi runs there.
+func OpenHome(dir string) (*Store, error) {
+	h, err := home.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{files: &fileStore{usersPath: h.UsersFile, policiesPath: h.AuthorizationsFile, home: h}}, nil
+}
+
+// OpenFiles returns the store that consists of a users.xml and an
+// authorizations.xml, of NiFi or NiFi Registry. They need not exist.
+//
+// It knows nothing else: grants on "root" are deferred, and it cannot tell
+// whether NiFi is running. Prefer [OpenHome].
+func OpenFiles(users, authorizations string) (*Store, error) {
+	switch {
+	case users == "" || authorizations == "":
+		return nil, fmt.Errorf("%w: both the users file and the authorizations file need a path", nifi.ErrInvalid)
+	case filepath.Clean(users) == filepath.Clean(authorizations):
+		return nil, fmt.Errorf("%w: %s cannot be both the users file and the authorizations file", nifi.ErrInvalid, users)
+	}
+	return &Store{files: &fileStore{usersPath: users, policiesPath: authorizations}}, nil
+}
+
+type fileStore struct {
+	usersPath, policiesPath string
+	home                    *home.Home // nil for bare files
+	fs                      safefile.FS
+}
+
+// A fileView holds both files, read whole.
+type fileView struct {
+	store                   *fileStore
+	usersFile, policiesFile storedFile
+	tenants                 *accessxml.Tenants
+	policies                *accessxml.Policies
+	known                   state
+	unlock                  func()
+}
+
+// A storedFile is one of the two files, with its twin in NiFi's restore directory.
+type storedFile struct {
+	file, twin *safefile.File // nil if NiFi keeps none
+	damage     error
+	discarded  bool // its content is to be replaced, whatever it is
+}
+
+func (s *fileStore) open(ctx context.Context, why purpose) (view, error) {
+	v := &fileView{store: s, unlock: func() {}}
+	if why == forWriting {
+		if err := s.checkStopped(); err != nil {
+			return nil, err
+		}
+		paths := []string{s.policiesPath}
+		if s.usersPath != "" {
+			paths = append(paths, s.usersPath)
+		}
+		var err error
+		if v.unlock, err = s.fs.Lock(ctx, paths...); err != nil {
+			return nil, err
+		}
+	}
+	if err := v.load(); err != nil {
+		v.close()
+		return nil, err
+	}
+	return v, nil
+}
+
+func (s *fileStore) checkStopped() error {
+	if s.home == nil {
+		return nil
+	}
+	return s.home.CheckStopped()
+}
+
+func (v *fileView) load() (err error) {
+	if v.usersFile, err = v.store.read(v.store.usersPath); err != nil {
+		return err
+	}
+	if v.policiesFile, err = v.store.read(v.store.policiesPath); err != nil {
+		return err
+	}
+	v.tenants = parseStored(&v.usersFile, accessxml.ParseTenants, accessxml.NewTenants)
+	v.policies = parseStored(&v.policiesFile, accessxml.ParsePolicies, accessxml.NewPolicies)
+	v.known = state{record: recordOf(v.tenants, v.policies)}
+	if v.store.home == nil {
+		return nil
+	}
+	return v.known.describeHome(v.store.home)
+}
+
+func (s *fileStore) read(path string) (stored storedFile, err error) {
+	if path == "" {
+		return storedFile{}, nil
+	}
+	if stored.file, err = s.fs.Read(path, accessxml.MaxSize); err == nil && s.home != nil && s.home.RestoreCopy(path) != "" {
+		stored.twin, err = s.fs.Read(s.home.RestoreCopy(path), accessxml.MaxSize)
+	}
+	return stored, err
+}
+
+// source returns the file that NiFi would read, or nil. It replaces a missing one by its twin.
+func (f *storedFile) source() *safefile.File {
+	for _, file := range []*safefile.File{f.file, f.twin} {
+		if file != nil && file.Exists {
+			return file
+		}
+	}
+	return nil
+}
+
+// differsFromTwin reports a difference with which NiFi does not start.
+func (f *storedFile) differsFromTwin() bool {
+	return f.twin != nil && f.twin.Exists && f.file.Exists && !bytes.Equal(f.file.Data, f.twin.Data)
+}
+
+// parseStored returns an empty document for a missing file, and for a damaged one, which it marks.
+func parseStored[D any](f *storedFile, parse func(string, []byte) (D, error), empty func() D) D {
+	source := f.source()
+	if source == nil {
+		return empty()
+	}
+	document, err := parse(source.Path, source.Data)
+	if err != nil {
+		f.damage = fmt.Errorf("%w: %w", ErrDamaged, err)
+		return empty()
+	}
+	return document
+}
+
+func (v *fileView) damage() error { return errors.Join(v.usersFile.damage, v.policiesFile.damage) }
+
+func (v *fileView) state() *state { return &v.known }
+
+func (v *fileView) answer(context.Context, map[question]bool) error { return nil }
+
+func (v *fileView) close() { v.unlock() }
+
+// discard makes files count as empty, so that a write replaces their content.
+func (v *fileView) discard(lost halves) {
+	if lost.tenants && v.usersFile.file != nil {
+		v.tenants, v.usersFile.discarded = accessxml.NewTenants(), true
+	}
+	if lost.policies {
+		v.policies, v.policiesFile.discarded = accessxml.NewPolicies(), true
+	}
+	v.known.record = recordOf(v.tenants, v.policies)
+}
+
+func recordOf(tenants *accessxml.Tenants, policies *accessxml.Policies) record {
+	r := record{
+		Users:    make([]tenantRecord, len(tenants.Users)),
+		Groups:   make([]tenantRecord, len(tenants.Groups)),
+		Policies: make([]policyRecord, len(policies.Policies)),
+	}
+	for i, user := range tenants.Users {
+		r.Users[i] = tenantRecord{ID: user.ID, Name: user.Identity}
+	}
+	for i, group := range tenants.Groups {
+		r.Groups[i] = tenantRecord{ID: group.ID, Name: group.Name, Members: group.Users}
+	}
+	for i, p := range policies.Policies {
+		r.Policies[i] = policyRecord{ID: p.ID, Resource: nifi.Resource(p.Resource), Action: actionOf(p.Action), Users: p.Users, Groups: p.Groups}
+	}
+	return r
+}
+
+// actionDelete exists only in NiFi Registry.
+const actionDelete nifi.Action = "delete"
+
+func actionOf(code string) nifi.Action {
+	if code == "D" {
+		return actionDelete
+	}
+	return plainAction(nifi.Action(code))
+}
+
+// actionCode returns an action's initial, by which files name it.
+func actionCode(action nifi.Action) string { return strings.ToUpper(string(action[:1])) }
+
+func derivedPolicyID(resource nifi.Resource, action nifi.Action) string {
+	return accessxml.DerivedID(string(resource) + actionCode(action))
+}
+
+// describeHome adds what a home knows beyond the two files.
+func (s *state) describeHome(h *home.Home) error {
+	canvas, err := flowfile.Read(h.FlowFile)
+	if err != nil {
+		return err
+	}
+	if canvas != nil {
+		s.flow = newFlow(canvas.Root, canvas.Parents)
+	}
+	s.version, s.mappings, s.policyID = h.Version, h.IdentityMappings, h.PolicyID
+	s.directories, s.fixedTenants = h.OtherProviders, h.UsersFile == ""
+
+	seeded := h.Seed(s.flow.rootID())
+	for _, identity := range seeded.Users {
+		s.seed.tenants = append(s.seed.tenants, userName(identity))
+	}
+	for _, name := range seeded.Groups {
+		s.seed.tenants = append(s.seed.tenants, groupName(name))
+	}
+	for _, member := range seeded.Members {
+		s.seed.members = append(s.seed.members, [2]string{member.Group, member.User})
+	}
+	for _, grant := range seeded.Grants {
+		to := Revocation{User: grant.User, Group: grant.Group}.tenant()
+		s.seed.grants = append(s.seed.grants, seedGrant{policyKey{grant.Resource, grant.Action}, to})
+	}
+	return nil
+}

@@ -1,0 +1,217 @@
+package authorizer
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// A flow is what access control needs of the canvas: what lies inside what.
+type flow struct {
+	root   *processGroup
+	groups map[string]*processGroup
+	// holders maps a component's id to the id of its group, or to "" at the
+	// controller level. It is nil on a live cluster, which shows only groups.
+	holders map[string]string
+}
+
+type processGroup struct {
+	id, name string
+	hidden   bool // the name may not be read
+	parent   *processGroup
+	depth    int
+	children map[string][]*processGroup // by name; hidden ones are under ""
+}
+
+func newFlow(tree nifi.ProcessGroupTree, holders map[string]string) *flow {
+	f := &flow{groups: map[string]*processGroup{}, holders: holders}
+	f.root = f.add(tree, nil)
+	return f
+}
+
+func (f *flow) add(tree nifi.ProcessGroupTree, parent *processGroup) *processGroup {
+	g := &processGroup{id: tree.ID, hidden: tree.Hidden, parent: parent}
+	if !tree.Hidden {
+		g.name = tree.Name
+	}
+	if parent != nil {
+		g.depth = parent.depth + 1
+	}
+	f.groups[g.id] = g
+	if len(tree.Children) > 0 {
+		g.children = make(map[string][]*processGroup, len(tree.Children))
+	}
+	for _, subtree := range tree.Children {
+		child := f.add(subtree, g)
+		g.children[child.name] = append(g.children[child.name], child)
+	}
+	return g
+}
+
+// rootID is empty if there is no flow.
+func (f *flow) rootID() string {
+	if f == nil {
+		return ""
+	}
+	return f.root.id
+}
+
+// group returns the process group that r names, or nil.
+func (f *flow) group(r nifi.Resource) *processGroup {
+	if f == nil || !onProcessGroup(r) {
+		return nil
+	}
+	return f.groups[r.ComponentID()]
+}
+
+// path returns the names that lead from the root to g, or nil if they do not
+// lead to g alone.
+func (g *processGroup) path() []string {
+	if g == nil || g.parent == nil {
+		return nil
+	}
+	path := make([]string, 0, g.depth)
+	for ; g.parent != nil; g = g.parent {
+		if g.name == "" || len(g.parent.children[g.name]) > 1 {
+			return nil
+		}
+		path = append(path, g.name)
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// label names a policy for people: by its real resource, and its path from the root.
+func (f *flow) label(key policyKey) Grant {
+	return Grant{key.resource, f.group(key.resource).path(), key.action}
+}
+
+func (f *flow) describe(key policyKey) string { return f.label(key).describe() }
+
+func (g Grant) describe() string {
+	if len(g.Path) == 0 {
+		return fmt.Sprintf("%s %s", g.Action, g.Resource)
+	}
+	return fmt.Sprintf("%s %s (%s)", g.Action, g.Resource, strings.Join(g.Path, " > "))
+}
+
+var (
+	errAsked      = errors.New("a question is open")
+	errNoFlow     = errors.New("the flow is not known: it needs a NiFi home that has started once, or a live cluster")
+	errNameHidden = errors.New("the names of some process groups are hidden: the caller needs read on them, or on /resources")
+)
+
+// resolve turns "root" and a path into the id of a process group.
+func (in *inquiry) resolve(g Grant) (policyKey, error) {
+	key := policyKey{g.Resource, plainAction(g.Action)}
+	id := g.Resource.ComponentID()
+	if id != nifi.RootGroup && len(g.Path) == 0 {
+		return key, nil
+	}
+	switch {
+	case len(g.Path) > 0 && in.lacksTopic(askTree), in.lacksTopic(askRoot):
+		return key, errAsked
+	case in.flow == nil:
+		return key, errNoFlow
+	case id == nifi.RootGroup:
+		id = in.flow.root.id
+	}
+	group := in.flow.groups[id]
+	if group == nil {
+		return key, fmt.Errorf("process group %q: %w", id, nifi.ErrNotFound)
+	}
+	for _, name := range g.Path {
+		var err error
+		if group, err = in.child(group, name); err != nil {
+			return key, err
+		}
+	}
+	key.resource = key.resource.WithComponentID(group.id)
+	return key, nil
+}
+
+func (in *inquiry) child(parent *processGroup, name string) (*processGroup, error) {
+	hidden := slices.ContainsFunc(parent.children[""], func(g *processGroup) bool { return g.hidden })
+	switch matches := parent.children[name]; {
+	case hidden && in.lacksTopic(askResources):
+		return nil, errAsked
+	case len(matches) == 1:
+		return matches[0], nil
+	case len(matches) > 1:
+		return nil, fmt.Errorf("%w: %d process groups side by side are named %q: rename one, or give its id", nifi.ErrAmbiguous, len(matches), name)
+	case hidden:
+		return nil, errNameHidden
+	}
+	return nil, fmt.Errorf("process group %q: %w", name, nifi.ErrNotFound)
+}
+
+// lineage says what is known about a resource's place in the chain of inheritance.
+type lineage int
+
+const (
+	hasParent      lineage = iota
+	hasNoParent            // it is at the top
+	notInFlow              // its component does not exist
+	lineageUnknown         // the group that holds its component cannot be seen
+)
+
+// parent returns the next policy key up the chain, whether or not a policy has it.
+func (in *inquiry) parent(key policyKey) (policyKey, lineage) {
+	holder, found := in.holder(key.resource)
+	if found != hasParent {
+		return policyKey{}, found
+	}
+	parent, ok := key.resource.Parent(holder)
+	if !ok {
+		return policyKey{}, hasNoParent
+	}
+	return policyKey{parent, key.action}, hasParent
+}
+
+func (in *inquiry) holder(r nifi.Resource) (string, lineage) {
+	if _, inherits := r.Parent(nifi.RootGroup); !r.InGroup() || !inherits {
+		return "", hasParent
+	}
+	id, isGroup := r.ComponentID(), onProcessGroup(r)
+	switch {
+	case id == in.flow.rootID():
+		return "", hasParent
+	case isGroup && in.lacksTopic(askTree), in.flow == nil, !isGroup && in.flow.holders == nil:
+		return "", lineageUnknown
+	case isGroup && in.flow.groups[id] != nil:
+		return in.flow.groups[id].parent.id, hasParent
+	}
+	if holder, ok := in.flow.holders[id]; ok {
+		return holder, hasParent
+	}
+	return "", notInFlow
+}
+
+// family returns what all keys on one chain of process groups have in common:
+// the action, and the aspect such as /data. It is zero outside process groups.
+func (k policyKey) family() policyKey {
+	if !k.resource.InGroup() {
+		return policyKey{}
+	}
+	return k.on(nifi.RootGroup)
+}
+
+// on returns the key of the same aspect and action on a process group.
+func (k policyKey) on(groupID string) policyKey {
+	resource, _ := k.resource.Parent(groupID)
+	return policyKey{resource, k.action}
+}
+
+// isData reports whether the policy guards the FlowFiles of a real component.
+func (k policyKey) isData() bool {
+	return strings.HasPrefix(string(k.resource), "/data/") && k.meaningful()
+}
+
+// meaningful reports whether NiFi ever consults a policy with this key.
+func (k policyKey) meaningful() bool {
+	resource, err := nifi.ParseResource(string(k.resource))
+	return err == nil && resource == k.resource && resource.ComponentID() != nifi.RootGroup && slices.Contains(resource.Actions(), k.action)
+}

@@ -1,0 +1,202 @@
+package authorizer
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/nifikit/nifikit/authorizer/internal/charset"
+	"github.com/nifikit/nifikit/nifi"
+)
+
+const (
+	maxSpecSize   = 64 << 20
+	maxSpecDepth  = 32
+	maxSpecValues = 10_000_000
+)
+
+// ParseSpec reads a spec in YAML or JSON and validates it. Errors wrap
+// [ErrInvalidSpec] and give a line number.
+//
+// It takes text as editors save it: UTF-8, UTF-16 or ISO-8859-1, with any
+// line ends. Names such as no and 007 stay text, and an action may be spelled
+// R, read or READ. Unknown keys are errors. It refuses more than 64 MiB,
+// nesting deeper than 32, and more than ten million values with YAML's
+// aliases expanded.
+func ParseSpec(data []byte) (Spec, error) {
+	spec, err := parseSpec(data)
+	if err != nil {
+		return Spec{}, fmt.Errorf("%w: %w", ErrInvalidSpec, err)
+	}
+	return spec, nil
+}
+
+func parseSpec(data []byte) (Spec, error) {
+	if len(data) > maxSpecSize {
+		return Spec{}, fmt.Errorf("%w: the limit is %d MiB", nifi.ErrTooLarge, maxSpecSize>>20)
+	}
+	data, _, err := charset.Decode(data)
+	if err != nil {
+		return Spec{}, err
+	}
+	root, err := parseDocument(data)
+	if err != nil {
+		return Spec{}, err
+	}
+	var spec Spec
+	var d decoder
+	if err := d.decode(root, reflect.ValueOf(&spec).Elem(), 0); err != nil {
+		return Spec{}, err
+	}
+	if err := d.checkSplitNames(&spec); err != nil {
+		return Spec{}, err
+	}
+	if fault, ok := errors.AsType[*fieldError](spec.check()); ok {
+		return Spec{}, lineError(find(root, fault.place).Line, "%w", fault)
+	}
+	return spec, nil
+}
+
+func lineError(line int, format string, args ...any) error {
+	return fmt.Errorf("line %d: %w", line, fmt.Errorf(format, args...))
+}
+
+func lineAt(data []byte, offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
+
+// parseDocument reads JSON with its own parser, because YAML's refuses some of JSON's escapes.
+func parseDocument(data []byte) (*yaml.Node, error) {
+	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		return parseYAML(data)
+	}
+	jsonErr := json.Unmarshal(data, new(json.RawMessage))
+	if jsonErr == nil {
+		return newJSONReader(data).node(0)
+	}
+	root, err := parseYAML(data)
+	if syntax, ok := errors.AsType[*json.SyntaxError](jsonErr); ok && err != nil {
+		return nil, lineError(lineAt(data, syntax.Offset), "%w", syntax)
+	}
+	return root, err
+}
+
+func parseYAML(data []byte) (*yaml.Node, error) {
+	var root *yaml.Node
+	documents := yaml.NewDecoder(bytes.NewReader(data))
+	for {
+		var document yaml.Node
+		switch err := documents.Decode(&document); {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, errors.New(`it is empty: a spec that asks for nothing says "version: 1"`)
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, yamlError(err)
+		case isNull(document.Content[0]):
+		case root != nil:
+			return nil, lineError(document.Line, "a second document starts here: merge the two, or apply them one by one")
+		default:
+			root = document.Content[0]
+		}
+	}
+}
+
+// yamlError drops the library's prefix, so that every error starts with its line.
+func yamlError(err error) error {
+	return errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+}
+
+func isNull(node *yaml.Node) bool {
+	return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null"
+}
+
+// find returns the node at a place, or the nearest one above it.
+func find(node *yaml.Node, place []string) *yaml.Node {
+	for _, step := range place {
+		i, err := strconv.Atoi(step)
+		if err != nil {
+			i = valueIndex(node, step)
+		}
+		if i < 0 || i >= len(node.Content) {
+			break
+		}
+		node = node.Content[i]
+	}
+	return node
+}
+
+func valueIndex(mapping *yaml.Node, key string) int {
+	for i := 0; i < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == key {
+			return i + 1
+		}
+	}
+	return -1
+}
+
+// jsonReader turns valid JSON into YAML's tree, so that one decoder serves both.
+type jsonReader struct {
+	tokens *json.Decoder
+	data   []byte
+	offset int64
+	line   int
+}
+
+func newJSONReader(data []byte) *jsonReader {
+	tokens := json.NewDecoder(bytes.NewReader(data))
+	tokens.UseNumber()
+	return &jsonReader{tokens: tokens, data: data, line: 1}
+}
+
+func (r *jsonReader) node(depth int) (*yaml.Node, error) {
+	token, err := r.tokens.Token()
+	if err != nil {
+		return nil, lineError(r.line, "%w", err)
+	}
+	end := r.tokens.InputOffset()
+	r.line += bytes.Count(r.data[r.offset:end], []byte("\n"))
+	r.offset = end
+
+	node := &yaml.Node{Kind: yaml.ScalarNode, Line: r.line}
+	switch token := token.(type) {
+	case json.Delim:
+		return node, r.children(node, token, depth)
+	case string:
+		node.Value, node.Style = token, yaml.DoubleQuotedStyle
+	case nil:
+	default:
+		node.Value = fmt.Sprint(token)
+	}
+	return node, nil
+}
+
+func (r *jsonReader) children(parent *yaml.Node, open json.Delim, depth int) error {
+	if depth >= maxSpecDepth {
+		return tooDeep(parent)
+	}
+	parent.Kind = yaml.MappingNode
+	if open == '[' {
+		parent.Kind = yaml.SequenceNode
+	}
+	for r.tokens.More() {
+		child, err := r.node(depth + 1)
+		if err != nil {
+			return err
+		}
+		parent.Content = append(parent.Content, child)
+	}
+	parent.Content = slices.Clip(parent.Content)
+	_, err := r.tokens.Token()
+	return err
+}
+
+func tooDeep(node *yaml.Node) error {
+	return lineError(node.Line, "%w: nested more than %d deep", nifi.ErrTooLarge, maxSpecDepth)
+}

@@ -1,0 +1,94 @@
+package authorizer
+
+import "slices"
+
+// warnOfRemainingCopies names the policies below a revoked one that still hold the tenant.
+func (pp *policyPlanner) warnOfRemainingCopies() {
+	revoked := map[*tenant]map[policyKey]bool{}
+	for _, p := range pp.policies {
+		for t, m := range p.members.marks {
+			if m == markRemoved && p.members.had(t) {
+				if revoked[t] == nil {
+					revoked[t] = map[policyKey]bool{}
+				}
+				revoked[t][p.policyKey] = true
+			}
+		}
+	}
+	if len(revoked) == 0 {
+		return
+	}
+	for _, p := range pp.policies {
+		for _, t := range slices.Concat(p.members.stored, p.perhaps.stored) {
+			if revoked[t] != nil && !p.members.names(t) {
+				pp.warnIfCopy(p, t, revoked[t])
+			}
+		}
+	}
+}
+
+func (pp *policyPlanner) warnIfCopy(p *policy, t *tenant, revoked map[policyKey]bool) {
+	for key := p.policyKey; !p.resource.Additive(); {
+		parent, found := pp.parent(key)
+		if found == lineageUnknown && !onProcessGroup(key.resource) && !pp.lacksTopic(askRoot) && pp.flow != nil {
+			parent, found = key.on(pp.flow.rootID()), hasParent
+		}
+		if found != hasParent {
+			return
+		}
+		if key = parent; revoked[key] && !pp.lacksPolicy(p.policyKey) && p.members.has(t) {
+			pp.warn(t.String(), "it loses %s, but keeps its own place in %s", pp.flow.describe(key), pp.flow.describe(p.policyKey))
+		}
+	}
+}
+
+// warnOfExcludedNodes points out exclusive data policies that leave out a
+// node. Every node must hold one, or nobody can list the queues under it.
+func (pp *policyPlanner) warnOfExcludedNodes() {
+	for key, w := range pp.wishes {
+		p := pp.byKey[key]
+		if !w.exclusive || p == nil || !key.isData() || len(p.members.marks) == 0 {
+			continue
+		}
+		if joining, leaving := p.members.changes(); len(joining)+len(leaving) == 0 || pp.lacksPolicy(writeProxy) || pp.byKey[writeProxy] == nil {
+			continue
+		}
+		for t := range pp.byKey[writeProxy].members.planned {
+			if !t.dangling() && !p.members.has(t) {
+				pp.warn(pp.flow.describe(key), "it leaves out %s, which has /proxy: if that is a node, give it the role node, or NiFi refuses to show this data to anyone", t)
+			}
+		}
+	}
+}
+
+// listUnnamed lists the removals that would leave only what the spec names.
+func (pp *policyPlanner) listUnnamed() {
+	var steps []step
+	for _, group := range pp.groups.all {
+		if !group.external && !group.deleted {
+			steps = appendStep(steps, step{kind: RemoveMember, tenant: group, members: unnamedIn(group.members, nil)})
+		}
+	}
+	for _, p := range pp.policies {
+		copied := func(t *tenant) bool { return pp.repeatsInherited(p, t) }
+		steps = appendStep(steps, step{kind: RemoveGrant, policy: p, members: unnamedIn(&p.members, copied)})
+	}
+	for t := range pp.tenants {
+		if !t.named && !t.external && !t.deleted && !t.created && !t.dangling() {
+			steps = append(steps, step{kind: t.pick(DeleteUser, DeleteGroup), tenant: t})
+		}
+	}
+	pp.sortSteps(steps)
+	pp.unnamed = pp.changes(steps)
+}
+
+func unnamedIn(r *roster, excused func(*tenant) bool) []*tenant {
+	var unnamed []*tenant
+	for _, t := range r.stored {
+		if r.has(t) && !r.names(t) && (excused == nil || !excused(t)) {
+			unnamed = append(unnamed, t)
+		}
+	}
+	slices.SortFunc(unnamed, (*tenant).compare)
+	return slices.Compact(unnamed)
+}

@@ -1,0 +1,91 @@
+package authorizer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// planMembers plans who joins and who leaves each group.
+func (p *planner) planMembers(spec *Spec) error {
+	unavailable := map[string]bool{}
+	for i := range spec.Users {
+		if identity := spec.Users[i].Identity; p.users.byName[identity] == nil {
+			unavailable[identity] = true
+		}
+	}
+	for i := range spec.Groups {
+		if err := p.fill(&spec.Groups[i], unavailable); err != nil {
+			return err
+		}
+	}
+	for _, membership := range spec.Remove.Members {
+		group := p.groups.byName[membership.Group]
+		for _, identity := range membership.Users {
+			if user := p.users.byName[identity]; group != nil && user != nil {
+				group.members.remove(user)
+			}
+		}
+	}
+	for _, group := range p.groups.all {
+		p.blockUnwritable(group)
+	}
+	return nil
+}
+
+// fill plans one group's members. Unavailable users are declared, but deferred or blocked.
+func (p *planner) fill(declared *Group, unavailable map[string]bool) error {
+	group := p.groups.byName[declared.Name]
+	complete := true
+	for _, identity := range declared.Members {
+		switch user := p.users.byName[identity]; {
+		case user == nil && (unavailable[identity] || p.isShadowed(userName(identity))):
+			complete = false
+		case user == nil:
+			return fmt.Errorf("%w: member %q of %s: %w: correct the name, or declare it under users", ErrInvalidSpec, identity, groupName(declared.Name), nifi.ErrNotFound)
+		case group != nil:
+			user.named = true
+			group.members.add(user, markNamed)
+		}
+	}
+	if group == nil || !declared.ExactMembers {
+		return nil
+	}
+	for _, member := range slices.Collect(group.members.planned) {
+		switch {
+		case group.members.names(member):
+		case member.dangling() && !complete && !p.isLive():
+			p.postpone(group.String(), "%s stays, since it may be a member whose id is not known", member)
+		default:
+			group.members.remove(member)
+		}
+	}
+	return nil
+}
+
+// blockUnwritable takes back the edits of a group that NiFi would refuse, or
+// accept only by dropping a member.
+func (p *planner) blockUnwritable(group *tenant) {
+	if group.deleted || !group.external && !p.isLive() {
+		return
+	}
+	joining, leaving := group.members.changes()
+	if len(joining)+len(leaving) == 0 && !group.renamed() {
+		return
+	}
+	stays := slices.IndexFunc(group.members.stored, func(t *tenant) bool { return t.dangling() && group.members.has(t) })
+	switch {
+	case group.external:
+		p.block(group.String(), "it lives in another provider, which alone can change its members")
+	case stays >= 0:
+		p.block(group.String(), "NiFi would change it only by dropping %s: bring that user back, or drop it with exactMembers", group.members.stored[stays])
+	default:
+		return
+	}
+	for _, member := range slices.Concat(joining, leaving) {
+		delete(group.members.marks, member)
+	}
+	// The group can still be found by its new name, and so gets its grants.
+	group.name = group.storedName
+}

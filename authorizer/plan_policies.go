@@ -1,0 +1,242 @@
+package authorizer
+
+import (
+	"slices"
+)
+
+// settleAll turns every wish into planned members. Components come last,
+// because on a live cluster they must know which groups get a policy.
+func (pp *policyPlanner) settleAll() {
+	for key := range pp.wishes {
+		if !key.resource.InGroup() || onProcessGroup(key.resource) {
+			pp.settle(key)
+		}
+	}
+	for key := range pp.wishes {
+		pp.settle(key)
+	}
+}
+
+// settle plans one policy, once, and returns it if it will exist. A policy
+// that depends on its parent settles the parent first.
+func (pp *policyPlanner) settle(key policyKey) *policy {
+	w := pp.wishes[key]
+	if w == nil || w.settled {
+		return pp.byKey[key]
+	}
+	w.settled = true
+	p := pp.byKey[key]
+	if p == nil {
+		p = pp.createFor(key, w)
+	}
+	if p == nil || p.unread && (pp.provenDone(p, w) || pp.lacksPolicy(key)) {
+		return p
+	}
+	for _, t := range pp.wantedIn(key) {
+		p.members.add(t, markNamed)
+	}
+	for _, t := range w.revoke {
+		p.members.remove(t)
+	}
+	if w.exclusive || pp.anyExact {
+		pp.prune(p, w.exclusive)
+	}
+	if w.exclusive && key.resource.Additive() {
+		pp.warn(pp.flow.describe(key), "it is exclusive, but NiFi adds the members of the policies above it")
+	}
+	return p
+}
+
+// provenDone reports whether the lists of tenants show that an unread policy needs no change.
+func (pp *policyPlanner) provenDone(p *policy, w *wish) bool {
+	wanted := roster{stored: pp.wantedIn(p.policyKey)}
+	absent := func(t *tenant) bool { return !p.members.had(t) }
+	suspect := func(t *tenant) bool { return t.exact && !wanted.had(t) }
+	return !w.exclusive && !slices.ContainsFunc(wanted.stored, absent) && !slices.ContainsFunc(w.revoke, p.mayHave) &&
+		!slices.ContainsFunc(p.members.stored, suspect) && !slices.ContainsFunc(p.perhaps.stored, suspect)
+}
+
+// createFor returns a new policy with its inherited members, or nil if none
+// is needed or can be made yet.
+func (pp *policyPlanner) createFor(key policyKey, w *wish) *policy {
+	if !w.creates() {
+		if pp.hidden {
+			pp.lacksPolicy(key)
+		}
+		return nil
+	}
+	if id, shadowed := pp.shadowedPolicies[key]; shadowed {
+		pp.block(pp.flow.describe(key), "NiFi ignores this policy, because an earlier one has its id %q: give it an id of its own in the authorizations file", id)
+		return nil
+	}
+	if pp.lacksPolicy(key) {
+		return nil
+	}
+	source, obstacle := pp.sourceOfCopies(key, w)
+	if obstacle != "" {
+		pp.postpone(pp.flow.describe(key), "%s", obstacle)
+		return nil
+	}
+	p := pp.ensurePolicy(key, "")
+	p.exclusive = w.exclusive
+	if onProcessGroup(key.resource) {
+		pp.grown[key.family()] = true
+	}
+	if source != nil {
+		for t := range source.members.planned {
+			p.members.add(t, markInherited)
+		}
+	}
+	return p
+}
+
+// ensurePolicy returns the policy with this key. If it must be created, it
+// gets the preferred id where that is possible.
+func (p *planner) ensurePolicy(key policyKey, preferredID string) *policy {
+	if existing := p.byKey[key]; existing != nil {
+		return existing
+	}
+	created := &policy{policyKey: key, created: true}
+	if !p.isLive() {
+		if preferredID == "" && p.policyID != nil {
+			preferredID = p.policyID(key.resource, key.action)
+		} else if preferredID == "" {
+			preferredID = derivedPolicyID(key.resource, key.action)
+		}
+		if created.id = preferredID; p.policyIDs[preferredID] {
+			created.id = freeID(key.String(), func(id string) bool { return p.policyIDs[id] })
+		}
+	}
+	p.addPolicy(created)
+	return created
+}
+
+const (
+	obstacleNotInFlow = "its component is not in the flow"
+	obstacleAncestors = "the groups above it are not known, and a policy of its own would shut out those who inherit: it needs a NiFi home that has started once, or a live cluster"
+	obstacleNewAbove  = "a group that may hold it is getting a policy first"
+)
+
+// sourceOfCopies returns the policy whose members a new one would cut off, or
+// else what stands in the way of knowing that.
+func (pp *policyPlanner) sourceOfCopies(key policyKey, w *wish) (source *policy, obstacle string) {
+	switch _, found := pp.parent(key); {
+	case found == notInFlow:
+		return nil, obstacleNotInFlow
+	case w.exclusive || key.resource.Additive():
+		return nil, ""
+	case found != lineageUnknown:
+		return pp.inherited(key), ""
+	case pp.isLive():
+		return pp.sourceForComponent(key)
+	case pp.aloneInFamily(key):
+		return nil, ""
+	}
+	return nil, obstacleAncestors
+}
+
+// sourceForComponent relies on NiFi to name the nearest stored policy, since
+// a live cluster does not show which group holds a component.
+func (pp *policyPlanner) sourceForComponent(key policyKey) (source *policy, obstacle string) {
+	nearest, inherits := pp.inherits[key]
+	switch {
+	case pp.grown[key.family()]:
+		pp.again = true
+		return nil, obstacleNewAbove
+	case inherits:
+		return pp.settle(nearest), ""
+	case pp.lacksTopic(askRoot), pp.lacksPolicy(key.on(pp.flow.rootID())), pp.byKey[key.on(pp.flow.rootID())] != nil:
+		// Anything in the flow would have inherited from the root.
+		return nil, obstacleNotInFlow
+	}
+	return nil, ""
+}
+
+// aloneInFamily reports whether no other process group has or will have a
+// policy of this kind, so that key has nothing to inherit wherever it lies.
+func (pp *policyPlanner) aloneInFamily(key policyKey) bool {
+	family := key.family()
+	related := func(other policyKey) bool {
+		return other != key && onProcessGroup(other.resource) && other.family() == family
+	}
+	if !onProcessGroup(key.resource) || slices.ContainsFunc(pp.policies, func(p *policy) bool { return related(p.policyKey) }) {
+		return false
+	}
+	for other, w := range pp.wishes {
+		if w.creates() && related(other) {
+			return false
+		}
+	}
+	for r := range pp.undecided {
+		if r.family == family {
+			return false
+		}
+	}
+	return true
+}
+
+// inherited returns the planned policy that key would fall back to, with all its members known.
+func (pp *policyPlanner) inherited(key policyKey) *policy {
+	parent, found := pp.parent(key)
+	if found != hasParent {
+		return nil
+	}
+	// Asking for a missing policy also tells which one it inherits. Asking for a stored one does not.
+	if own := pp.byKey[key]; own != nil && !own.created && pp.lacksPolicy(parent) {
+		return nil
+	}
+	above := pp.atOrAbove(parent)
+	if above != nil && above.unread && pp.lacksPolicy(above.policyKey) {
+		return nil
+	}
+	return above
+}
+
+func (pp *policyPlanner) atOrAbove(key policyKey) *policy {
+	if p := pp.settle(key); p != nil {
+		return p
+	}
+	above, known := pp.nearest[key]
+	if !known {
+		if parent, found := pp.parent(key); found == hasParent {
+			above = pp.atOrAbove(parent)
+		}
+		pp.nearest[key] = above
+	}
+	return above
+}
+
+// prune removes the members that an exclusive policy or exactGrants rules out.
+func (pp *policyPlanner) prune(p *policy, exclusive bool) {
+	for _, t := range slices.Collect(p.members.planned) {
+		switch {
+		case p.members.names(t), !exclusive && !t.exact:
+		case !exclusive && pp.repeatsInherited(p, t):
+		case pp.undecided[reach{t, p.family()}]:
+			pp.postpone(pp.flow.describe(p.policyKey), "%s stays, since one of its deferred grants may mean this policy", t)
+		case t.dangling() && pp.lostTenants && !pp.isLive():
+			pp.postpone(pp.flow.describe(p.policyKey), "%s stays, since it may be a tenant whose id is not known", t)
+		case !exclusive && pp.mayRepeatInherited(p, t):
+			pp.postpone(pp.flow.describe(p.policyKey), "%s stays, since the groups above are not known and this may be an inherited copy", t)
+		default:
+			p.members.remove(t)
+		}
+	}
+}
+
+// repeatsInherited reports whether t would have the permission anyway, were it not for p.
+func (pp *policyPlanner) repeatsInherited(p *policy, t *tenant) bool {
+	if p.resource.Additive() {
+		return false
+	}
+	if p.members.marks[t] == markInherited {
+		return true
+	}
+	above := pp.inherited(p.policyKey)
+	return above != nil && above.members.has(t)
+}
+
+func (pp *policyPlanner) mayRepeatInherited(p *policy, t *tenant) bool {
+	_, found := pp.parent(p.policyKey)
+	return found == lineageUnknown && !p.resource.Additive() && p.meaningful() && pp.reaches[reach{t, p.family()}]
+}

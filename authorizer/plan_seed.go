@@ -1,0 +1,84 @@
+package authorizer
+
+import "slices"
+
+// NiFi seeds each file only while it has no entries. Whoever writes the first
+// entry must therefore write the seed too. The spec outranks the seed.
+
+func (p *planner) seedTenants(spec *Spec) {
+	if p.hasTenants() || p.fixedTenants {
+		return
+	}
+	for _, name := range p.seed.tenants {
+		if p.find(name) == nil && !spec.accountsFor(name) {
+			p.create(name, p.kind(name.group).idFor(name.name))
+		}
+	}
+}
+
+// seedPolicies reports false if the seed names a tenant that only NiFi can
+// look up. The policies must then stay empty until NiFi has seeded them.
+func (p *planner) seedPolicies(spec *Spec) bool {
+	if len(p.Policies) > 0 {
+		return true
+	}
+	for _, name := range p.seed.holders() {
+		switch {
+		case p.find(spec.newName(name)) != nil, spec.removes(name):
+		case len(p.directories) > 0 || spec.accountsFor(name):
+			p.postpone("all grants", "NiFi must first seed its policies, because files do not show the id of %s: start NiFi once, or declare it external with its id", name)
+			return false
+		default:
+			p.create(name, p.kind(name.group).idFor(name.name))
+		}
+	}
+	for _, pair := range p.seed.members {
+		if group, user := p.find(spec.newName(groupName(pair[0]))), p.find(spec.newName(userName(pair[1]))); group != nil && user != nil {
+			group.members.add(user, markSeeded)
+		}
+	}
+	for _, grant := range p.seed.grants {
+		if holder := p.find(spec.newName(grant.to)); holder != nil {
+			p.ensurePolicy(grant.policyKey, "").members.add(holder, markSeeded)
+		}
+	}
+	return true
+}
+
+// holders returns the tenants to which the seed gives access, directly or not.
+func (s *seed) holders() (names []tenantName) {
+	for _, pair := range s.members {
+		names = append(names, userName(pair[1]))
+	}
+	for _, grant := range s.grants {
+		names = append(names, grant.to)
+	}
+	return slices.Compact(names)
+}
+
+// accountsFor reports whether the spec declares, renames or removes a tenant.
+func (s *Spec) accountsFor(name tenantName) bool {
+	for d := range s.declarations {
+		if d.tenantName == name || d.called(d.renamedFrom) == name {
+			return true
+		}
+	}
+	return s.removes(name)
+}
+
+func (s *Spec) removes(name tenantName) bool {
+	if name.group {
+		return slices.Contains(s.Remove.Groups, name.name)
+	}
+	return slices.Contains(s.Remove.Users, name.name)
+}
+
+// newName returns the name that a tenant has after the spec's renames.
+func (s *Spec) newName(name tenantName) tenantName {
+	for d := range s.declarations {
+		if d.called(d.renamedFrom) == name {
+			return d.tenantName
+		}
+	}
+	return name
+}

@@ -1,0 +1,179 @@
+package authorizer
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nifikit/nifikit/authorizer/internal/accessxml"
+)
+
+// planTenants renames, creates and deletes users and groups. Afterwards a
+// declared tenant can be found by name, unless it was deferred or blocked.
+func (p *planner) planTenants(spec *Spec) error {
+	var missing []declaration
+	for d := range spec.declarations {
+		t := p.renameIfAsked(d)
+		if t == nil {
+			missing = append(missing, d)
+			continue
+		}
+		t.named, t.exact = true, d.exactGrants
+		t.external = t.external || d.isExternal()
+		if d.id != "" && d.id != t.id && !p.isLive() {
+			p.warn(t.String(), "it keeps its id %q instead of %q", t.id, d.id)
+		}
+	}
+	if err := p.addMissing(spec, missing); err != nil {
+		return err
+	}
+	p.seedTenants(spec)
+	p.awaitsSeed = !p.seedPolicies(spec)
+	for _, identity := range spec.Remove.Users {
+		p.delete(userName(identity))
+	}
+	for _, name := range spec.Remove.Groups {
+		p.delete(groupName(name))
+	}
+	p.warnOfNearMisses()
+	return nil
+}
+
+// renameIfAsked returns the stored tenant that d declares, or nil.
+func (p *planner) renameIfAsked(d declaration) *tenant {
+	current := p.find(d.tenantName)
+	if d.renamedFrom == "" {
+		return current
+	}
+	old := p.find(d.called(d.renamedFrom))
+	switch {
+	case old == nil:
+		return current
+	case current != nil:
+		p.block(d.String(), "it exists beside %s, so nothing is renamed: remove one of the two", old)
+		return current
+	case old.external:
+		p.block(d.String(), "%s lives in another provider, which alone can rename it", old)
+		return nil
+	}
+	p.kind(d.group).setName(old, d.name)
+	return old
+}
+
+// addMissing gives ids in a fixed order, pinned ones first, so that every
+// node that merges the same spec into the same files gets the same result.
+func (p *planner) addMissing(spec *Spec, missing []declaration) error {
+	slices.SortFunc(missing, func(a, b declaration) int {
+		if (a.id == "") != (b.id == "") {
+			return strings.Compare(b.id, a.id)
+		}
+		return a.compare(b.tenantName)
+	})
+	heirs := heirs{planner: p, spec: spec}
+	for _, d := range missing {
+		t, err := p.add(d, &heirs)
+		if err != nil {
+			return fmt.Errorf("%w: %s: %w", ErrInvalidSpec, d.tenantName, err)
+		}
+		if t != nil {
+			t.named, t.exact = true, d.exactGrants
+		}
+	}
+	return nil
+}
+
+// add returns nil for a tenant that is deferred or blocked.
+func (p *planner) add(d declaration, heirs *heirs) (*tenant, error) {
+	if p.isShadowed(d.tenantName) || d.renamedFrom != "" && p.find(d.called(d.renamedFrom)) != nil {
+		return nil, nil
+	}
+	if owner := p.kind(d.group).byID[d.id]; owner != nil && !owner.dangling() && !p.isLive() {
+		return nil, fmt.Errorf("its id %q belongs to %s: give another id, or say renamedFrom", d.id, owner)
+	}
+	switch {
+	case d.isExternal() || p.fixedTenants:
+		return p.adoptExternal(d), nil
+	case p.isLive():
+		return p.create(d.tenantName, ""), nil
+	case len(p.directories) > 0 && d.external == nil && !slices.Contains(p.seed.tenants, d.tenantName):
+		return nil, fmt.Errorf(`it is not in the users file, but may be in %s, and a duplicate would lock it out: say "external: true" if it is, or "external: false" to create it`,
+			strings.Join(p.directories, " or "))
+	case d.id != "":
+		return p.create(d.tenantName, d.id), nil
+	}
+	return p.create(d.tenantName, heirs.idFor(d)), nil
+}
+
+// isShadowed blocks work on an entry that NiFi ignores.
+func (p *planner) isShadowed(name tenantName) bool {
+	id, shadowed := p.shadowedTenants[name]
+	if shadowed {
+		p.block(name.String(), "NiFi ignores it, because an earlier entry has its id %q: give it an id of its own in the users file", id)
+	}
+	return shadowed
+}
+
+// adoptExternal finds the id of a tenant that the store does not show.
+func (p *planner) adoptExternal(d declaration) *tenant {
+	if p.isLive() {
+		p.postpone(d.String(), "it is external, and NiFi has not synced it yet")
+		return nil
+	}
+	id := d.id
+	// LDAP tenants have derived ids, but other providers' do not, so one is
+	// trusted only where NiFi has already stored it.
+	if t := p.kind(d.group).byID[accessxml.DerivedID(d.name)]; id == "" && t != nil && t.dangling() {
+		id = t.id
+	}
+	if id == "" {
+		p.postpone(d.String(), "it is external, and files do not show its id: give the id, or reconcile the live cluster")
+		return nil
+	}
+	t := p.kind(d.group).withID(id)
+	p.kind(d.group).setName(t, d.name)
+	t.storedName, t.external = d.name, true
+	return t
+}
+
+// create adds a tenant. With a dangling id, it takes over what refers to that id.
+func (p *planner) create(name tenantName, id string) *tenant {
+	t := p.kind(name.group).withID(id)
+	p.kind(name.group).setName(t, name.name)
+	t.created = true
+	return t
+}
+
+// freeID returns the id that NiFi would derive for a name. If that is taken,
+// as by a renamed user, it returns the first free one of a fixed series.
+func freeID(name string, taken func(id string) bool) string {
+	id := accessxml.DerivedID(name)
+	for n := 2; taken(id); n++ {
+		id = accessxml.DerivedID(name + "\n" + strconv.Itoa(n))
+	}
+	return id
+}
+
+// idFor returns a derived id that no named tenant has. It may be a dangling one.
+func (ts *tenants) idFor(name string) string {
+	return freeID(name, func(id string) bool { return ts.byID[id] != nil && !ts.byID[id].dangling() })
+}
+
+func (p *planner) delete(name tenantName) {
+	switch t := p.find(name); {
+	case t == nil:
+		p.isShadowed(name)
+	case t.external:
+		p.block(t.String(), "it lives in another provider, which alone can delete it")
+	case t.sharesID:
+		p.block(t.String(), "another entry has its id %q and would take its place: give that one an id of its own in the users file", t.id)
+	default:
+		t.deleted = true
+	}
+}
+
+func (p *planner) warnOfNearMisses() {
+	for _, pair := range p.nearMisses(func(t *tenant) bool { return t.created }) {
+		p.warn(pair[0].String(), "it differs from %s only in case or spacing, and NiFi keeps the two apart", pair[1])
+	}
+}

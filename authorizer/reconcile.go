@@ -1,0 +1,164 @@
+package authorizer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// Options adjust [NewPlan] and [Reconcile]. The zero value is safe.
+type Options struct {
+	// AllowLockOut switches off the guard that refuses a plan with [ErrLockOut]
+	// if it takes away the caller's or the last administrator's rights, takes
+	// /proxy from anyone, or leaves files with entries but no administrator.
+	AllowLockOut bool
+	// Strict reads the whole store, and fills [Plan.Unnamed]. It removes nothing.
+	Strict bool
+	// OnEvent is called after each write, synchronously.
+	OnEvent func(Event)
+}
+
+// An Event reports a finished write.
+type Event struct {
+	// Changes are what the write did.
+	Changes []Change `json:"changes"`
+	// Remaining is the number of changes that are still planned.
+	Remaining int `json:"remaining"`
+}
+
+// NewPlan returns what [Reconcile] would do now, and writes nothing. If the
+// lock-out guard would refuse the plan, it is returned with [ErrLockOut].
+func NewPlan(ctx context.Context, store *Store, spec Spec, opts Options) (Plan, error) {
+	if err := spec.Validate(); err != nil {
+		return Plan{}, err
+	}
+	p, err := store.inspect(ctx, func(p *planner) error { return p.planSpec(&spec, opts) })
+	if p == nil || err != nil && !errors.Is(err, ErrLockOut) {
+		return Plan{}, err
+	}
+	return p.report(p.steps()), err
+}
+
+// Reconcile makes the store hold what the spec asks for, and nothing changes
+// that the spec does not ask for. It is safe to repeat, and to run beside other
+// calls on the same store. Deferred and blocked work is listed in the result
+// and is no error. After a failure the result lists the finished work, and the
+// next call does the rest.
+//
+// On a live cluster it writes one request at a time, and grants before it
+// revokes. Files are replaced atomically under a lock, in an order in which
+// every step can boot; a home on which NiFi runs is refused with [ErrRunning].
+func Reconcile(ctx context.Context, store *Store, spec Spec, opts Options) (Result, error) {
+	if err := spec.Validate(); err != nil {
+		return Result{}, err
+	}
+	r := run{store: store, onEvent: opts.OnEvent}
+	err := r.converge(ctx, func() (view, error) { return store.open(ctx, forWriting) },
+		func(p *planner) error { return p.planSpec(&spec, opts) })
+	if r.last != nil {
+		r.result.UserIDs, r.result.GroupIDs = r.last.ids(&spec)
+	}
+	return r.result, err
+}
+
+// Admit returns a function that gives an identity the role node on a live
+// cluster, as the option of that name in package scale expects. The function
+// is safe to repeat, and fails unless the whole role is in place.
+func Admit(client *nifi.Client) func(ctx context.Context, identity string) error {
+	return func(ctx context.Context, identity string) error {
+		spec := Spec{Users: []User{{Identity: identity, Roles: []Role{RoleNode}}}}
+		result, err := Reconcile(ctx, Live(client), spec, Options{})
+		if undone := slices.Concat(result.Blocked, result.Deferred); err == nil && len(undone) > 0 {
+			err = errors.New(undone[0].String())
+		}
+		if err != nil {
+			return fmt.Errorf("admit %q: %w", identity, err)
+		}
+		return nil
+	}
+}
+
+// maxPasses bounds how often a run plans afresh because another writer was faster.
+const maxPasses = 8
+
+// A run plans and applies until nothing is left that it can do.
+type run struct {
+	store   *Store
+	onEvent func(Event)
+	result  Result
+	last    *planner
+}
+
+func (r *run) converge(ctx context.Context, open func() (view, error), decision func(*planner) error) (err error) {
+	r.result.Changes = []Change{}
+	again := true
+	for pass := 0; again && pass < maxPasses; pass++ {
+		again, err = r.pass(ctx, open, decision)
+	}
+	if r.store.client != nil && len(r.result.Changes) > 0 {
+		r.noteMissedNodes(ctx)
+	}
+	return err
+}
+
+func (r *run) pass(ctx context.Context, open func() (view, error), decision func(*planner) error) (again bool, err error) {
+	v, err := open()
+	if err != nil {
+		return false, err
+	}
+	defer v.close()
+	p, err := decide(ctx, v, decision)
+	if err != nil {
+		return false, err
+	}
+	steps := p.steps()
+	r.adopt(p)
+	remaining := countChanges(steps)
+	r.result.Files, err = v.apply(ctx, p, steps, func(done []step) {
+		changes := p.changes(done)
+		remaining -= len(changes)
+		r.result.Changes = append(r.result.Changes, changes...)
+		if r.onEvent != nil && len(changes) > 0 {
+			r.onEvent(Event{Changes: changes, Remaining: remaining})
+		}
+	})
+	return p.isLive() && (overtaken(err) || err == nil && p.again && len(steps) > 0), err
+}
+
+// adopt takes the notes of the newest plan. Warnings are about changes, so earlier ones stay true.
+func (r *run) adopt(p *planner) {
+	plan := p.report(nil)
+	plan.Changes = r.result.Changes
+	plan.Warnings = sortedNotes(append(plan.Warnings, r.result.Warnings...))
+	r.result.Plan, r.last = plan, p
+}
+
+// overtaken reports whether a write failed because the cluster is no longer as it was read.
+func overtaken(err error) bool {
+	return errors.Is(err, nifi.ErrExists) || errors.Is(err, nifi.ErrNotFound) || errors.Is(err, nifi.ErrDanglingMember)
+}
+
+func (r *run) noteMissedNodes(ctx context.Context) {
+	var err error
+	if r.result.MissedNodes, err = absentNodes(ctx, r.store.client); err != nil {
+		r.result.Warnings = append(r.result.Warnings, Note{"nodes", "some may have missed the changes, and would have to be restarted: " + err.Error()})
+	}
+}
+
+// ids returns the ids of the declared tenants that exist.
+func (p *planner) ids(spec *Spec) (users, groups map[string]string) {
+	users, groups = make(map[string]string, len(spec.Users)), make(map[string]string, len(spec.Groups))
+	for d := range spec.declarations {
+		switch t := p.find(d.tenantName); {
+		case t == nil || t.created && !t.written:
+		case t.group:
+			groups[d.name] = t.id
+		default:
+			users[d.name] = t.id
+		}
+	}
+	return users, groups
+}

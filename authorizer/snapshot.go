@@ -1,0 +1,215 @@
+package authorizer
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nifikit/nifikit/authorizer/internal/charset"
+	"github.com/nifikit/nifikit/internal/text"
+	"github.com/nifikit/nifikit/nifi"
+)
+
+const (
+	snapshotFormat  = "nifikit-snapshot"
+	snapshotVersion = 1
+	maxSnapshotSize = 256 << 20
+)
+
+// A Snapshot is a record of all tenants and policies with their ids, from
+// which [Restore] undoes a wipe. It is not a spec: applied again and again it
+// would revive revoked access. It holds identities but no secrets.
+//
+// Its JSON form is opaque and versioned. Every later release reads it.
+type Snapshot struct {
+	stored snapshotJSON
+}
+
+type snapshotJSON struct {
+	Format  string    `json:"format"`
+	Version int       `json:"version"`
+	Taken   time.Time `json:"taken"`
+	Source  string    `json:"source"`
+	Gaps    []string  `json:"gaps,omitempty"`
+	RootID  string    `json:"rootGroupId,omitempty"`
+	record
+}
+
+// SnapshotInfo describes a [Snapshot].
+type SnapshotInfo struct {
+	// Taken is when the store was read.
+	Taken time.Time `json:"taken"`
+	// Source says, for people, what was read.
+	Source string `json:"source"`
+	// Complete is false if something may be missing. Gaps then says what.
+	Complete bool     `json:"complete"`
+	Gaps     []string `json:"gaps,omitempty"`
+	// Users, Groups and Policies are counts.
+	Users    int `json:"users"`
+	Groups   int `json:"groups"`
+	Policies int `json:"policies"`
+}
+
+// String returns one line that is safe to print on a terminal.
+func (i SnapshotInfo) String() string {
+	line := fmt.Sprintf("%d users, %d groups and %d policies from %s at %s", i.Users, i.Groups, i.Policies, i.Source, i.Taken.Format(time.RFC3339))
+	if !i.Complete {
+		line += "; incomplete: " + strings.Join(i.Gaps, "; ")
+	}
+	return text.Printable(line)
+}
+
+// TakeSnapshot reads a whole store. Files may be read while NiFi runs.
+//
+// A live cluster has no list of policies, and one without members still
+// denies, so every resource is probed: about eight small requests for each
+// component. That needs read on /resources; without it the snapshot is marked
+// incomplete. NiFi lists no funnels, so an empty policy on one is always
+// missed, and the reads are not one atomic view.
+func TakeSnapshot(ctx context.Context, store *Store) (*Snapshot, error) {
+	p, err := store.inspect(ctx, func(p *planner) error {
+		p.lacksEverything(true)
+		return p.checkStartable()
+	})
+	if err != nil {
+		return nil, fmt.Errorf("take a snapshot: %w", err)
+	}
+	source := "a live cluster"
+	if store.files != nil {
+		source = filepath.Dir(store.files.policiesPath)
+	}
+	snapshot := newSnapshot(p.record, source, time.Now())
+	snapshot.stored.RootID, snapshot.stored.Gaps = p.flow.rootID(), p.gaps()
+	if err := snapshot.stored.check(); err != nil {
+		return nil, fmt.Errorf("take a snapshot: it could not be restored: %w", err)
+	}
+	return snapshot, nil
+}
+
+func newSnapshot(r record, source string, taken time.Time) *Snapshot {
+	return &Snapshot{snapshotJSON{Format: snapshotFormat, Version: snapshotVersion, Taken: taken.UTC().Truncate(time.Second), Source: source, record: r}}
+}
+
+// lacksEverything asks for all tenants and policies. It probes for those
+// without members on process groups, and if asked on every component.
+func (in *inquiry) lacksEverything(components bool) bool {
+	if !in.isLive() {
+		return false
+	}
+	in.lacksTopic(askTree)
+	in.lacksTopic(askResources)
+	if in.lacksAccess() {
+		return true
+	}
+	resources := []nifi.Resource{nifi.ResourceParameterContexts}
+	for id := range in.flow.groups {
+		group := nifi.ProcessGroup(id)
+		resources = append(resources, group, group.Data(), group.Policies(), group.ProvenanceData(), group.Operation())
+	}
+	for _, named := range in.resources {
+		if components || named.Resource.ComponentID() == "" {
+			resources = append(resources, named.Resource)
+		}
+	}
+	for _, grant := range everyAction(resources...) {
+		if key := (policyKey{grant.Resource, grant.Action}); !in.answered[question{topic: askPolicy, policy: key}] {
+			in.lacks(question{topic: askProbe, policy: key})
+		}
+	}
+	return in.waiting()
+}
+
+// gaps says what a reading of everything may have missed.
+func (s *state) gaps() (gaps []string) {
+	if s.hidden {
+		gaps = append(gaps, "some policies are hidden: the caller needs read on /policies")
+	}
+	if s.isLive() && s.resources == nil {
+		gaps = append(gaps, "policies without members, which deny, were sought only on process groups: the caller needs read on /resources")
+	}
+	return gaps
+}
+
+// Info describes the snapshot.
+func (s *Snapshot) Info() SnapshotInfo {
+	return SnapshotInfo{
+		Taken: s.stored.Taken, Source: s.stored.Source, Complete: len(s.stored.Gaps) == 0, Gaps: slices.Clone(s.stored.Gaps),
+		Users: len(s.stored.Users), Groups: len(s.stored.Groups), Policies: len(s.stored.Policies),
+	}
+}
+
+// MarshalJSON returns the form that [ParseSnapshot] reads.
+func (s Snapshot) MarshalJSON() ([]byte, error) { return json.Marshal(s.stored) }
+
+// UnmarshalJSON does what [ParseSnapshot] does.
+func (s *Snapshot) UnmarshalJSON(data []byte) error {
+	parsed, err := ParseSnapshot(data)
+	if err == nil {
+		*s = *parsed
+	}
+	return err
+}
+
+// ParseSnapshot reads a snapshot of at most 256 MiB. Anything else, such as a
+// spec or a cut-off file, is an error that wraps [ErrDamaged].
+func ParseSnapshot(data []byte) (*Snapshot, error) {
+	var s Snapshot
+	if err := s.stored.parse(data); err != nil {
+		return nil, fmt.Errorf("%w: not a usable snapshot: %w", ErrDamaged, err)
+	}
+	return &s, nil
+}
+
+func (s *snapshotJSON) parse(data []byte) error {
+	if len(data) > maxSnapshotSize {
+		return fmt.Errorf("%w: the limit is %d MiB", nifi.ErrTooLarge, maxSnapshotSize>>20)
+	}
+	data, _, err := charset.Decode(data)
+	if err != nil {
+		return err
+	}
+	err = json.Unmarshal(data, s)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return lineError(lineAt(data, syntax.Offset), "%w", syntax)
+	}
+	// A later format is named as such, whatever its fields hold.
+	if headerErr := s.checkHeader(); headerErr != nil {
+		return headerErr
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return lineError(lineAt(data, mismatch.Offset), "%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	}
+	return firstError(err, s.check())
+}
+
+func (s *snapshotJSON) checkHeader() error {
+	switch {
+	case s.Format != snapshotFormat:
+		return fmt.Errorf("it lacks %q: %q", "format", snapshotFormat)
+	case s.Version != snapshotVersion:
+		return fmt.Errorf("its format has version %d, and this release reads version %d", s.Version, snapshotVersion)
+	}
+	return nil
+}
+
+// check refuses text that would corrupt NiFi's files.
+func (s *snapshotJSON) check() error {
+	checkTenant := func(t tenantRecord) error {
+		return firstError(at("id", text.CheckName(t.ID)), at("name", text.CheckName(t.Name)), checkEach("members", t.Members, text.CheckName))
+	}
+	checkPolicy := func(p policyRecord) error {
+		if !slices.Contains([]nifi.Action{nifi.Read, nifi.Write, actionDelete}, p.Action) {
+			return at("action", fmt.Errorf("unknown action %q", p.Action))
+		}
+		return firstError(at("id", text.CheckName(p.ID)), at("resource", text.CheckName(string(p.Resource))),
+			checkEach("users", p.Users, text.CheckName), checkEach("groups", p.Groups, text.CheckName))
+	}
+	return firstError(checkEach("users", s.Users, checkTenant), checkEach("groups", s.Groups, checkTenant), checkEach("policies", s.Policies, checkPolicy))
+}
+
+func (s *Snapshot) model() *model { return newModel(&state{record: s.stored.record}) }

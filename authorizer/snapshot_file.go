@@ -1,0 +1,82 @@
+package authorizer
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+
+	"github.com/nifikit/nifikit/authorizer/internal/safefile"
+)
+
+// LoadSnapshot reads the file that [Snapshot.Save] wrote. If there is none,
+// the error wraps [fs.ErrNotExist].
+func LoadSnapshot(path string) (*Snapshot, error) {
+	file, err := safefile.FS{}.Read(path, maxSnapshotSize)
+	if err != nil {
+		return nil, err
+	}
+	return snapshotIn(file)
+}
+
+func snapshotIn(file *safefile.File) (*Snapshot, error) {
+	if !file.Exists {
+		return nil, &fs.PathError{Op: "load snapshot", Path: file.Path, Err: fs.ErrNotExist}
+	}
+	snapshot, err := ParseSnapshot(file.Data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Path, err)
+	}
+	return snapshot, nil
+}
+
+// Save writes the snapshot to a file, atomically. It replaces only an empty
+// file or a snapshot, and only as [Snapshot.CheckReplaces] allows. If the old
+// one holds access that this one lacks, it is kept beside it as a backup, up
+// to five of them.
+func (s *Snapshot) Save(ctx context.Context, path string) error {
+	data, err := json.MarshalIndent(s, "", " ")
+	if err = firstError(err, s.stored.checkHeader()); err != nil {
+		return fmt.Errorf("save a snapshot: %w", err)
+	}
+	var disk safefile.FS
+	unlock, err := disk.Lock(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	file, err := disk.Read(path, maxSnapshotSize)
+	if err != nil {
+		return err
+	}
+	change := safefile.Change{File: file, Content: frozen(append(data, '\n'))}
+	if len(file.Data) > 0 {
+		old, err := snapshotIn(file)
+		if err != nil {
+			return fmt.Errorf("not replacing what may be of value: %w", err)
+		}
+		if err := s.CheckReplaces(old); err != nil {
+			return fmt.Errorf("not replacing %s: %w", path, err)
+		}
+		if lacksAnyOf(&state{record: s.stored.record}, old) {
+			change.Backups = safefile.DefaultBackups
+		}
+	}
+	_, err = disk.Replace(change)
+	return err
+}
+
+// CheckReplaces returns [ErrWiped] if s shows a wiped store and old holds
+// what was lost. Call it before overwriting a snapshot that is kept anywhere
+// but in a file. A nil old passes.
+func (s *Snapshot) CheckReplaces(old *Snapshot) error {
+	if old == nil {
+		return nil
+	}
+	now := &state{record: s.stored.record}
+	if lostHalves(now, old.model(), anySeed).any() && lacksAnyOf(now, old) {
+		return fmt.Errorf("%w: it has %d users, %d groups and %d policies, where the old snapshot has %s: restore that, or move it away if the loss is meant",
+			ErrWiped, len(now.Users), len(now.Groups), len(now.Policies), old.Info())
+	}
+	return nil
+}

@@ -1,0 +1,144 @@
+package authorizer
+
+import "github.com/nifikit/nifikit/nifi"
+
+// A record is tenants and policies as a store or a snapshot holds them, with
+// any duplicates and dangling ids. Its JSON form is part of the snapshot format.
+type record struct {
+	Users    []tenantRecord `json:"users"`
+	Groups   []tenantRecord `json:"groups"`
+	Policies []policyRecord `json:"policies"`
+}
+
+type tenantRecord struct {
+	ID       string   `json:"id"`
+	Name     string   `json:"name"`
+	External bool     `json:"external,omitempty"`
+	Members  []string `json:"members,omitempty"`
+}
+
+type policyRecord struct {
+	ID       string        `json:"id"`
+	Resource nifi.Resource `json:"resource"`
+	Action   nifi.Action   `json:"action"`
+	Users    []string      `json:"users,omitempty"`
+	Groups   []string      `json:"groups,omitempty"`
+
+	// An unread policy is known only from the lists of tenants. Its Users and
+	// Groups are proven members, and perhaps holds users that may have it
+	// only through a group.
+	unread  bool
+	perhaps []string
+}
+
+func (r *record) hasTenants() bool { return len(r.Users)+len(r.Groups) > 0 }
+
+func (p *policyRecord) key() policyKey { return policyKey{p.Resource, p.Action} }
+
+// A state is all that a decision may look at.
+type state struct {
+	record
+	flow    *flow        // nil if there is none yet, or it cannot be seen
+	version nifi.Version // zero if unknown
+
+	// Files only.
+	seed         seed
+	mappings     []nifi.IdentityMapping
+	directories  []string // other providers of tenants, which files do not show
+	fixedTenants bool     // there is no users file: all tenants come from directories
+	// policyID derives ids as this home's NiFi does. Without a home it is nil.
+	policyID func(nifi.Resource, nifi.Action) string
+
+	// A live cluster only, which is read as far as questions were asked.
+	answered  map[question]bool
+	inherits  map[policyKey]policyKey // for a missing policy, the nearest stored one
+	bystander map[tenantID]string     // names of tenants seen only as members
+	hidden    bool                    // some policy may not be read
+	caller    string
+	resources []nifi.NamedResource // nil if they may not be listed
+	nodes     nifi.Nodes           // nil if they may not be listed
+}
+
+func (s *state) isLive() bool { return s.answered != nil }
+
+// A seed is what NiFi writes into files that have no entries.
+type seed struct {
+	tenants []tenantName
+	members [][2]string // group, identity
+	grants  []seedGrant
+}
+
+type seedGrant struct {
+	policyKey
+	to tenantName
+}
+
+// tenantID identifies a user or a group. The two may share an id.
+type tenantID struct {
+	id    string
+	group bool
+}
+
+// A question is something that a decision needs to know about a live cluster.
+// Decisions stay pure by returning their questions; the store answers them,
+// and the decision is made again. Files leave no question open.
+type question struct {
+	topic  topic
+	tenant tenantName // for askTenant
+	policy policyKey  // for askPolicy and askProbe
+}
+
+type topic int
+
+const (
+	askTenant     topic = iota // one tenant, by name
+	askAllTenants              // both lists
+	askPolicy                  // one policy with its members, or the one that it inherits
+	askProbe                   // the same, but being refused is no failure
+	askRoot                    // the root group's id
+	askTree                    // all process groups
+	askResources               // all resources, with the names of hidden process groups
+	askVersion
+	askCaller
+	askNodes
+)
+
+// inquiry collects the questions of one decision.
+type inquiry struct {
+	*state
+	open map[question]bool
+}
+
+// lacks reports whether q is still to be answered, and if so asks it.
+func (in *inquiry) lacks(q question) bool {
+	if !in.isLive() || in.answered[q] {
+		return false
+	}
+	if in.open == nil {
+		in.open = map[question]bool{}
+	}
+	in.open[q] = true
+	return true
+}
+
+func (in *inquiry) lacksTopic(t topic) bool { return in.lacks(question{topic: t}) }
+
+func (in *inquiry) lacksPolicy(key policyKey) bool {
+	return in.lacks(question{topic: askPolicy, policy: key})
+}
+
+// waiting reports whether a question is open, which makes the decision void.
+func (in *inquiry) waiting() bool { return len(in.open) > 0 }
+
+// lacksAccess asks for all tenants, and for the members of every policy that they hold.
+func (in *inquiry) lacksAccess() bool {
+	if in.lacksTopic(askAllTenants) {
+		return true
+	}
+	for i := range in.Policies {
+		if in.Policies[i].unread {
+			in.lacksPolicy(in.Policies[i].key())
+		}
+	}
+	return in.waiting()
+}

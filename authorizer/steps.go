@@ -1,0 +1,203 @@
+package authorizer
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A step is one write to a live cluster. The file store gathers steps into
+// whole files.
+type step struct {
+	kind    ChangeKind
+	tenant  *tenant   // the user or group that is written, or else
+	policy  *policy   // the policy
+	members []*tenant // who joins or leaves it
+}
+
+// steps lists the difference between what is stored and what is planned, in
+// the order in which a live cluster takes it.
+func (p *planner) steps() []step {
+	var steps []step
+	for t := range p.tenants {
+		steps = p.appendTenantSteps(steps, t)
+	}
+	for _, policy := range p.policies {
+		joining, leaving := policy.members.changes()
+		if policy.created {
+			steps = append(steps, step{kind: CreatePolicy, policy: policy, members: joining})
+			continue
+		}
+		steps = appendStep(steps, step{kind: AddGrant, policy: policy, members: joining})
+		steps = appendStep(steps, step{kind: RemoveGrant, policy: policy, members: leaving})
+	}
+	p.sortSteps(steps)
+	return steps
+}
+
+func (p *planner) appendTenantSteps(steps []step, t *tenant) []step {
+	var joining, leaving []*tenant
+	if t.group {
+		joining, leaving = t.members.changes()
+	}
+	switch {
+	case t.deleted:
+		return append(steps, step{kind: t.pick(DeleteUser, DeleteGroup), tenant: t})
+	case t.created:
+		return append(steps, step{kind: t.pick(CreateUser, CreateGroup), tenant: t, members: joining})
+	case t.renamed():
+		steps = append(steps, step{kind: t.pick(RenameUser, RenameGroup), tenant: t})
+	}
+	steps = appendStep(steps, step{kind: AddMember, tenant: t, members: joining})
+	// Dangling members sort first. They go in a step of their own; see rank.
+	named := slices.IndexFunc(leaving, func(member *tenant) bool { return !member.dangling() })
+	if named < 0 {
+		named = len(leaving)
+	}
+	steps = appendStep(steps, step{kind: RemoveMember, tenant: t, members: leaving[:named]})
+	return appendStep(steps, step{kind: RemoveMember, tenant: t, members: leaving[named:]})
+}
+
+// appendStep skips a step that moves nobody.
+func appendStep(steps []step, s step) []step {
+	if len(s.members) == 0 {
+		return steps
+	}
+	return append(steps, s)
+}
+
+func (t *tenant) pick(forUser, forGroup ChangeKind) ChangeKind {
+	if t.group {
+		return forGroup
+	}
+	return forUser
+}
+
+// rank puts everything that gives before everything that takes, so that
+// access which moves is never lost on the way. Only dangling members leave
+// earlier, because NiFi refuses any other write to their group.
+func (s *step) rank() int {
+	if s.kind == RemoveMember && s.members[0].dangling() {
+		return -1
+	}
+	return slices.Index([]ChangeKind{
+		RenameUser, RenameGroup, CreateUser, CreateGroup, CreatePolicy, AddGrant, AddMember,
+		RemoveMember, RemoveGrant, DeleteGroup, DeleteUser,
+	}, s.kind)
+}
+
+func (p *planner) sortSteps(steps []step) {
+	slices.SortFunc(steps, func(a, b step) int {
+		if a.kind != b.kind || a.kind == RemoveMember && a.rank() != b.rank() {
+			return cmp.Compare(a.rank(), b.rank())
+		}
+		if a.tenant != nil {
+			return a.tenant.compare(b.tenant)
+		}
+		// A new policy may shut out those whom its parent is about to let in, so children go first.
+		if a.kind == CreatePolicy {
+			if order := cmp.Compare(p.flow.depth(b.policy.policyKey), p.flow.depth(a.policy.policyKey)); order != 0 {
+				return order
+			}
+		}
+		return a.policy.compare(b.policy.policyKey)
+	})
+}
+
+// depth is larger for a key than for any key that it inherits from.
+func (f *flow) depth(key policyKey) int {
+	switch group := f.group(key.resource); {
+	case group != nil:
+		return 2 + group.depth
+	case key.resource.ComponentID() != "":
+		return math.MaxInt
+	}
+	if _, inherits := key.resource.Parent(""); inherits {
+		return 1
+	}
+	return 0
+}
+
+// changes spells steps out for people, one line for each member.
+func (p *planner) changes(steps []step) []Change {
+	changes := make([]Change, 0, countChanges(steps))
+	paths := map[*processGroup][]string{}
+	for i := range steps {
+		changes = steps[i].appendChanges(changes, p.flow, paths)
+	}
+	return changes
+}
+
+func countChanges(steps []step) (count int) {
+	for i := range steps {
+		count += len(steps[i].members)
+		if steps[i].kind != steps[i].memberKind() {
+			count++
+		}
+	}
+	return count
+}
+
+// memberKind is what happens to each of the step's members.
+func (s *step) memberKind() ChangeKind {
+	switch {
+	case s.kind == RemoveGrant || s.kind == RemoveMember:
+		return s.kind
+	case s.policy != nil:
+		return AddGrant
+	}
+	return AddMember
+}
+
+func (s *step) appendChanges(changes []Change, f *flow, paths map[*processGroup][]string) []Change {
+	head := Change{Kind: s.kind}
+	var members *roster
+	if s.policy != nil {
+		group := f.group(s.policy.resource)
+		if paths[group] == nil {
+			paths[group] = group.path()
+		}
+		head.Resource, head.Action, head.Path = s.policy.resource, s.policy.action, paths[group]
+		members = &s.policy.members
+	} else {
+		head.concern(s.tenant)
+		members = s.tenant.members
+	}
+	if s.kind == RenameUser || s.kind == RenameGroup {
+		head.From = s.tenant.storedName
+	}
+	if s.kind != s.memberKind() {
+		changes = append(changes, head)
+	}
+	for _, member := range s.members {
+		change := head
+		change.Kind, change.Origin = s.memberKind(), members.marks[member].origin()
+		change.concern(member)
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+func (c *Change) concern(t *tenant) {
+	switch {
+	case t.dangling():
+		c.DanglingID = t.id
+	case t.group:
+		c.Group = t.name
+	default:
+		c.User = t.name
+	}
+}
+
+func (m mark) origin() Origin {
+	switch m {
+	case markSeeded:
+		return OriginSeed
+	case markInherited:
+		return OriginInherited
+	case markRestored:
+		return OriginSnapshot
+	default:
+		return ""
+	}
+}

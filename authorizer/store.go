@@ -1,0 +1,108 @@
+package authorizer
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// A Store is where tenants and policies are kept: two files, or a live
+// cluster. Get one from [OpenHome], [OpenFiles] or [Live]. It caches no
+// tenants or policies, and is safe for concurrent use.
+type Store struct {
+	files  *fileStore
+	client *nifi.Client
+}
+
+// Live returns the store of a running NiFi, reached over REST. The client
+// needs read on /flow, and read and write on /tenants and /policies.
+func Live(client *nifi.Client) *Store { return &Store{client: client} }
+
+// A view is one reading of a store.
+type view interface {
+	// state returns what has been read so far.
+	state() *state
+	// answer reads more.
+	answer(ctx context.Context, questions map[question]bool) error
+	// apply takes the steps of a plan that was made from this view. It calls
+	// done with the steps that each write has finished.
+	apply(ctx context.Context, p *planner, steps []step, done func([]step)) (files []string, err error)
+	// close ends the view and any lock that it holds.
+	close()
+}
+
+type purpose bool
+
+const (
+	forReading purpose = false
+	forWriting purpose = true
+)
+
+// open refuses files that cannot be parsed.
+func (s *Store) open(ctx context.Context, why purpose) (view, error) {
+	v, err := s.openEvenDamaged(ctx, why)
+	if files, ok := v.(*fileView); ok && files.damage() != nil {
+		v.close()
+		return nil, files.damage()
+	}
+	return v, err
+}
+
+// openEvenDamaged shows a file that cannot be parsed as empty.
+func (s *Store) openEvenDamaged(ctx context.Context, why purpose) (view, error) {
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case s != nil && s.client != nil:
+		return newLiveView(s.client), nil
+	case s != nil && s.files != nil:
+		return s.files.open(ctx, why)
+	}
+	return nil, errors.New("the store is not open: use OpenHome, OpenFiles, or Live with a client")
+}
+
+// decide repeats a decision until the view has answered all its questions.
+func decide(ctx context.Context, v view, decision func(*planner) error) (*planner, error) {
+	for {
+		p := newPlanner(v.state())
+		if err := decision(p); !p.waiting() {
+			return p, err
+		}
+		if err := v.answer(ctx, p.open); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// inspect makes a decision that leads to no write.
+func (s *Store) inspect(ctx context.Context, decision func(*planner) error) (*planner, error) {
+	v, err := s.open(ctx, forReading)
+	if err != nil {
+		return nil, err
+	}
+	defer v.close()
+	return decide(ctx, v, decision)
+}
+
+// Identity returns the name under which this NiFi knows a certificate's
+// subject. Only a home shows NiFi's identity mappings, so only there are they
+// applied. Where the version is unknown, the subject is spelled as 2.x does.
+func (s *Store) Identity(ctx context.Context, cert *x509.Certificate) (string, error) {
+	version := nifi.Version{Major: 2}
+	var mappings []nifi.IdentityMapping
+	if s.client != nil {
+		var err error
+		if version, err = s.client.Version(ctx); err != nil {
+			return "", fmt.Errorf("name a certificate: %w", err)
+		}
+	} else if s.files != nil && s.files.home != nil {
+		mappings = s.files.home.IdentityMappings
+		if s.files.home.Version.Major != 0 {
+			version = s.files.home.Version
+		}
+	}
+	return nifi.Identity(cert, version, mappings...)
+}

@@ -1,0 +1,108 @@
+package authorizer
+
+import (
+	"slices"
+
+	"github.com/nifikit/nifikit/authorizer/internal/accessxml"
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// halves says something about each of the two files, which are lost and seeded apart.
+type halves struct{ tenants, policies bool }
+
+func (h halves) any() bool { return h.tenants || h.policies }
+
+// A seedTest says how much doubt counts against a wipe. Restoring must not
+// revive revoked access, and saving must not destroy the only good copy, so
+// each errs on its own side.
+type seedTest bool
+
+const (
+	anySeed       seedTest = false // any tenants that some authorizers.xml could have seeded
+	explainedSeed seedTest = true  // only tenants that are known to be in the seed
+)
+
+// lostHalves judges which files have been wiped since an earlier state.
+//
+// It goes by the shape of a seed rather than by this node's, because a wiped
+// node that wins the election spreads its own. A store that was emptied on
+// purpose can have that shape too, so it also looks for traces of a loss.
+func lostHalves(s *state, earlier *model, test seedTest) (lost halves) {
+	m := newModel(s)
+	seedTenants := m.tenantsLookSeeded()
+	// Revoking empties a policy but keeps it, so a missing one is a trace.
+	missing := slices.ContainsFunc(earlier.policies, func(p *policy) bool { return m.byKey[p.policyKey] == nil })
+	lost.policies = len(m.policies) == 0 ||
+		m.policiesLookSeeded() && (missing || seedTenants && (test == anySeed || m.seedExplainsTenants(&s.seed)))
+	lost.tenants = !m.hasOwnTenants() || seedTenants && (lost.policies || m.danglesFrom(earlier))
+	return lost
+}
+
+func (t *tenant) isOwn() bool { return !t.dangling() && !t.external }
+
+func (m *model) hasOwnTenants() bool {
+	return slices.ContainsFunc(m.users.all, (*tenant).isOwn) || slices.ContainsFunc(m.groups.all, (*tenant).isOwn)
+}
+
+// tenantsLookSeeded reports whether every tenant has its derived id, and no
+// group more members than the one administrator that NiFi may add.
+func (m *model) tenantsLookSeeded() bool {
+	for t := range m.tenants {
+		if t.isOwn() && (t.id != accessxml.DerivedID(t.name) || t.group && len(t.members.stored) > 1) {
+			return false
+		}
+	}
+	return true
+}
+
+// policiesLookSeeded reports whether the policies have derived ids, and serve
+// only one administrator, one such group, and the nodes.
+func (m *model) policiesLookSeeded() bool {
+	var admins, nodes roster
+	if p := m.byKey[policyKey{nifi.ResourcePolicies, nifi.Write}]; p != nil {
+		admins.stored = p.members.stored
+	}
+	if p := m.byKey[writeProxy]; p != nil {
+		nodes.stored = p.members.stored
+	}
+	if groups, users := splitIDs(admins.stored); len(groups) > 1 || len(users) > 1 {
+		return false
+	}
+	return !slices.ContainsFunc(m.policies, func(p *policy) bool {
+		forNodes := p.policyKey == writeProxy || p.policyKey == readController || p.isData()
+		stranger := func(t *tenant) bool { return !admins.had(t) && (!forNodes || !nodes.had(t)) }
+		return !p.seedable() || len(p.members.stored) == 0 || slices.ContainsFunc(p.members.stored, stranger)
+	})
+}
+
+func (p *policy) seedable() bool {
+	if p.id != derivedPolicyID(p.resource, p.action) && p.id != accessxml.DerivedID(string(p.resource)+string(p.action)) {
+		return false
+	}
+	group := nifi.ProcessGroup(p.resource.ComponentID())
+	return slices.Contains([]nifi.Resource{
+		nifi.ResourceFlow, nifi.ResourceTenants, nifi.ResourcePolicies, nifi.ResourceController,
+		nifi.ResourceRestrictedComponents, nifi.ResourceProxy, group, group.Data(),
+	}, p.resource)
+}
+
+// seedExplainsTenants reports whether each tenant is in this node's seed, or holds a seeded policy.
+func (m *model) seedExplainsTenants(known *seed) bool {
+	m.computeRights()
+	for t := range m.tenants {
+		if t.isOwn() && t.before == 0 && !slices.Contains(known.tenants, t.tenantName) {
+			return false
+		}
+	}
+	return true
+}
+
+// danglesFrom reports whether something refers to a tenant that only the earlier state defines.
+func (m *model) danglesFrom(earlier *model) bool {
+	for t := range m.tenants {
+		if was := earlier.kind(t.group).byID[t.id]; t.dangling() && was != nil && was.isOwn() {
+			return true
+		}
+	}
+	return false
+}
