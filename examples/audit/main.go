@@ -1,0 +1,99 @@
+// Audit prints what is wrong or risky in the access of a NiFi, with the fix; or
+// who can do a thing; or what someone can do. It changes nothing.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nifikit/nifikit/authorizer"
+	"github.com/nifikit/nifikit/examples/internal/cli"
+	"github.com/nifikit/nifikit/examples/internal/storecli"
+	"github.com/nifikit/nifikit/nifi"
+)
+
+func main() { cli.Main("audit", run) }
+
+func run(ctx context.Context, env cli.Env) error {
+	var permission authorizer.Grant
+	var opts authorizer.AuditOptions
+	flags := env.NewFlags(storecli.Synopsis + " [-resource R -action A [-path NAME]...] [-identity NAME] [flags]")
+	where := storecli.Define(flags)
+	flags.StringVar((*string)(&permission.Resource), "resource", "", "list who can act on this `resource`")
+	flags.StringVar((*string)(&permission.Action), "action", "", "with -resource: the `action`, read or write")
+	flags.Func("path", "with -resource: descend into the process group of this `name`; may be repeated", appendTo(&permission.Path))
+	identity := flags.String("identity", "", "list what the user of this `name` can do")
+	flags.Func("caller", "check that this `subject` or login name is a user after identity mapping; may be repeated", appendTo(&opts.Callers))
+	check := flags.Bool("check", false, "exit 4 if a finding is an error")
+	asJSON := flags.JSON()
+	if err := flags.Parse(); err != nil {
+		return err
+	}
+	asksWho := permission.Resource != "" || permission.Action != "" || len(permission.Path) > 0
+	switch {
+	case asksWho && (permission.Resource == "" || permission.Action == ""):
+		return cli.Usagef("-resource and -action go together")
+	case (asksWho || *identity != "") && (*check || len(opts.Callers) > 0):
+		return cli.Usagef("-check and -caller are for findings, and do not go with -resource or -identity")
+	}
+	store, release, err := where.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+
+	if !asksWho && *identity == "" {
+		findings, err := authorizer.Audit(ctx, store, opts)
+		if err == nil {
+			err = printList(env, *asJSON, "findings", findings, "no findings")
+		}
+		if *check && slices.ContainsFunc(findings, func(f authorizer.Finding) bool { return f.Severity == authorizer.SeverityError }) {
+			return cli.Exit(cli.ExitDrift, errors.Join(err, errors.New("the audit found errors")))
+		}
+		return err
+	}
+	access, none, err := explain(ctx, store, permission, *identity)
+	if err != nil {
+		return err
+	}
+	return printList(env, *asJSON, "access", access, none)
+}
+
+// explain answers who can, what someone can, or with both, whether someone can.
+// It also returns the words for an empty answer.
+func explain(ctx context.Context, store *authorizer.Store, permission authorizer.Grant, identity string) (access []authorizer.Access, none string, err error) {
+	if permission.Resource == "" {
+		access, err = authorizer.WhatCan(ctx, store, identity)
+		return access, "nothing", err
+	}
+	access, err = authorizer.WhoCan(ctx, store, permission)
+	if errors.Is(err, nifi.ErrInvalid) && !errors.Is(err, authorizer.ErrDamaged) {
+		err = cli.Exit(cli.ExitUsage, err)
+	}
+	if identity == "" {
+		return access, "nobody", err
+	}
+	return slices.DeleteFunc(access, func(a authorizer.Access) bool { return a.User != identity }), "denied", err
+}
+
+func appendTo(list *[]string) func(string) error {
+	return func(value string) error {
+		*list = append(*list, value)
+		return nil
+	}
+}
+
+func printList[T fmt.Stringer](env cli.Env, asJSON bool, key string, list []T, none string) error {
+	var lines strings.Builder
+	for _, item := range list {
+		lines.WriteString(item.String() + "\n")
+	}
+	if len(list) == 0 {
+		list = []T{}
+		lines.WriteString(none + "\n")
+	}
+	return storecli.Print(env, asJSON, map[string][]T{key: list}, lines.String())
+}

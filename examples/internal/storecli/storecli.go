@@ -1,0 +1,92 @@
+// Package storecli holds what the example programs for access control share:
+// the flags that choose a store, and how results and refusals are reported.
+package storecli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/nifikit/nifikit/authorizer"
+	"github.com/nifikit/nifikit/examples/internal/cli"
+)
+
+// Synopsis describes the store flags in a program's help.
+const Synopsis = "(-home DIR | -users FILE -authorizations FILE | -url URL ...)"
+
+// Flags say where tenants and policies are kept.
+type Flags struct {
+	home, users, authorizations *string
+	connection                  *cli.Connection
+}
+
+// Define adds the store flags, the connection flags among them.
+func Define(flags *cli.Flags) *Flags {
+	return &Flags{
+		home:           flags.String("home", "", "the `folder` in which NiFi is installed"),
+		users:          flags.String("users", "", "the users.xml `file`, without a home"),
+		authorizations: flags.String("authorizations", "", "the authorizations.xml `file`, without a home"),
+		connection:     flags.Connection(),
+	}
+}
+
+// Open returns the one store that the flags name, and a function to defer.
+func (f *Flags) Open(ctx context.Context) (store *authorizer.Store, release func(), err error) {
+	home, files, live := *f.home != "", *f.users != "" || *f.authorizations != "", f.connection.Given()
+	switch {
+	case home && !files && !live:
+		store, err = authorizer.OpenHome(*f.home)
+	case files && !home && !live:
+		if store, err = authorizer.OpenFiles(*f.users, *f.authorizations); err != nil {
+			err = cli.Usagef("-users and -authorizations: %w", err)
+		}
+	case live && !home && !files:
+		client, release, err := f.connection.Client(ctx)
+		return authorizer.Live(client), release, err
+	default:
+		err = cli.Usagef("name exactly one store: -home, or -users with -authorizations, or -url")
+	}
+	return store, func() {}, err
+}
+
+// Refusal gives the errors of safety checks their exit status.
+func Refusal(err error) error {
+	for _, check := range []error{authorizer.ErrLockOut, authorizer.ErrRunning, authorizer.ErrWiped, authorizer.ErrNotWiped} {
+		if errors.Is(err, check) {
+			return cli.Exit(cli.ExitUnsafe, err)
+		}
+	}
+	return err
+}
+
+// Print writes a result to standard output, as JSON or as the text given.
+func Print(env cli.Env, asJSON bool, result any, text string) error {
+	if asJSON {
+		return env.PrintJSON(result)
+	}
+	_, err := fmt.Fprint(env.Stdout, text)
+	return err
+}
+
+// Finish prints a result, unless a failure left nothing to tell, and returns
+// the error that ends the program.
+func Finish(env cli.Env, asJSON bool, result authorizer.Result, err error) error {
+	if err == nil || len(result.Changes) > 0 {
+		err = errors.Join(err, Print(env, asJSON, result, result.String()))
+	}
+	if err == nil && len(result.Blocked) > 0 {
+		return cli.Exit(cli.ExitUnsafe, fmt.Errorf("some work is blocked: %s", result.Blocked[0]))
+	}
+	return Refusal(err)
+}
+
+// Join returns the outcome of two operations in a row.
+func Join(first, second authorizer.Result) authorizer.Result {
+	second.Changes = append(append([]authorizer.Change{}, first.Changes...), second.Changes...)
+	second.Deferred = slices.Concat(first.Deferred, second.Deferred)
+	second.Blocked = slices.Concat(first.Blocked, second.Blocked)
+	second.Warnings = slices.Concat(first.Warnings, second.Warnings)
+	second.Files = slices.Compact(slices.Sorted(slices.Values(slices.Concat(first.Files, second.Files))))
+	return second
+}

@@ -1,0 +1,116 @@
+// Reconcile merges a spec of users, groups and grants into NiFi's files or
+// into a live cluster, and prints what changed.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/nifikit/nifikit/authorizer"
+	"github.com/nifikit/nifikit/examples/internal/cli"
+	"github.com/nifikit/nifikit/examples/internal/storecli"
+)
+
+func main() { cli.Main("reconcile", run) }
+
+func run(ctx context.Context, env cli.Env) error {
+	var opts authorizer.Options
+	flags := env.NewFlags(storecli.Synopsis + " -spec FILE [flags]")
+	where := storecli.Define(flags)
+	specFile := flags.String("spec", "", "the spec `file`, in YAML or JSON")
+	snapshotFile := flags.String("snapshot", "", "first restore this `file`, if NiFi's files are wiped")
+	dryRun := flags.Bool("dry-run", false, "print the plan, and change nothing")
+	check := flags.Bool("check", false, "change nothing, and exit 4 if the store differs from the spec")
+	flags.BoolVar(&opts.Strict, "strict", false, "with -check, count access that the spec does not name as well")
+	flags.BoolVar(&opts.AllowLockOut, "allow-lock-out", false, "apply a plan that the lock-out guard refuses")
+	asJSON := flags.JSON()
+	switch err := flags.Parse(); {
+	case err != nil:
+		return err
+	case *specFile == "":
+		return cli.Usagef("-spec is required")
+	case opts.Strict && !*check:
+		return cli.Usagef("-strict only reports, so it needs -check")
+	}
+
+	store, release, err := where.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	spec, err := readSpec(*specFile)
+	if err != nil {
+		return err
+	}
+
+	readOnly := *dryRun || *check
+	// Drift is drift, whether or not the guard would let it be mended.
+	opts.AllowLockOut = opts.AllowLockOut || *check
+	result, err := restoreIfWiped(ctx, env, store, *snapshotFile, authorizer.RestoreOptions{DryRun: readOnly, AllowLockOut: opts.AllowLockOut})
+	switch {
+	case err != nil:
+	case readOnly && len(result.Changes) > 0:
+		env.Progressf("the snapshot would be restored first; the spec can be planned only after that")
+	case readOnly:
+		result.Plan, err = authorizer.NewPlan(ctx, store, spec, opts)
+	default:
+		var applied authorizer.Result
+		applied, err = authorizer.Reconcile(ctx, store, spec, opts)
+		result = storecli.Join(result, applied)
+	}
+
+	if *check && err == nil && !result.InSync() {
+		drift := errors.New("the store differs from the spec")
+		return cli.Exit(cli.ExitDrift, errors.Join(drift, storecli.Print(env, *asJSON, result, result.String())))
+	}
+	if errors.Is(err, authorizer.ErrLockOut) {
+		err = fmt.Errorf("%w (-allow-lock-out overrides this)", err)
+	}
+	return storecli.Finish(env, *asJSON, result, err)
+}
+
+// readLimit is just past what ParseSpec accepts, so that an endless file is refused too.
+const readLimit = 64<<20 + 1
+
+func readSpec(path string) (authorizer.Spec, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return authorizer.Spec{}, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, readLimit))
+	if err != nil {
+		return authorizer.Spec{}, err
+	}
+	spec, err := authorizer.ParseSpec(data)
+	if err != nil {
+		return authorizer.Spec{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return spec, nil
+}
+
+// restoreIfWiped is safe at every start: it leaves intact files alone, and
+// needs no snapshot before the first one is taken.
+func restoreIfWiped(ctx context.Context, env cli.Env, store *authorizer.Store, path string, opts authorizer.RestoreOptions) (authorizer.Result, error) {
+	if path == "" {
+		return authorizer.Result{}, nil
+	}
+	snapshot, err := authorizer.LoadSnapshot(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		env.Progressf("there is no snapshot at %s yet", path)
+		return authorizer.Result{}, nil
+	}
+	if err != nil {
+		return authorizer.Result{}, err
+	}
+	result, err := authorizer.Restore(ctx, store, snapshot, opts)
+	if errors.Is(err, authorizer.ErrNotWiped) {
+		env.Progressf("the store is not wiped, so the snapshot is not restored")
+		return authorizer.Result{}, nil
+	}
+	return result, err
+}

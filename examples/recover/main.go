@@ -1,0 +1,113 @@
+// Recover repairs the users and policies of a stopped NiFi node without a
+// spec: from a snapshot, from one of NiFi's own backups, or by making the
+// holder of a certificate an administrator.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/nifikit/nifikit/authorizer"
+	"github.com/nifikit/nifikit/examples/internal/cli"
+	"github.com/nifikit/nifikit/examples/internal/storecli"
+)
+
+func main() { cli.Main("recover", run) }
+
+// sources say what to recover from. Any may be empty.
+type sources struct {
+	snapshotFile, backup, adminCert string
+	nodeCerts                       *[]string
+}
+
+func run(ctx context.Context, env cli.Env) error {
+	var from sources
+	flags := env.NewFlags("-home DIR [-snapshot FILE | -from-backup NAME] [-admin-cert FILE] [flags]")
+	home := flags.String("home", "", "the `folder` in which NiFi is installed")
+	flags.StringVar(&from.snapshotFile, "snapshot", "", "restore this `file`, which export saved")
+	flags.StringVar(&from.backup, "from-backup", "", "restore NiFi's own backup of this `name`")
+	flags.StringVar(&from.adminCert, "admin-cert", "", "give the role admin to the subject of this certificate `file`")
+	from.nodeCerts = flags.List("node-cert", "give the role node to the subjects of these certificate `files`")
+	force := flags.Bool("force", false, "restore into files that are not wiped, which may revive revoked access")
+	asJSON := flags.JSON()
+	switch err := flags.Parse(); {
+	case err != nil:
+		return err
+	case *home == "":
+		return cli.Usagef("-home is required")
+	case from.snapshotFile != "" && from.backup != "":
+		return cli.Usagef("give either -snapshot or -from-backup")
+	}
+
+	store, err := authorizer.OpenHome(*home)
+	if err != nil {
+		return err
+	}
+	// Both sources are read before either is applied.
+	snapshot, snapshotErr := from.snapshot(ctx, store)
+	spec, specErr := from.spec(ctx, store)
+	switch err := errors.Join(snapshotErr, specErr); {
+	case err != nil:
+		return err
+	case snapshot == nil && len(spec.Users) == 0:
+		return listBackups(ctx, env, store, *asJSON)
+	}
+
+	var result authorizer.Result
+	if snapshot != nil {
+		opts := authorizer.RestoreOptions{Force: *force, ReplaceDamaged: true, AllowLockOut: from.adminCert != ""}
+		result, err = authorizer.Restore(ctx, store, snapshot, opts)
+	}
+	if err == nil && len(spec.Users) > 0 {
+		var granted authorizer.Result
+		granted, err = authorizer.Reconcile(ctx, store, spec, authorizer.Options{})
+		result = storecli.Join(result, granted)
+	}
+	return storecli.Finish(env, *asJSON, result, withAdvice(err))
+}
+
+func (s sources) snapshot(ctx context.Context, store *authorizer.Store) (*authorizer.Snapshot, error) {
+	switch {
+	case s.snapshotFile != "":
+		return authorizer.LoadSnapshot(s.snapshotFile)
+	case s.backup != "":
+		return findBackup(ctx, store, s.backup)
+	}
+	return nil, nil
+}
+
+// spec gives each certificate's subject its role. One subject may have both.
+func (s sources) spec(ctx context.Context, store *authorizer.Store) (authorizer.Spec, error) {
+	var spec authorizer.Spec
+	roles := map[string][]authorizer.Role{}
+	for role, files := range map[authorizer.Role][]string{authorizer.RoleAdmin: {s.adminCert}, authorizer.RoleNode: *s.nodeCerts} {
+		for _, file := range files {
+			if file == "" {
+				continue
+			}
+			identity, err := storecli.IdentityOf(ctx, store, file)
+			if err != nil {
+				return spec, err
+			}
+			roles[identity] = append(roles[identity], role)
+		}
+	}
+	for identity := range roles {
+		spec.Users = append(spec.Users, authorizer.User{Identity: identity, Roles: roles[identity]})
+	}
+	return spec, nil
+}
+
+// withAdvice names the flag that gets past a refusal.
+func withAdvice(err error) error {
+	switch {
+	case errors.Is(err, authorizer.ErrNotWiped):
+		return fmt.Errorf("%w: -force merges it all the same", err)
+	case errors.Is(err, authorizer.ErrLockOut):
+		return fmt.Errorf("%w, with -admin-cert", err)
+	case errors.Is(err, authorizer.ErrInvalidSpec):
+		return fmt.Errorf("%w, in a spec for the program reconcile", err)
+	}
+	return err
+}
