@@ -44,7 +44,7 @@ type Policy struct {
 // nodes hold.
 func (c *Cluster) Access() Access {
 	defer c.lock()()
-	return c.tenants.Access.clone()
+	return c.tenants.clone()
 }
 
 // EditAccess changes users, groups and policies without a request, on every
@@ -53,7 +53,7 @@ func (c *Cluster) Access() Access {
 // nothing changes. The function must not call the cluster.
 func (c *Cluster) EditAccess(edit func(*Access)) error {
 	defer c.lock()()
-	access := c.tenants.Access.clone()
+	access := c.tenants.clone()
 	edit(&access)
 	access = access.clone()
 	if err := c.complete(access); err != nil {

@@ -97,7 +97,9 @@ func (r *call) getResources() *reply {
 			add("/provenance-data"+resource, "Provenance data for "+p.name)
 			fallthrough
 		case "controller-services", "reporting-tasks", "parameter-providers":
-			add("/operation"+resource, "Operations for"+p.name) // NiFi omits the space.
+			if p.id != r.rootID {
+				add("/operation"+resource, "Operations for"+p.name) // NiFi omits the space.
+			}
 		}
 	}
 	return ok(object{"resources": resources})

@@ -165,10 +165,10 @@ func (r *call) getTenant() *reply {
 // checkTenant applies the authorizer's rules to a tenant that is to be saved.
 func (r *call) checkTenant(kind string, s submission) *reply {
 	id, name := s.Component.ID, s.Component.Identity
-	// A new tenant may share its name with one of the other kind. An existing one may not.
+	// A user and a group may share a name.
 	user := r.tenants.index().usersByIdentity[name]
-	userClash := user != nil && user.ID != id && (kind == usersPath || id != "")
-	groupClash := (kind == groupsPath || id != "") &&
+	userClash := kind == usersPath && user != nil && user.ID != id
+	groupClash := kind == groupsPath &&
 		slices.ContainsFunc(r.tenants.Groups, func(group Group) bool { return group.Name == name && group.ID != id })
 	_, missing := r.missingUser(s.Component.Users.distinct())
 	switch {

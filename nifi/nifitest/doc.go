@@ -1,3 +1,71 @@
 // Package nifitest simulates an Apache NiFi cluster, for testing code that uses
 // package nifi. It needs no Java, and is as awkward as the real one.
+//
+// [New] returns a connected [Cluster], and [Cluster.Client] a client for it.
+// Your code then sends real requests, while your test works behind the API:
+//
+//   - A [Node] starts, stops, dies, queues FlowFiles, and has things wrong with
+//     it: see [NodeConfig].
+//   - [Cluster.EditAccess] and [Cluster.AddProcessGroup] set up tenants, policies
+//     and the flow.
+//   - [Cluster.Intercept] injects a [Fault] before or after a request is applied.
+//   - [Cluster.Nodes], [Cluster.Ledger], [Cluster.Access], [Cluster.Allowed] and
+//     [Cluster.Requests] tell the truth, whatever the API would say.
+//
+// # Time and transport
+//
+// By default requests stay in memory, and the cluster has no goroutines or
+// timers: each call first works out what has happened since the last. Create it
+// inside [testing/synctest.Test], and a ten-minute join takes no real time.
+// With [Config.TLSDir] the nodes listen on loopback, for other processes.
+//
+//	A node learns that it is disconnected         after 1 s
+//	CONNECTING becomes CONNECTED                  after 1 s
+//	A coordinator that left is succeeded          after 1 s; a dead one, 10 s
+//	Queue figures in the node list are renewed    every 5 s
+//	A dead node is disconnected                   after 40 s
+//	An order that cannot reach its node fails     after 50 s
+//
+// # What is recorded
+//
+// Exchanges with NiFi 1.28.1 and 2.6.0 are replayed against the simulator, which
+// must give the same statuses, error texts, fields and order of states for:
+//
+//   - The node list, summary, version, current user, status and diagnostics.
+//   - Disconnecting, offloading, reconnecting and deleting, and their refusals.
+//     A disconnected coordinator is succeeded.
+//   - A node that is out of the cluster: it gives its own count, answers with
+//     stale tenants, and cannot reconnect once it has missed a write.
+//   - A dead node: it breaks merged reads and all writes until it times out.
+//     Its offload fails, and lists it again even if it was deleted meanwhile.
+//   - Users, groups, policies, revisions, inheritance, denials, hidden entries
+//     and a policy's dangling members. Writes wait while a node is connecting.
+//   - Logins, tokens that work on one node, proxied users, a follower without
+//     /proxy, a wrong Host header, and unknown paths.
+//
+// These were seen on the same releases, but are not replayed:
+//
+//   - Starting, stopping, restarting and wiping nodes, a dead coordinator, a
+//     coordinator without /proxy, and a node without a flow that starts alone.
+//   - Generators, blocked ports, interrupted offloads and lost offload reports.
+//   - How long a node answers with the others' total, which can be a false zero.
+//   - A standalone NiFi, a group's dangling members, and line feeds in names.
+//
+// These come only from NiFi's source:
+//
+//   - Everything about releases after 2.6.0, connectors included.
+//   - Read-only tenants, expired tokens, and the 503 while there is no coordinator.
+//   - Inheritance for parameter contexts, for other components on the controller,
+//     and for /data-transfer.
+//   - Reconnecting a node that is still offloading, and how a reconnect fails.
+//
+// # What is not simulated
+//
+// The API is the part that package nifi uses, with most of the fields that it
+// ignores left out. Other parts of NiFi's API answer 501. The flow processes
+// nothing: all FlowFiles wait in one connection of the root group, whose back
+// pressure is 100% at 10,000 and stops nothing. There are no files, no identity
+// mapping, no votes between flows and no network partitions. A starting node
+// answers at once, where NiFi holds requests: use [Fault.Delay]. On loopback a
+// node that is down closes connections instead of refusing them.
 package nifitest

@@ -39,7 +39,7 @@ func TestLastNodeCannotBeDisconnected(t *testing.T) {
 
 func TestDeadFollower(t *testing.T) {
 	for version, text := range map[string]string{"1.28.1": "java.net.ConnectException", "2.6.0": "Request execution failed"} {
-		simulate(t, nifitest.Config{Version: version}, func(t *testing.T, r *rig) {
+		simulate(t, nifitest.Config{Version: version}, func(_ *testing.T, r *rig) {
 			r.Node("nifi-2").Kill()
 			time.Sleep(39 * time.Second)
 			r.is("nifi-2", "CONNECTED", 0)
@@ -79,7 +79,7 @@ func TestCoordinatorIsSucceeded(t *testing.T) {
 				tt.leave(r)
 				time.Sleep(tt.gap - 1)
 				r.expect("nifi-2", list, "", tt.status, tt.text)
-				time.Sleep(1)
+				time.Sleep(time.Nanosecond)
 				r.expect("nifi-2", list, "", 200)
 				if got := r.Node("nifi-1").Status(); !got.Coordinator || !got.Primary {
 					t.Errorf("the successor is %+v, want both roles", got)

@@ -49,7 +49,7 @@ func (t *tenancy) share() *tenancy {
 // earlier index must not be written through.
 func (c *Cluster) editTenants() *tenancy {
 	if t := c.tenants; t.shared {
-		c.tenants = &tenancy{Access: t.Access.clone(), revisions: maps.Clone(t.revisions), torn: t.torn}
+		c.tenants = &tenancy{Access: t.clone(), revisions: maps.Clone(t.revisions), torn: t.torn}
 	}
 	c.tenants.cached = nil
 	return c.tenants
