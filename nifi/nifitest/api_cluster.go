@@ -107,6 +107,7 @@ func (r *call) deleteNode() *reply {
 		return failure(http.StatusConflict,
 			"Cannot remove Node with ID %s because it is not disconnected or offloaded, current state = %s", id, m.member.state)
 	}
+	r.note(m, "User "+r.user+" requested that node be removed from cluster") // shown if it is listed again
 	m.member = nil
 	return ok(object{})
 }

@@ -120,7 +120,7 @@ func (c *Cluster) found() error {
 	}
 	c.seed(c.machines)
 	for _, m := range c.machines {
-		m.started = c.now
+		m.started, m.member = c.now, newMember(m) // NiFi knows them from their votes.
 		c.enlist(m)
 		c.finishJoin(m)
 	}

@@ -57,7 +57,8 @@
 //   - Read-only tenants, expired tokens, and the 503 while there is no coordinator.
 //   - Inheritance for parameter contexts, for other components on the controller,
 //     and for /data-transfer.
-//   - Reconnecting a node that is still offloading, and how a reconnect fails.
+//   - Reconnecting a node that is still offloading, how a reconnect fails, and
+//     that a node that dies while CONNECTING stays so.
 //
 // # What is not simulated
 //
@@ -65,7 +66,9 @@
 // ignores left out. Other parts of NiFi's API answer 501. The flow processes
 // nothing: all FlowFiles wait in one connection of the root group, whose back
 // pressure is 100% at 10,000 and stops nothing. There are no files, no identity
-// mapping, no votes between flows and no network partitions. A starting node
-// answers at once, where NiFi holds requests: use [Fault.Delay]. On loopback a
-// node that is down closes connections instead of refusing them.
+// mapping, no votes between flows and no network partitions. A node that is
+// deleted before it learns of its disconnection stays out, where NiFi may call
+// it back. A starting node answers at once, where NiFi holds requests: use
+// [Fault.Delay]. On loopback a node that is down closes connections instead of
+// refusing them.
 package nifitest

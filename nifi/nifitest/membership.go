@@ -31,6 +31,8 @@ type member struct {
 	overheard []event // the other nodes', which a new coordinator would show
 }
 
+func newMember(m *machine) *member { return &member{id: m.id, state: "[Unknown Node]"} }
+
 type heartbeat struct {
 	at, started time.Time
 	queued      int64
@@ -83,7 +85,7 @@ func (c *Cluster) reported(m *machine, to state, reason string) {
 func (c *Cluster) enlist(m *machine) {
 	kind := "existing"
 	if m.member == nil || m.member.id != m.id {
-		kind, m.member = "new", &member{id: m.id, state: connecting}
+		kind, m.member = "new", newMember(m)
 	}
 	c.setState(m, connecting, "")
 	c.note(m, "Connection requested from "+kind+" node. Setting status to connecting.")
@@ -137,7 +139,8 @@ func (c *Cluster) heartbeats() {
 	}
 }
 
-// expectHeartbeat disconnects a node that died, unless it is back in time.
+// expectHeartbeat disconnects a node that died, unless it is back in time. NiFi
+// watches only CONNECTED nodes, so one that died while CONNECTING stays so.
 func (c *Cluster) expectHeartbeat(m *machine) {
 	entry := m.member
 	if entry == nil {
@@ -145,7 +148,7 @@ func (c *Cluster) expectHeartbeat(m *machine) {
 	}
 	attempt := entry.joins
 	c.after(heartbeatTimeout, func() {
-		if m.member != entry || entry.joins != attempt || !m.listedAs(connected, connecting) {
+		if m.member != entry || entry.joins != attempt || entry.state != connected {
 			return
 		}
 		const reason = "Have not received a heartbeat from node in 40 seconds"
@@ -230,7 +233,9 @@ func (c *Cluster) reconnect(m *machine, user string) {
 				if wanted() {
 					m.phase = detached
 					c.reported(m, disconnected, "Proposed Authorizer is not inheritable by the Flow Controller "+
-						"because NiFi has already started the dataflow and Authorizer has differences")
+						"because NiFi has already started the dataflow and Authorizer has differences: "+
+						"Proposed Authorizations do not match current Authorizations: "+
+						"Proposed fingerprint is not inheritable because the current access policies is not empty.")
 				}
 			})
 		default:

@@ -63,6 +63,21 @@ func TestQuickRestartIsNotTimedOut(t *testing.T) {
 	})
 }
 
+func TestNodeThatDiesWhileConnectingStaysSo(t *testing.T) {
+	simulate(t, nifitest.Config{}, func(t *testing.T, r *rig) {
+		for _, name := range []string{"a", "b"} {
+			must(t, r.Node(name).Start())
+			time.Sleep(2 * time.Second)
+			r.Node(name).Kill()
+		}
+		time.Sleep(time.Hour)
+		r.expect("nifi-0", "POST /tenants/users", creation(`{"identity":"bob"}`), 409, "2 Nodes are currently connecting")
+		r.put("nifi-0", "a", "DISCONNECTING", 200)
+		r.put("nifi-0", "b", "DISCONNECTING", 200)
+		r.create("/tenants/users", `{"identity":"bob"}`)
+	})
+}
+
 func TestCoordinatorIsSucceeded(t *testing.T) {
 	for name, tt := range map[string]struct {
 		leave  func(*rig)

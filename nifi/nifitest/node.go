@@ -144,7 +144,8 @@ func (n *Node) Stop() {
 }
 
 // Kill is SIGKILL. The cluster goes on listing the node as it was, except that
-// CONNECTED times out after 40 seconds. A coordinator is replaced after ten.
+// CONNECTED times out after 40 seconds. CONNECTING does not, and blocks all
+// writes to tenants and policies. A coordinator is replaced after ten seconds.
 func (n *Node) Kill() {
 	defer n.cluster.lock()()
 	n.cluster.kill(n.machine)
