@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nifikit/nifikit/nifi"
+	"github.com/nifikit/nifikit/internal/failure"
 )
 
 // ErrNotDrained means that there is no evidence that a node is empty. The
@@ -34,7 +34,7 @@ func (d *Drainer) RunAll(ctx context.Context, requests ...Request) ([]Status, er
 	requests = withDeadline(ctx, requests)
 	statuses := make([]Status, len(requests))
 	for {
-		if err := d.stepUnfinished(ctx, requests, statuses); isPermanent(err) {
+		if err := d.stepUnfinished(ctx, requests, statuses); failure.Lasting(err) {
 			return statuses, err
 		}
 		if d.opts.OnProgress != nil {
@@ -82,11 +82,6 @@ func (d *Drainer) stepUnfinished(ctx context.Context, requests []Request, status
 		}
 	}
 	return err
-}
-
-func isPermanent(err error) bool {
-	permanent := []error{nifi.ErrUnauthorized, nifi.ErrForbidden, nifi.ErrNotClustered, nifi.ErrMisdirected, nifi.ErrInvalid, nifi.ErrTooLarge}
-	return slices.ContainsFunc(permanent, func(kind error) bool { return errors.Is(err, kind) })
 }
 
 // nextPause returns the shortest wait of the requests that need another step.

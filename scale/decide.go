@@ -1,0 +1,100 @@
+package scale
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/nifikit/nifikit/drain"
+)
+
+// How soon a node needs another step.
+const (
+	pollIdle    = 30 * time.Second
+	pollBlocked = 5 * time.Second
+	pollBusy    = time.Second
+	pollAtOnce  = 50 * time.Millisecond
+)
+
+// listLag is how long a provider's list may take to show an order.
+const listLag = 10 * time.Second
+
+// An action is what a decision asks the step to do.
+type action int
+
+const (
+	wait      action = iota
+	start            // admit the instance if need be, and start it
+	stop             // stop it, with its data
+	stopEmpty        // stop it, and release its volume
+	confirm          // ask a node that NiFi calls connected whether it is
+	rejoin           // bring a running node back into the cluster
+	leave            // take a step of its drain
+	hold             // disconnect it, so that it inherits no data
+	reap             // delete a ghost
+)
+
+// A decision is the next step for one node, and the phase that it leads to.
+type decision struct {
+	action   action
+	phase    Phase
+	reason   Reason
+	message  string
+	progress drain.Progress
+	retry    time.Duration // zero means what suits the phase
+}
+
+func enter(phase Phase, format string, args ...any) decision {
+	return decision{phase: phase, message: fmt.Sprintf(format, args...)}
+}
+
+func blocked(reason Reason, format string, args ...any) decision {
+	return decision{phase: PhaseBlocked, reason: reason, message: fmt.Sprintf(format, args...)}
+}
+
+func (d decision) by(a action) decision {
+	d.action = a
+	return d
+}
+
+func (d decision) retryAfter() time.Duration {
+	switch {
+	case d.retry > 0:
+		return d.retry
+	case d.phase == PhaseReady:
+		return pollIdle
+	case d.phase == PhaseBlocked, d.phase == PhaseMissing, d.phase == PhaseUnknown, d.phase == PhaseOutdated:
+		return pollBlocked
+	default:
+		return pollBusy
+	}
+}
+
+// A task is one node's part in a step.
+type task struct {
+	*node
+	decision
+}
+
+// plan decides the next step for every node.
+func (s *survey) plan() []*task {
+	tasks := make([]*task, len(s.nodes))
+	survivors := s.survivors()
+	for i, n := range s.nodes {
+		if n.wanted {
+			tasks[i] = &task{n, s.towardsReady(n)}
+		} else {
+			tasks[i] = &task{n, s.towardsRemoved(n, survivors)}
+		}
+	}
+	return tasks
+}
+
+// stopping reports whether the process is ending, even if the list lags.
+func (s *survey) stopping(n *node) bool {
+	return n.State == Stopping || s.age(n.stopped) < listLag
+}
+
+// joining reports whether the process still has time to join for the first time.
+func (s *survey) joining(n *node) bool { return !n.joined && s.age(n.outside) < s.opts.JoinTimeout }
+
+func clusterSilent() decision { return enter(PhaseUnknown, "the cluster does not answer") }

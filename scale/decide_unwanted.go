@@ -1,0 +1,134 @@
+package scale
+
+import (
+	"time"
+
+	"github.com/nifikit/nifikit/drain"
+)
+
+// verdictTimeout is how long a node that was just drained and deleted gets to
+// confirm that it is empty, before it is stopped as if it were not.
+const verdictTimeout = 15 * time.Second
+
+// towardsRemoved decides what to do about a node that is not wanted.
+func (s *survey) towardsRemoved(n *node, survivors int) decision {
+	switch {
+	case s.outage != nil:
+		return clusterSilent()
+	case s.stopping(n) && n.inCluster() && survivors >= s.opts.MinSurvivors:
+		return awaitExit().by(hold)
+	case s.stopping(n):
+		return awaitExit()
+	case !s.trusted:
+		return blocked(ReasonMismatch, "no instance in the provider's list is a member, so nothing is removed: check the list and its addresses")
+	case n.State == Stopped:
+		return s.whileMissing(n)
+	case n.State == Failed:
+		return enter(PhaseStopping, "the process has exited, and data may remain on its volume").by(stop)
+	case n.isMember() && !n.offloaded() && survivors < s.opts.MinSurvivors:
+		return blocked(Reason(drain.ReasonNoSurvivor), "connected nodes that would stay: %d, of at least %d: waiting for a wanted node to join",
+			survivors, s.opts.MinSurvivors)
+	default:
+		return enter(PhaseDraining, "leaving the cluster").by(leave)
+	}
+}
+
+func awaitExit() decision { return enter(PhaseStopping, "waiting for the process to end") }
+
+// survivors counts the nodes that can take data. It is stricter than a drain,
+// which cannot know that a connected member has just lost its process.
+func (s *survey) survivors() int {
+	count := s.outsiders
+	for _, n := range s.nodes {
+		if n.wanted && n.running() && !s.stopping(n) && n.connected() && !n.stale {
+			count++
+		}
+	}
+	return count
+}
+
+func (s *survey) whileMissing(n *node) decision {
+	switch left := s.opts.GhostGrace - s.age(n.missing); {
+	case left > 0:
+		d := enter(PhaseMissing, "a member without an instance, which is reaped once it has been disconnected for %s", s.opts.GhostGrace)
+		d.retry = min(left, pollBlocked)
+		return d
+	case n.connected():
+		return blocked(ReasonUnmanaged, "connected, but neither wanted nor listed by the provider: drain it, or leave it out of the scope")
+	default:
+		return enter(PhaseMissing, "deleting its membership").by(reap)
+	}
+}
+
+// afterDrain decides what follows from one step of an unwanted node's drain.
+func (s *survey) afterDrain(n *node, status drain.Status) decision {
+	switch {
+	// Only a verdict taken after the deletion counts. Until then another caller
+	// could reconnect the node, and it would fill up again.
+	case status.SafeToStop() && status.Action == "":
+		return enter(PhaseStopping, "drained, and confirmed empty").by(stopEmpty)
+	case status.Phase == drain.PhaseNotMember:
+		return s.whileUnlisted(n, status)
+	case status.Done():
+		d := relay(PhaseDraining, status)
+		d.retry = pollAtOnce
+		return d
+	case s.opts.AbandonAfter > 0 && !n.stuck.IsZero() && s.age(n.stuck) >= s.opts.AbandonAfter:
+		return enter(PhaseStopping, "its drain was given up, and data may remain on its volume: %s", status.Message).by(stop)
+	default:
+		return relay(PhaseDraining, status)
+	}
+}
+
+// whileUnlisted decides about a running instance that is not a member, and not
+// known to be empty.
+func (s *survey) whileUnlisted(n *node, status drain.Status) decision {
+	answered := status.Progress.Left != nil
+	switch {
+	case s.age(n.deleted) < verdictTimeout:
+		return enter(PhaseDraining, "waiting for the node to confirm that it is empty")
+	case s.joining(n) && !answered: // or a wanted list that flaps would restart it for ever
+		return enter(PhaseJoining, "no longer wanted, and drained once it has joined")
+	default:
+		return enter(PhaseStopping, "not a member, and data may remain on its volume").by(stop)
+	}
+}
+
+// afterReap decides what follows from one step towards deleting a ghost.
+func afterReap(status drain.Status) decision {
+	switch {
+	case status.Action == drain.ActionDelete:
+		return enter(PhaseReaped, "it had no instance, and was %s", reapedHow(status))
+	case status.Done(): // someone else was faster
+		return decision{phase: PhaseMissing, message: status.Message, retry: pollAtOnce}
+	default:
+		return relay(PhaseMissing, status)
+	}
+}
+
+func reapedHow(status drain.Status) string {
+	if status.SafeToStop() {
+		return "removed from the cluster after an offload"
+	}
+	return "removed from the cluster: data may remain on its volume"
+}
+
+// blamesNode reports whether a drain is blocked by the node itself, rather than
+// by the rest of the cluster.
+func blamesNode(status drain.Status) bool {
+	switch status.Reason {
+	case drain.ReasonUnreachable, drain.ReasonStalled, drain.ReasonOffloadFailed, drain.ReasonDataRemains:
+		return true
+	default:
+		return false
+	}
+}
+
+// relay reports a drain's status under a phase of ours, unless it is blocked.
+func relay(phase Phase, status drain.Status) decision {
+	d := decision{phase: phase, message: status.Message, progress: status.Progress, retry: status.RetryAfter}
+	if status.Phase == drain.PhaseBlocked {
+		d.phase, d.reason = PhaseBlocked, Reason(status.Reason)
+	}
+	return d
+}

@@ -1,0 +1,46 @@
+package scale
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/nifikit/nifikit/internal/text"
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// admitTimeout bounds one admission, and how long a step begins new ones.
+const admitTimeout = 30 * time.Second
+
+// grow starts the wanted instances that do not run. All are admitted first,
+// because NiFi refuses such writes while a node is connecting.
+func (r *round) grow(ctx context.Context) {
+	began := time.Now()
+	var admitted []*task
+	for _, t := range r.due(start) {
+		switch {
+		case !r.survey.needsAdmission(t.node):
+			admitted = append(admitted, t)
+		case time.Since(began) >= admitTimeout:
+			t.decision = enter(PhaseStarting, "waiting to be admitted")
+		case r.try(t, "admit", ReasonNotAdmitted, func() error { return r.admit(ctx, t.Identity) }):
+			t.admitted = true
+			admitted = append(admitted, t)
+		}
+	}
+	for _, t := range admitted {
+		if r.try(t, "start", ReasonRequestFailed, func() error { return r.provider.Start(ctx, StartRequest{Instance: t.Instance}) }) {
+			t.starts++
+			t.started, t.outside = time.Now(), time.Now()
+		}
+	}
+}
+
+func (r *round) admit(ctx context.Context, identity string) error {
+	if err := text.CheckName(identity); err != nil {
+		return fmt.Errorf("%w: its Identity: %w", nifi.ErrInvalid, err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, admitTimeout)
+	defer cancel()
+	return r.opts.Admit(ctx, identity)
+}

@@ -1,0 +1,136 @@
+package scale
+
+import (
+	"slices"
+	"time"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// A record is what earlier steps add to a survey of one node. Losing it delays
+// or repeats an action; no claim about data rests on it.
+type record struct {
+	process
+
+	// outside is since when the node has not been connected, or has been
+	// starting. A process that keeps crashing does not renew it.
+	outside time.Time
+	// state is the member's, and changed is when that was first seen.
+	state   nifi.NodeState
+	changed time.Time
+	// missing is since when an unwanted member has had no instance.
+	missing time.Time
+	// stale is set while CONNECTED may describe an earlier process: NiFi takes
+	// 40 seconds to notice a death.
+	stale bool
+
+	// These count from when the node was last ready.
+	starts   int
+	started  time.Time
+	admitted bool
+	rescued  bool // it was restarted to bring it back
+
+	// setback is the outcome of a failed call, which stands until retryAt.
+	setback decision
+	retryAt time.Time
+
+	reported NodeStatus // in the last event
+}
+
+// A process is the part of a record that ends when the instance restarts.
+type process struct {
+	since    time.Time
+	memberID string    // under which it was last listed
+	joined   bool      // it has been in the cluster, or has had the time to
+	draining bool      // this scaler began to drain it
+	stuck    time.Time // since when it has blocked its own drain
+	deleted  time.Time // when this scaler deleted its membership
+	stopped  time.Time // when this scaler last stopped it
+}
+
+// recall gives each node its record, brought up to date.
+func (s *Scaler) recall(view *survey) {
+	for _, n := range view.nodes {
+		if n.record = s.records[n.key()]; n.record == nil {
+			n.record = firstImpression(n, view)
+			s.records[n.key()] = n.record
+		}
+		n.observeInstance(view.now)
+		if view.outage == nil {
+			n.observeMember(view)
+		}
+	}
+}
+
+// firstImpression works out what a record would hold by now.
+func firstImpression(n *node, view *survey) *record {
+	r := &record{process: process{since: n.Since}, outside: view.now, changed: view.now}
+	if !n.running() {
+		return r
+	}
+	if !n.Since.IsZero() && n.Since.Before(view.now) {
+		r.outside = n.Since
+	}
+	r.joined = view.age(n.Since) >= view.opts.JoinTimeout || n.offloaded() || sentAway(n.member, n.Since)
+	return r
+}
+
+// sentAway reports whether a member's last news is that it was disconnected
+// alive, after its process started.
+func sentAway(member nifi.Node, since time.Time) bool {
+	i := slices.IndexFunc(member.Events, func(e nifi.NodeEvent) bool { return e.Kind != nifi.EventOther })
+	return i >= 0 && member.Events[i].Kind == nifi.EventDisconnected && !member.Events[i].Time.Before(since.Truncate(time.Second))
+}
+
+// observeInstance notices that a process has ended, or is a new one.
+func (n *node) observeInstance(now time.Time) {
+	if n.State != Stopped && n.Since.Equal(n.since) {
+		return
+	}
+	if n.joined {
+		n.outside = now
+	}
+	n.process, n.stale = process{since: n.Since}, true
+}
+
+func (n *node) observeMember(view *survey) {
+	if n.member.State != n.state {
+		if n.state == nifi.Connected {
+			n.outside, n.missing = view.now, time.Time{}
+		}
+		n.state, n.changed = n.member.State, view.now
+	}
+	if n.isMember() {
+		n.memberID = n.member.ID
+	}
+	n.stale = n.stale && n.connected()
+	if n.wanted || n.State != Stopped || !view.trusted {
+		n.missing = time.Time{}
+	} else if n.missing.IsZero() {
+		n.missing = view.now
+	}
+	if n.running() && n.connected() && !n.stale {
+		n.arrive(view.now)
+	}
+}
+
+// arrive notes that the current process is connected.
+func (n *node) arrive(now time.Time) {
+	n.joined, n.stale, n.outside = true, false, now
+	n.draining, n.stuck, n.deleted = false, time.Time{}, time.Time{}
+	n.starts, n.started, n.admitted, n.rescued = 0, time.Time{}, false, false
+}
+
+// news reports whether a status deserves an event, and notes that it had one.
+// What says nothing about the node itself does not, or an outage would flood.
+func (r *record) news(status NodeStatus) bool {
+	if status.Phase == PhaseMissing || status.Phase == PhaseUnknown || status.Reason == ReasonRequestFailed {
+		return false
+	}
+	last := r.reported
+	r.reported = status
+	if last.Phase == "" {
+		return status.Phase != PhaseReady
+	}
+	return status.Phase != last.Phase || status.Reason != last.Reason
+}

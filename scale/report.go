@@ -1,0 +1,64 @@
+package scale
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// report emits the events, forgets the nodes that are finished, and returns
+// the status of the others.
+func (r *round) report() Status {
+	status := Status{Nodes: make([]NodeStatus, 0, len(r.tasks)), RetryAfter: pollIdle}
+	remaining := make(map[key]*record, len(r.tasks))
+	for _, t := range r.tasks {
+		node := t.status()
+		if t.news(node) {
+			r.emit(node)
+		}
+		delete(r.records, t.key())
+		if node.Phase != PhaseReaped {
+			remaining[t.key()] = t.record
+			status.Nodes = append(status.Nodes, node)
+			status.RetryAfter = min(status.RetryAfter, t.retryAfter())
+		}
+	}
+	if r.survey.outage == nil {
+		r.bidFarewell()
+	}
+	maps.Copy(r.records, remaining)
+	return status
+}
+
+// bidFarewell empties the records, which by now are those of nodes that the
+// survey no longer shows. Each that was last heard of as leaving gets an event.
+func (r *round) bidFarewell() {
+	var gone []NodeStatus
+	for _, record := range r.records {
+		last := record.reported
+		// A member that outlives its instance is reported when it is reaped.
+		ghost := slices.ContainsFunc(r.tasks, func(t *task) bool { return t.isMember() && t.Address == last.Address })
+		if last.Phase != "" && !last.Wanted && !ghost {
+			gone = append(gone, NodeStatus{Name: last.Name, Address: last.Address, Phase: PhaseRemoved, Message: "stopped, and no longer a member"})
+		}
+	}
+	clear(r.records)
+	slices.SortFunc(gone, func(a, b NodeStatus) int { return strings.Compare(a.Name, b.Name) })
+	for _, node := range gone {
+		r.emit(node)
+	}
+}
+
+func (r *round) emit(node NodeStatus) {
+	if r.opts.OnEvent != nil {
+		r.opts.OnEvent(Event{Time: time.Now(), Node: node})
+	}
+}
+
+func (t *task) status() NodeStatus {
+	return NodeStatus{
+		Name: t.Name, Address: t.Address, Wanted: t.wanted, Member: t.member.State,
+		Phase: t.phase, Reason: t.reason, Message: t.message, Progress: t.progress,
+	}
+}

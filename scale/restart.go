@@ -1,0 +1,116 @@
+package scale
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nifikit/nifikit/internal/failure"
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// rollCallTimeout bounds the check that all members are alive.
+const rollCallTimeout = 15 * time.Second
+
+// Restart is [Scaler.Run] with a rolling restart of each wanted instance that
+// has run since before the given time, as if it were [Instance.Outdated].
+// Repeat the call with the same time to resume it.
+//
+// The time must not be zero or in the future, and the provider must report
+// [Instance.Since]; the error otherwise matches [nifi.ErrInvalid].
+func (s *Scaler) Restart(ctx context.Context, wanted []Instance, before time.Time) (Status, error) {
+	if before.IsZero() || before.After(time.Now()) {
+		return Status{RetryAfter: pollIdle}, fmt.Errorf("scale: %w: restart what runs since before %s: that is not a time in the past",
+			nifi.ErrInvalid, before.Format(time.RFC3339))
+	}
+	return s.run(ctx, wanted, before)
+}
+
+// outdate marks the wanted instances that were started by the given time.
+func (s *survey) outdate(before time.Time) error {
+	for _, n := range s.nodes {
+		switch {
+		case before.IsZero() || !n.wanted || !n.running():
+		case n.Since.IsZero():
+			return fmt.Errorf("%w: the provider does not say since when %q runs, so its restart would never be seen", nifi.ErrInvalid, n.Name)
+		case !n.Since.After(before):
+			n.Outdated = true
+		}
+	}
+	return nil
+}
+
+// roll begins the next restart, if the cluster can spare the node.
+func (r *round) roll(ctx context.Context) {
+	t := nextRestart(r.tasks)
+	switch {
+	case t == nil:
+	case t.connected() && r.survey.connected == 1 && !t.HasFlow:
+		t.decision = blocked(ReasonNoFlow, "it is the only connected node, and the provider does not say that its volume keeps the flow")
+	case !t.connected() || r.rollCall(ctx):
+		t.decision = enter(PhaseRestarting, "restarting, without an offload").by(stop)
+	}
+}
+
+// nextRestart returns the outdated node whose turn it is, or nil.
+func nextRestart(tasks []*task) *task {
+	var outdated []*task
+	degraded := false
+	for _, t := range tasks {
+		switch {
+		case t.phase == PhaseDraining:
+			return nil // its data is on the way to the others
+		case !t.wanted, t.phase == PhaseReady:
+		case t.phase == PhaseOutdated:
+			outdated = append(outdated, t)
+		case t.phase != PhaseBlocked:
+			return nil // a node is on its way in
+		case t.Outdated && t.stranded():
+			outdated = append(outdated, t)
+		default:
+			degraded = true
+		}
+	}
+	if len(outdated) == 0 {
+		return nil
+	}
+	// A node that is out already costs nothing, and the restart may be its cure.
+	// The roles go last, so that each moves only once.
+	next := slices.MinFunc(outdated, func(a, b *task) int {
+		return cmp.Or(
+			trueFirst(!a.connected(), !b.connected()),
+			trueFirst(!a.member.Coordinator, !b.member.Coordinator),
+			trueFirst(!a.member.Primary, !b.member.Primary),
+			strings.Compare(a.Name, b.Name))
+	})
+	if degraded && next.connected() {
+		return nil
+	}
+	return next
+}
+
+// stranded reports whether a blocked node runs outside the cluster, with no sign
+// that somebody is draining it.
+func (n *node) stranded() bool {
+	removed := !n.isMember() && n.memberID != ""
+	return n.running() && !n.connected() && !n.offloaded() && !removed
+}
+
+// rollCall reports whether every wanted node answers as a part of the cluster.
+// The list alone would call a node CONNECTED for a while after its death.
+func (r *round) rollCall(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, rollCallTimeout)
+	defer cancel()
+	load, err := r.client.Load(ctx)
+	if failure.Lasting(err) {
+		r.errs = append(r.errs, err)
+	}
+	present := make(map[string]bool, len(load.Nodes))
+	for _, node := range load.Nodes {
+		present[node.NodeID] = true
+	}
+	return !slices.ContainsFunc(r.tasks, func(t *task) bool { return t.wanted && !present[t.member.ID] })
+}

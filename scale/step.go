@@ -1,0 +1,124 @@
+package scale
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// listTimeout bounds the wait for the members. It covers an election, and leaves
+// a cluster that is down to be started.
+const listTimeout = 20 * time.Second
+
+// Step reads the provider's instances and the cluster's members, and moves
+// each node at most one step towards the wanted list. It waits for no node,
+// and is safe to repeat after a crash: call it again after
+// [Status.RetryAfter], whether or not it returned an error.
+//
+// One node's trouble does not hold up the others: the error joins the calls
+// that failed, and the status still describes every node. A wanted list that
+// is empty or malformed is [nifi.ErrInvalid].
+//
+// With nothing to do, a step lists the instances once and the members once.
+func (s *Scaler) Step(ctx context.Context, wanted []Instance) (Status, error) {
+	return s.step(ctx, wanted, time.Time{})
+}
+
+// step is Step, with each instance that was started by restartBefore outdated.
+func (s *Scaler) step(ctx context.Context, wanted []Instance, restartBefore time.Time) (Status, error) {
+	if err := checkWanted(wanted); err != nil {
+		return Status{RetryAfter: pollIdle}, fmt.Errorf("scale: %w: the wanted list: %w", nifi.ErrInvalid, err)
+	}
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return Status{RetryAfter: pollBlocked}, fmt.Errorf("scale: wait for another step: %w", ctx.Err())
+	}
+	view, err := s.look(ctx, wanted)
+	if err == nil {
+		err = view.outdate(restartBefore)
+	}
+	if err != nil {
+		return Status{RetryAfter: pollBlocked}, fmt.Errorf("scale: %w", err)
+	}
+
+	r := &round{Scaler: s, survey: view, tasks: view.plan(), errs: []error{view.outage}}
+	r.shrink(ctx)
+	r.bringBack(ctx)
+	r.roll(ctx)
+	r.stopAll(ctx)
+	r.grow(ctx)
+	status := r.report()
+	if err := errors.Join(r.errs...); err != nil {
+		return status, fmt.Errorf("scale: %w", err)
+	}
+	return status, nil
+}
+
+// look takes a survey. The instances come first, so that whatever is learned
+// about a node later is no older than the Since in its StopRequest.
+func (s *Scaler) look(ctx context.Context, wanted []Instance) (*survey, error) {
+	listed, err := s.provider.List(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list instances: %w", err)
+	}
+	if err := checkListed(listed); err != nil {
+		return nil, fmt.Errorf("%w: the provider's list: %w", nifi.ErrInvalid, err)
+	}
+	brief, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
+	members, outage := s.client.Nodes(brief)
+	if err := ctx.Err(); err != nil {
+		return nil, errors.Join(err, outage) // our own impatience is no outage
+	}
+	s.clusterSeen = s.clusterSeen || outage == nil
+
+	view := newSurvey(wanted, listed, members, s.opts)
+	view.now, view.outage = time.Now(), outage
+	view.mayBootstrap = view.mayBootstrap && !s.clusterSeen
+	s.recall(view)
+	return view, nil
+}
+
+// A round is the acting half of one step.
+type round struct {
+	*Scaler
+	survey *survey
+	tasks  []*task
+	errs   []error
+}
+
+// due returns the tasks with one of these actions.
+func (r *round) due(actions ...action) []*task {
+	var due []*task
+	for _, t := range r.tasks {
+		if slices.Contains(actions, t.action) {
+			due = append(due, t)
+		}
+	}
+	return due
+}
+
+// try makes a call to the embedder for one task, and reports whether it
+// succeeded. A failure blocks the node for at least as long as the call took,
+// so that a slow one leaves time for the other nodes.
+func (r *round) try(t *task, verb string, reason Reason, call func() error) bool {
+	began := time.Now()
+	if began.Before(t.retryAt) {
+		t.decision = t.setback
+		return false
+	}
+	err := call()
+	if err == nil {
+		return true
+	}
+	r.errs = append(r.errs, fmt.Errorf("%s %q: %w", verb, t.Name, err))
+	t.setback = blocked(reason, "could not %s it: %v", verb, err)
+	t.decision, t.retryAt = t.setback, time.Now().Add(max(time.Since(began), pollBlocked))
+	return false
+}
