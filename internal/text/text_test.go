@@ -5,7 +5,7 @@ import "testing"
 func TestCheckName(t *testing.T) {
 	for name, valid := range map[string]bool{
 		"CN=Zoë Müller, OU=東京": true, ` <a & "b"> `: true, "007": true,
-		"": false, " ": false, "a\n": false, "a\tb": false, "\x01": false, "a\x7f": false, "a\u0085b": false, "\uffff": false, "\xff": false,
+		"": false, " ": false, "a\n": false, "a\tb": false, "\x01": false, "a\x7f": false, "a\u0085b": false, "a\u2028b": false, "a\u2029b": false, "\uffff": false, "\xff": false,
 	} {
 		if err := CheckName(name); (err == nil) != valid {
 			t.Errorf("CheckName(%q) = %v", name, err)
