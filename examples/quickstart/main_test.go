@@ -1,0 +1,30 @@
+package main
+
+import (
+	"encoding/json"
+	"testing"
+	"testing/synctest"
+
+	"github.com/nifikit/nifikit/drain"
+	"github.com/nifikit/nifikit/examples/internal/cli"
+	"github.com/nifikit/nifikit/examples/internal/cli/clitest"
+)
+
+func TestREADME(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		clitest.RunREADME(t, "README.md", map[string]cli.Program{"quickstart": run}, func(s string) string { return s })
+	})
+}
+
+func TestJSON(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		got := clitest.Run(t, run, "-json")
+		var result struct {
+			Simulated bool
+			Drain     drain.Status
+		}
+		if err := json.Unmarshal([]byte(got.Stdout), &result); err != nil || !result.Simulated || !result.Drain.SafeToStop() {
+			t.Errorf("%+v: %v", got, err)
+		}
+	})
+}
