@@ -150,6 +150,12 @@ func TestNextStepAbandons(t *testing.T) {
 	}.check(t, nextStep)
 }
 
+func hasEvidence(s situation) bool {
+	zero := s.reply == counted && s.backlog.FlowFiles == 0
+	return s.member.State == "" && zero && s.backlog.Running == 0 ||
+		s.member.State == nifi.Offloaded && (zero || s.noConnectors && (s.reply == silent || s.reply == refused))
+}
+
 // No combination of facts gets a node deleted, or called drained, without
 // evidence or a request to abandon it.
 func TestNextStepNeedsEvidence(t *testing.T) {
@@ -165,10 +171,7 @@ func TestNextStepNeedsEvidence(t *testing.T) {
 						apply(&s)
 					}
 				}
-				got := nextStep(s)
-				zero := s.reply == counted && s.backlog.FlowFiles == 0
-				evidence := state == "" && zero && s.backlog.Running == 0 ||
-					state == nifi.Offloaded && (zero || s.noConnectors && (s.reply == silent || s.reply == refused))
+				got, evidence := nextStep(s), hasEvidence(s)
 				if (got.phase == PhaseDrained) != evidence || got.action == ActionDelete && !evidence {
 					t.Fatalf("nextStep(%+v) = %q", s, got.summary())
 				}

@@ -16,8 +16,8 @@ type history struct {
 	joined bool
 	// pendingOrders counts the offload orders that NiFi still tries to deliver.
 	pendingOrders int
-	// ordersKnown is set if the events mention an offload order since the node
-	// last connected. If not, an earlier coordinator may have given one.
+	// ordersKnown is set if the events would explain the state OFFLOADING. If
+	// not, the order is an earlier coordinator's, or too new to have its event.
 	ordersKnown bool
 }
 
@@ -33,10 +33,12 @@ func readHistory(newestFirst []nifi.NodeEvent) history {
 		case nifi.EventOffloadRequested:
 			h.pendingOrders++
 			h.ordersKnown = true
-		case nifi.EventOffloadStarted, nifi.EventOffloadFailed:
+		case nifi.EventOffloadStarted:
 			h.pendingOrders = max(h.pendingOrders-1, 0)
-			h.ordersKnown = true
-			h.died = event.Kind == nifi.EventOffloadFailed
+			h.died, h.ordersKnown = false, true
+		case nifi.EventOffloadFailed:
+			h.pendingOrders = max(h.pendingOrders-1, 0)
+			h.died, h.ordersKnown = true, h.pendingOrders > 0
 		default:
 		}
 	}

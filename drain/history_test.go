@@ -22,6 +22,7 @@ func TestReadHistory(t *testing.T) {
 		"order delivered":    {kinds{nifi.EventHeartbeatLost, nifi.EventOffloadRequested, nifi.EventOffloadStarted}, history{ordersKnown: true}},
 		"one of two failed":  {kinds{nifi.EventOffloadRequested, nifi.EventOffloadRequested, nifi.EventOffloadFailed}, history{died: true, pendingOrders: 1, ordersKnown: true}},
 		"oldest event gone":  {kinds{nifi.EventOffloadStarted, nifi.EventOffloadRequested}, history{pendingOrders: 1, ordersKnown: true}},
+		"order failed":       {kinds{nifi.EventOffloadRequested, nifi.EventOffloadFailed}, history{died: true}},
 		"an earlier drain":   {kinds{nifi.EventOffloadRequested, nifi.EventOffloadStarted, nifi.EventConnected}, history{joined: true}},
 		"offloaded, stopped": {kinds{nifi.EventOffloaded, nifi.EventShutdown}, history{died: true}},
 	} {

@@ -66,7 +66,7 @@ func (r *record) count(queue nifi.Queue, now time.Time) {
 			r.changed = now
 		}
 		if queue.FlowFiles == 0 && r.left != nil && r.left.FlowFiles > 0 {
-			r.entered = now // the report is due any moment, so poll briskly again
+			r.entered = now // the report is due any moment, so poll eagerly again
 		}
 		r.meter.add(sample{now, queue.FlowFiles})
 	}

@@ -103,15 +103,15 @@ func TestUnlistedNodeThatIsNotEmptyIsNoSuccess(t *testing.T) {
 
 func TestOurOwnTimeoutIsNotSilence(t *testing.T) {
 	simulate(t, nifitest.Config{}, func(w *world) {
-		w.stepUntil("nifi-2", nifi.Offloaded)
-		w.must(w.client.DeleteNode(w.Context(), w.target("nifi-2").ID))
+		w.stepUntil("nifi-1", nifi.Offloaded)
+		w.must(w.client.DeleteNode(w.Context(), w.target("nifi-1").ID))
 		w.Intercept(func(r nifitest.Request) nifitest.Fault {
-			if r.Node == "nifi-2" {
+			if r.Node == "nifi-1" {
 				return nifitest.Fault{Delay: 2 * time.Second}
 			}
 			return nifitest.Fault{}
 		})
-		if status, err := w.Step(w.within(time.Second), w.target("nifi-2")); !errors.Is(err, context.DeadlineExceeded) || status.Done() {
+		if status, err := w.Step(w.within(time.Second), w.target("nifi-1")); !errors.Is(err, context.DeadlineExceeded) || status.Done() {
 			t.Errorf("Step() = %v, %v", status, err)
 		}
 	})

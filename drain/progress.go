@@ -10,7 +10,10 @@ const (
 	// rateWindow is how far back the rate looks: at least this, at most twice.
 	rateWindow = 10 * time.Second
 
-	eagerPoll = 50 * time.Millisecond
+	// reportDue is how soon an empty node normally reports that it is offloaded.
+	reportDue = 1500 * time.Millisecond
+
+	eagerPoll = 20 * time.Millisecond
 	briskPoll = 100 * time.Millisecond
 	idlePoll  = time.Second
 )
@@ -47,6 +50,8 @@ func (s Status) pollAfter(elapsed time.Duration) time.Duration {
 		return eagerPoll
 	case s.Phase == PhaseBlocked, s.Phase == PhaseHeld:
 		return idlePoll
+	case s.Member == nifi.Offloading && s.Progress.Left != nil && s.Progress.Left.FlowFiles == 0 && elapsed < reportDue:
+		return eagerPoll
 	}
 	pause := elapsed / 30
 	if s.Progress.TimeLeft > 0 {

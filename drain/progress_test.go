@@ -3,6 +3,8 @@ package drain
 import (
 	"testing"
 	"time"
+
+	"github.com/nifikit/nifikit/nifi"
 )
 
 func TestMeter(t *testing.T) {
@@ -25,6 +27,29 @@ func TestMeter(t *testing.T) {
 		}
 		if rate, timeLeft := m.estimate(); rate != tt.rate || timeLeft != tt.timeLeft {
 			t.Errorf("%s: estimate() = %g, %s", name, rate, timeLeft)
+		}
+	}
+}
+
+func TestPollAfter(t *testing.T) {
+	moving := func(left int64, timeLeft time.Duration) Status {
+		return Status{Phase: PhaseOffloading, Member: nifi.Offloading, Progress: Progress{Left: &nifi.Queue{FlowFiles: left}, TimeLeft: timeLeft}}
+	}
+	for name, tt := range map[string]struct {
+		status        Status
+		elapsed, want time.Duration
+	}{
+		"done":           {Status{Phase: PhaseDrained, Action: ActionDelete}, 0, 0},
+		"after a write":  {Status{Phase: PhaseOffloading, Action: ActionOffload}, 0, eagerPoll},
+		"blocked":        {Status{Phase: PhaseBlocked}, 0, time.Second},
+		"early":          {moving(9, 0), time.Second, briskPoll},
+		"long":           {moving(9, time.Hour), time.Hour, time.Second},
+		"near the end":   {moving(9, time.Second), time.Hour, 250 * time.Millisecond},
+		"report due":     {moving(0, 0), time.Second, eagerPoll},
+		"report overdue": {moving(0, 0), 2 * time.Second, briskPoll},
+	} {
+		if got := tt.status.pollAfter(tt.elapsed); got != tt.want {
+			t.Errorf("%s: pollAfter() = %s, want %s", name, got, tt.want)
 		}
 	}
 }
