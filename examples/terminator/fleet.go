@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/nifikit/nifikit/drain/notice"
+)
+
+const (
+	groupTag        = "aws:autoscaling:groupName"
+	refreshInterval = 5 * time.Minute
+	// afterlife is how long an instance is remembered once EC2 stops listing it.
+	afterlife = 24 * time.Hour
+)
+
+// fleet maps instances to their names. EC2 forgets the names as an instance
+// ends, and soon the instance too, so they are learnt ahead and kept.
+type fleet struct {
+	api    ec2.DescribeInstancesAPIClient
+	groups []string
+
+	mu    sync.Mutex
+	known map[string]instance
+}
+
+type instance struct {
+	notice.Machine
+	seen time.Time
+}
+
+func newFleet(api ec2.DescribeInstancesAPIClient, groups []string) *fleet {
+	return &fleet{api: api, groups: groups, known: map[string]instance{}}
+}
+
+// locate asks EC2, and falls back on what it said before.
+func (f *fleet) locate(ctx context.Context, id string) (notice.Machine, error) {
+	// A filter finds nothing where InstanceIds would be an error.
+	found, err := f.describe(ctx, types.Filter{Name: new("instance-id"), Values: []string{id}})
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	known, ok := f.known[id]
+	switch {
+	case !ok:
+		return notice.Machine{}, err
+	case err != nil:
+		known.Gone = false // it may have started again
+	case found == 0:
+		known.Gone = true
+	}
+	return known.Machine, nil
+}
+
+// keepFresh lists the instances until ctx ends.
+func (f *fleet) keepFresh(ctx context.Context, log *slog.Logger) {
+	var filters []types.Filter
+	if len(f.groups) > 0 {
+		filters = append(filters, types.Filter{Name: new("tag:" + groupTag), Values: f.groups})
+	}
+	for failing := false; ctx.Err() == nil; {
+		listCtx, cancel := context.WithTimeout(ctx, refreshInterval)
+		_, err := f.describe(listCtx, filters...)
+		if err != nil && !failing && ctx.Err() == nil {
+			log.Warn("failed", "operation", "list instances", "error", err)
+		}
+		failing = err != nil
+		<-listCtx.Done()
+		cancel()
+		f.mu.Lock()
+		maps.DeleteFunc(f.known, func(_ string, i instance) bool { return !failing && time.Since(i.seen) > afterlife })
+		f.mu.Unlock()
+	}
+}
+
+func (f *fleet) describe(ctx context.Context, filters ...types.Filter) (found int, err error) {
+	pages := ec2.NewDescribeInstancesPaginator(f.api, &ec2.DescribeInstancesInput{Filters: filters, MaxResults: new(int32(1000))})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return found, err
+		}
+		for _, reservation := range page.Reservations {
+			for _, described := range reservation.Instances {
+				f.remember(described)
+				found++
+			}
+		}
+	}
+	return found, nil
+}
+
+func (f *fleet) remember(described types.Instance) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	id := sdk.ToString(described.InstanceId)
+	known := f.known[id]
+	known.seen = time.Now()
+	known.Ours = known.Ours || slices.ContainsFunc(described.Tags, func(tag types.Tag) bool {
+		return sdk.ToString(tag.Key) == groupTag && slices.Contains(f.groups, sdk.ToString(tag.Value))
+	})
+	if names := namesOf(described); len(names) > 0 && (known.Ours || len(f.groups) == 0) {
+		known.Names = names
+	}
+	if state := described.State; state != nil {
+		known.Gone = state.Name == types.InstanceStateNameTerminated || state.Name == types.InstanceStateNameStopped
+	}
+	f.known[id] = known
+}
+
+// namesOf includes the bare host name, because a VPC may set another domain.
+func namesOf(i types.Instance) []string {
+	host, _, _ := strings.Cut(sdk.ToString(i.PrivateDnsName), ".")
+	names := []string{sdk.ToString(i.PrivateDnsName), host, sdk.ToString(i.PrivateIpAddress), sdk.ToString(i.Ipv6Address), sdk.ToString(i.PublicDnsName)}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}

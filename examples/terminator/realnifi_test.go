@@ -1,0 +1,37 @@
+//go:build realnifi
+
+package main
+
+import (
+	"os"
+	"testing"
+
+	"github.com/nifikit/nifikit/internal/testcluster"
+)
+
+func TestMain(m *testing.M) { os.Exit(testcluster.Main(m)) }
+
+// The two drains take a follower each, so that no node has to start again.
+func TestRealNiFi(t *testing.T) {
+	c := testcluster.Shared(t)
+	followers := c.Followers(t)
+	c.Queue(t, 1000)
+	c.Generate(t)
+	for i, tt := range []struct {
+		name  string
+		drain func(t *testing.T, connection []string, node string)
+	}{
+		{"zone rebalance in the metadata", drainOnZoneRebalance},
+		{"repeated and late messages", drainOnRepeatedNotices},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			node := followers[i]
+			tt.drain(t, c.Flags(), node.Address)
+			if status, held := node.Status(t), node.Queued(t); status != "" || held != 0 {
+				t.Errorf("%s is listed as %q, and holds %d FlowFiles", node, status, held)
+			}
+		})
+	}
+	c.VerifyNoLoss(t)
+	t.Logf("generated %v, queued %v", c.Generated(t), c.Queued(t))
+}
