@@ -50,12 +50,15 @@ func (c *Cluster) Access() Access {
 // EditAccess changes users, groups and policies without a request, on every
 // node that is up to date. Revisions stay as they are, and empty ids are filled
 // in. If the result has duplicates, which would stop NiFi from starting,
-// nothing changes. The function must not call the cluster.
+// nothing changes. Requests wait meanwhile, so the function must not send any,
+// nor call EditAccess or Grant.
 func (c *Cluster) EditAccess(edit func(*Access)) error {
-	defer c.lock()()
-	access := c.tenants.clone()
+	c.editing.Lock()
+	defer c.editing.Unlock()
+	access := c.Access()
 	edit(&access)
 	access = access.clone()
+	defer c.lock()()
 	if err := c.complete(access); err != nil {
 		return fmt.Errorf("nifitest: edit access: %w", err)
 	}
@@ -66,6 +69,8 @@ func (c *Cluster) EditAccess(edit func(*Access)) error {
 // Grant is a shortcut for EditAccess that adds a user to a policy, creating
 // either if need be. A new policy copies nothing from the one that it replaces.
 func (c *Cluster) Grant(identity string, resource nifi.Resource, action nifi.Action) {
+	c.editing.Lock()
+	defer c.editing.Unlock()
 	defer c.lock()()
 	c.editEverywhere(func(t *tenancy) { c.grant(t, identity, c.resolveRoot(string(resource)), string(action)) })
 }

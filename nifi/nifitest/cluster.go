@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 )
@@ -60,13 +61,17 @@ type Cluster struct {
 	loopback *loopback // nil in memory
 	faults   interceptors
 
+	// editing keeps requests out while EditAccess runs its caller's code. It is
+	// taken before mu.
+	editing sync.Mutex
+
 	mu sync.Mutex // taken through lock; guards everything below
 	agenda
 	lastHeartbeat time.Time
 	lastID        uint64
 
 	machines  []*machine
-	byName    map[string]*machine
+	byName    map[string]*machine // both in lower case, as host names have none
 	byAddress map[string]*machine
 	leadership
 
@@ -144,10 +149,10 @@ func (config Config) withDefaults() (Config, error) {
 	}
 	seen := map[string]bool{}
 	for _, name := range config.Nodes {
-		if seen[name] {
+		if seen[strings.ToLower(name)] {
 			return config, fmt.Errorf("node %q is named twice", name)
 		}
-		seen[name] = true
+		seen[strings.ToLower(name)] = true
 	}
 	return config, nil
 }

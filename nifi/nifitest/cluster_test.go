@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/nifi/nifitest"
@@ -125,7 +126,7 @@ func TestNewRefusesBadConfig(t *testing.T) {
 	for want, config := range map[string]nifitest.Config{
 		`version "3.0.0"`:        {Version: "3.0.0"},
 		`version "2.6"`:          {Version: "2.6"},
-		"named twice":            {Nodes: []string{"a", "a"}},
+		"named twice":            {Nodes: []string{"a", "A"}},
 		`"" is not a host name`:  {Nodes: []string{""}},
 		`"a:1" is not a host`:    {Nodes: []string{"a:1"}},
 		"has one node, not 2":    {Standalone: true, Nodes: nifitest.Names(2)},
@@ -152,6 +153,32 @@ func TestStandalone(t *testing.T) {
 	if err := r.Node("other").Start(); err == nil {
 		t.Error("a second node started")
 	}
+}
+
+func TestClientReachesNodesOnBothTransports(t *testing.T) {
+	for _, dir := range []string{"", t.TempDir()} {
+		r := newRig(t, nifitest.Config{Nodes: []string{"a.example", "B.example"}, TLSDir: dir, Passwords: map[string]string{"ann": "pw"}})
+		r.Grant("ann", nifi.ResourceFlow, nifi.Read)
+		r.Node("B.example").Enqueue(3)
+		client, err := r.ClientAs("", nifi.WithLogin("ann", "pw"))
+		must(t, err)
+		node := r.Node("B.example").Status()
+		backlog, err := client.Backlog(t.Context(), nifi.Node{ID: node.ID, Address: node.Address})
+		if err != nil || backlog.FlowFiles != 3 {
+			t.Errorf("TLSDir %q: Backlog() = %+v, %v, want 3 FlowFiles", dir, backlog, err)
+		}
+		must(t, client.Close(t.Context()))
+	}
+}
+
+func TestStandaloneRestartsWithoutAnElection(t *testing.T) {
+	simulate(t, nifitest.Config{Standalone: true}, func(t *testing.T, r *rig) {
+		r.Node("nifi-0").Kill()
+		must(t, r.Node("nifi-0").Start())
+		r.expect("nifi-0", "GET /tenants/users", "", 409, "initializing")
+		time.Sleep(2 * time.Second)
+		r.expect("nifi-0", "GET /tenants/users", "", 200)
+	})
 }
 
 func TestRoutesThatAreNotSimulatedFail(t *testing.T) {

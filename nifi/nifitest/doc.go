@@ -34,7 +34,8 @@
 //   - The node list, summary, version, current user, status and diagnostics.
 //   - Disconnecting, offloading, reconnecting and deleting, and their refusals.
 //     A disconnected coordinator is succeeded.
-//   - A node that is out of the cluster: it gives its own count, answers with
+//   - A node that is out of the cluster: it gives the others' total until it is
+//     told, which can be a false zero, and then its own count. It answers with
 //     stale tenants, and cannot reconnect once it has missed a write.
 //   - A dead node: it breaks merged reads and all writes until it times out.
 //     Its offload fails, and lists it again even if it was deleted meanwhile.
@@ -48,7 +49,6 @@
 //   - Starting, stopping, restarting and wiping nodes, a dead coordinator, a
 //     coordinator without /proxy, and a node without a flow that starts alone.
 //   - Generators, blocked ports, interrupted offloads and lost offload reports.
-//   - How long a node answers with the others' total, which can be a false zero.
 //   - A standalone NiFi, a group's dangling members, and line feeds in names.
 //
 // These come only from NiFi's source:

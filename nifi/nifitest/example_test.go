@@ -68,12 +68,12 @@ func ExampleCluster_EditAccess() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	root := nifi.ProcessGroup(cluster.RootGroupID())
 	finance, err := cluster.AddProcessGroup(cluster.RootGroupID(), "Finance")
 	if err != nil {
 		log.Fatal(err)
 	}
 	err = cluster.EditAccess(func(a *nifitest.Access) {
+		root := nifi.ProcessGroup(cluster.RootGroupID())
 		a.Users = append(a.Users, nifitest.User{ID: "u1", Identity: "alice", ReadOnly: true})
 		a.Groups = append(a.Groups, nifitest.Group{ID: "g1", Name: "auditors", Members: []string{"u1"}, ReadOnly: true})
 		a.Policies = append(a.Policies, nifitest.Policy{Resource: root.ProvenanceData(), Action: nifi.Read, Groups: []string{"g1"}})

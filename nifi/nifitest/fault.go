@@ -154,6 +154,8 @@ func (c *Cluster) arrive(r *call) (logged *Request, copied Request) {
 }
 
 func (c *Cluster) apply(r *call) (*reply, error) {
+	c.editing.Lock()
+	defer c.editing.Unlock()
 	defer c.lock()()
 	if !r.node.answers() {
 		return nil, errDropped

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -57,7 +58,7 @@ var hostPattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]*$`)
 
 // machine returns the machine with this name, adding it if need be.
 func (c *Cluster) machine(name string) *machine {
-	if m := c.byName[name]; m != nil {
+	if m := c.byName[strings.ToLower(name)]; m != nil {
 		return m
 	}
 	m := &machine{
@@ -78,7 +79,7 @@ func (c *Cluster) machine(name string) *machine {
 	}
 	m.address = net.JoinHostPort(m.host, strconv.Itoa(m.port))
 	c.machines = append(c.machines, m)
-	c.byName[name], c.byAddress[m.address] = m, m
+	c.byName[strings.ToLower(name)], c.byAddress[strings.ToLower(m.address)] = m, m
 	return m
 }
 
@@ -139,7 +140,7 @@ func (c *Cluster) start(m *machine) {
 
 // join asks the coordinator for admission, or else starts the cluster.
 func (c *Cluster) join(m *machine) {
-	if c.vacant || c.coordinator == nil && c.yieldsElection(m) {
+	if c.vacant && !c.config.Standalone || c.coordinator == nil && c.yieldsElection(m) {
 		c.during(m, time.Second, func() { c.join(m) })
 		return
 	}

@@ -15,7 +15,8 @@ type Node struct {
 	machine *machine
 }
 
-// NodeConfig sets how a node behaves and what is wrong with it.
+// NodeConfig sets how a node behaves and what is wrong with it. A node begins
+// with the defaults filled in, and [Node.Configure] changes them in place.
 type NodeConfig struct {
 	// Identity is the subject of the node's certificate, by default "CN=" and
 	// its name. Without write on /proxy the node joins, but refuses what it

@@ -166,7 +166,11 @@ func TestConnectorsStayBehind(t *testing.T) {
 // TestChaos does anything in any order. The ledger must always balance, and
 // restarting every node must always bring the cluster back.
 func TestChaos(t *testing.T) {
-	for seed := range uint64(200) {
+	runs := uint64(200)
+	if testing.Short() {
+		runs = 20
+	}
+	for seed := range runs {
 		simulate(t, nifitest.Config{Nodes: nifitest.Names(4), Version: []string{"1.28.1", "2.6.0"}[seed%2]}, func(t *testing.T, r *rig) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			for range 60 {

@@ -136,7 +136,7 @@ func (r *call) misdirected() *reply {
 	if err != nil {
 		host, port = named, ""
 	}
-	goodHost := slices.Contains([]string{r.node.host, r.node.name, "localhost"}, host)
+	goodHost := strings.EqualFold(host, r.node.host) || strings.EqualFold(host, r.node.name) || host == "localhost"
 	goodPort := port == "" || port == strconv.Itoa(r.node.port)
 	inAPI := strings.HasPrefix(r.request.URL.Path, apiRoot+"/")
 	switch {

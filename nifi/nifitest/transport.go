@@ -93,7 +93,7 @@ func (t memoryTransport) RoundTrip(request *http.Request) (*http.Response, error
 func (t memoryTransport) dial(request *http.Request) (*machine, error) {
 	t.cluster.mu.Lock()
 	defer t.cluster.mu.Unlock()
-	host := request.URL.Hostname()
+	host := strings.ToLower(request.URL.Hostname())
 	if node := t.cluster.byAddress[net.JoinHostPort(host, cmp.Or(request.URL.Port(), "443"))]; node != nil {
 		return node, nil
 	}
