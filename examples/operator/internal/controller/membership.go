@@ -1,0 +1,131 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/nifikit/nifikit/examples/operator/api/v1alpha1"
+	"github.com/nifikit/nifikit/nifi"
+	"github.com/nifikit/nifikit/scale"
+)
+
+// stepMembership takes one step towards the wanted nodes. It never waits for
+// one: the scaler says when to come back.
+func (o *operator) stepMembership(ctx context.Context, cluster *v1alpha1.NiFiCluster) report {
+	s, err := o.session(ctx, cluster)
+	if err == nil {
+		err = o.ensureService(ctx, cluster)
+	}
+	if err != nil {
+		return failure(err, v1alpha1.Scaled, v1alpha1.Available)
+	}
+
+	s.pods.cluster = cluster
+	// The status is of use even with an error, which concerns one node or says
+	// that NiFi is down.
+	status, stepErr := s.scaler.Step(ctx, s.pods.wanted())
+	instances, err := s.pods.List(ctx)
+	if err != nil || len(status.Nodes) == 0 {
+		return failure(errors.Join(stepErr, err), v1alpha1.Scaled, v1alpha1.Available)
+	}
+	for _, name := range newlyConnected(status, instances) {
+		stepErr = errors.Join(stepErr, s.pods.noteFlow(ctx, name))
+	}
+	return report{
+		again:      status.RetryAfter,
+		conditions: []metav1.Condition{availableCondition(status), scaledCondition(status, stepErr)},
+		fill: func(out *v1alpha1.Status) {
+			out.Selector = clusterLabels(cluster).String()
+			out.Nodes, out.ReadyReplicas = describeNodes(status)
+			out.Replicas, out.KeptVolumes = describeInstances(instances, s.pods.wanted())
+		},
+	}
+}
+
+// newlyConnected names the instances that have the flow but are not marked so yet.
+func newlyConnected(status scale.Status, instances []scale.Instance) (names []string) {
+	for _, instance := range instances {
+		if instance.State == scale.Running && !instance.HasFlow && slices.ContainsFunc(status.Nodes, func(n scale.NodeStatus) bool {
+			return n.Name == instance.Name && isServing(n)
+		}) {
+			names = append(names, instance.Name)
+		}
+	}
+	return names
+}
+
+// isServing asks for the phase too, since NiFi lists a dead node as connected for a while.
+func isServing(node scale.NodeStatus) bool {
+	return node.Member == nifi.Connected && (node.Phase == scale.PhaseReady || node.Phase == scale.PhaseOutdated)
+}
+
+func describeNodes(status scale.Status) (nodes []v1alpha1.Node, ready int32) {
+	for _, n := range status.Nodes {
+		node := v1alpha1.Node{Name: n.Name, Member: n.Member, Phase: n.Phase, Reason: n.Reason, Message: shorten(n.Message)}
+		if left := n.Progress.Left; left != nil {
+			node.FlowFilesLeft = new(left.FlowFiles)
+		}
+		if n.Wanted && isServing(n) {
+			ready++
+		}
+		nodes = append(nodes, node)
+	}
+	return nodes, ready
+}
+
+func describeInstances(instances, wanted []scale.Instance) (pods int32, keptVolumes []string) {
+	for _, instance := range instances {
+		switch {
+		case !instance.Since.IsZero():
+			pods++
+		case instance.State == scale.Stopped && !slices.ContainsFunc(wanted, func(w scale.Instance) bool { return w.Name == instance.Name }):
+			keptVolumes = append(keptVolumes, instance.Name)
+		}
+	}
+	slices.Sort(keptVolumes)
+	return pods, keptVolumes
+}
+
+func availableCondition(status scale.Status) metav1.Condition {
+	if slices.ContainsFunc(status.Nodes, func(n scale.NodeStatus) bool { return n.Member == nifi.Connected }) {
+		return condition(v1alpha1.Available, metav1.ConditionTrue, "Connected", "")
+	}
+	return condition(v1alpha1.Available, metav1.ConditionFalse, reasonUnavailable, "no node answers as a member of a cluster")
+}
+
+func scaledCondition(status scale.Status, err error) metav1.Condition {
+	if status.Done() && err == nil {
+		return condition(v1alpha1.Scaled, metav1.ConditionTrue, "Done", "")
+	}
+	reason := reasonInProgress
+	var details []string
+	for _, node := range status.Nodes {
+		if node.Phase == scale.PhaseBlocked {
+			reason = "Blocked"
+		}
+		if node.Phase != scale.PhaseReady {
+			details = append(details, fmt.Sprintf("%s: %s", node.Name, node.Phase))
+		}
+	}
+	if err != nil {
+		details = append(details, err.Error())
+	}
+	return condition(v1alpha1.Scaled, metav1.ConditionFalse, reason, strings.Join(details, "; "))
+}
+
+// recordNode makes a Kubernetes event of a scaler's. Those come on transitions
+// only, so there is nothing to filter.
+func (o *operator) recordNode(cluster *v1alpha1.NiFiCluster, node scale.NodeStatus) {
+	kind := corev1.EventTypeNormal
+	if node.Phase == scale.PhaseBlocked || node.Phase == scale.PhaseReaped {
+		kind = corev1.EventTypeWarning
+	}
+	phase := string(node.Phase)
+	o.events.Event(cluster, kind, "Node"+strings.ToUpper(phase[:1])+phase[1:], shorten(node.String()))
+}

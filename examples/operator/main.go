@@ -1,0 +1,62 @@
+// Operator is a Kubernetes operator for NiFi clusters, and shows how to embed
+// the packages scale and authorizer in one.
+package main
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client/config"
+
+	"github.com/nifikit/nifikit/examples/internal/cli"
+	"github.com/nifikit/nifikit/examples/operator/internal/controller"
+)
+
+func main() { cli.Main("operator", run) }
+
+func run(ctx context.Context, env cli.Env) error {
+	opts, err := parseFlags(env)
+	if err != nil {
+		return err
+	}
+	logger := logr.FromSlogHandler(slog.NewTextHandler(env.Stderr, nil))
+	ctrl.SetLogger(logger)
+	klog.SetLogger(logger)
+
+	kube, err := config.GetConfig()
+	if err != nil {
+		return err
+	}
+	return controller.Run(ctx, kube, opts)
+}
+
+func parseFlags(env cli.Env) (controller.Options, error) {
+	var opts controller.Options
+	flags := env.NewFlags("-namespace NAME")
+	config.RegisterFlags(flags.FlagSet)
+	flags.StringVar(&opts.Namespace, "namespace", "", "`name` of the namespace to serve")
+	domain := flags.String("cluster-domain", "cluster.local", "DNS `domain` of the Kubernetes cluster")
+	flags.DurationVar(&opts.AccessInterval, "access-interval", 5*time.Minute, "how often to undo drift in access, and to renew the snapshot")
+	flags.DurationVar(&opts.Scale.JoinTimeout, "join-timeout", 15*time.Minute, "how long a node may take to join before it is reported")
+	flags.DurationVar(&opts.Scale.GhostGrace, "ghost-grace", 5*time.Minute, "how long an unwanted member without a pod stays listed")
+	flags.DurationVar(&opts.Scale.ReconnectAfter, "reconnect-after", 5*time.Minute, "how long a wanted node may stay disconnected; 0 means for ever")
+	flags.DurationVar(&opts.Scale.AbandonAfter, "abandon-after", 0, "how long a drain may be blocked before the pod is deleted and its volume kept; 0 means for ever")
+	if err := flags.Parse(); err != nil {
+		return opts, err
+	}
+	opts.Address = controller.ServiceAddress(*domain)
+
+	switch {
+	case opts.Namespace == "":
+		return opts, cli.Usagef("-namespace is required")
+	case min(opts.AccessInterval, opts.Scale.JoinTimeout, opts.Scale.GhostGrace) <= 0:
+		return opts, cli.Usagef("-access-interval, -join-timeout and -ghost-grace must be positive")
+	case min(opts.Scale.ReconnectAfter, opts.Scale.AbandonAfter) < 0:
+		return opts, cli.Usagef("-reconnect-after and -abandon-after must not be negative")
+	}
+	return opts, nil
+}

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/nifikit/nifikit/authorizer"
+	"github.com/nifikit/nifikit/examples/internal/cli/clitest"
+	"github.com/nifikit/nifikit/examples/operator/api/v1alpha1"
+	"github.com/nifikit/nifikit/examples/operator/internal/testenv"
+)
+
+// prelude stands in for what would need Docker or a running pod, and makes the
+// rest strict: kubectl refuses unknown fields by default, and here warnings too.
+const prelude = `
+docker() { test -f "$3"; }
+kubectl() {
+	case " $* " in
+	*" exec "*) while [ "$1" != -- ]; do shift; done; shift; env "$@" ;;
+	*" wait "* | *" cp "*) command kubectl "$@" --help >/dev/null ;;
+	*" create namespace "*) command kubectl "$@"; command kubectl label namespace "$3" pod-security.kubernetes.io/warn=restricted ;;
+	*) command kubectl --warnings-as-errors "$@" ;;
+	esac
+}
+`
+
+var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+
+// The pages share a namespace, as the operator's builds on the recipe's.
+func TestREADMEs(t *testing.T) {
+	server := testenv.Shared(t)
+	programs := buildPrograms(t)
+	home := t.TempDir()
+	check(t, os.Symlink(testenv.Path("examples"), filepath.Join(home, "examples")))
+	for _, file := range strings.Fields("keystore.p12 truststore.p12 password sensitive-props-key ca.crt tls.crt tls.key snapshot.json") {
+		check(t, os.WriteFile(filepath.Join(home, file), []byte("x"), 0o600))
+	}
+	for _, page := range []string{"kubernetes", "operator"} {
+		blocks := shellBlock.FindAllStringSubmatch(read(t, "examples", page, "README.md"), -1)
+		if len(blocks) == 0 {
+			t.Fatalf("%s: no commands found", page)
+		}
+		for _, block := range blocks {
+			// A failure to the left of && would not end the script.
+			server.Run(t, fmt.Sprintf("cd '%s'; PATH='%s':$PATH%s%s", home, programs, prelude, strings.ReplaceAll(block[1], "&&\n", "\n")))
+		}
+	}
+
+	t.Run("programs take the flags in the manifests", func(t *testing.T) {
+		var ran []string
+		for _, pod := range appliedPods(t, server) {
+			ran = append(ran, runCommands(t, server, programs, pod)...)
+		}
+		if got, want := slices.Compact(slices.Sorted(slices.Values(ran))), []string{"drain", "nodes", "reconcile", "shrink"}; !slices.Equal(got, want) {
+			t.Errorf("ran %q, want %q", got, want)
+		}
+	})
+	t.Run("the operator takes the flags in its Deployment", func(t *testing.T) {
+		var deployment appsv1.Deployment
+		get(t, server, "nifi-operator", &deployment)
+		if got := clitest.Run(t, parseOnly, deployment.Spec.Template.Spec.Containers[0].Command[1:]...); got.Status != 0 {
+			t.Error(got.Stderr)
+		}
+	})
+	t.Run("the specs are valid", func(t *testing.T) {
+		var (
+			configMap corev1.ConfigMap
+			cluster   v1alpha1.NiFiCluster
+		)
+		get(t, server, "nifi-access", &configMap)
+		get(t, server, "nifi", &cluster)
+		_, err := authorizer.ParseSpec([]byte(configMap.Data["spec.yaml"]))
+		check(t, err)
+		check(t, cluster.Spec.Access.Validate())
+	})
+	t.Run("applying again keeps the replica count", func(t *testing.T) {
+		server.Run(t, "kubectl -n nifi scale statefulset nifi --replicas 7; kubectl apply -f examples/kubernetes/cluster")
+		var set appsv1.StatefulSet
+		if get(t, server, "nifi", &set); *set.Spec.Replicas != 7 {
+			t.Errorf("%d replicas, want 7", *set.Spec.Replicas)
+		}
+	})
+}
+
+func TestTheSchemaRefusesMistakes(t *testing.T) {
+	server := testenv.Shared(t)
+	sample := read(t, "examples/operator/config/sample.yaml")
+	for _, tt := range []struct{ old, new, want string }{
+		{"replicas: 3", "replicas: 0", "spec.replicas"},
+		{"size: 50Gi", "size: 50 GB", "spec.storage.size"},
+		{"  name: nifi\n", "  name: ni.fi\n", "host names"},
+		{"members:", "member:", `unknown field "spec.access.groups[0].member"`},
+		{"action: read", "action: view", `Unsupported value: "view"`},
+		{"identity: CN=alice", "identity: no", "must be of type string"},
+	} {
+		cmd := server.Shell(t, "kubectl create --dry-run=server -f -")
+		cmd.Stdin = strings.NewReader(strings.Replace(sample, tt.old, tt.new, 1))
+		if output, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(output), tt.want) {
+			t.Errorf("%s: %v, %s; want a refusal with %q", tt.new, err, output, tt.want)
+		}
+	}
+}
+
+func read(t *testing.T, path ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(testenv.Path(path...))
+	check(t, err)
+	return string(data)
+}
+
+func get(t *testing.T, server *testenv.Server, name string, object client.Object) {
+	t.Helper()
+	check(t, server.Client.Get(t.Context(), client.ObjectKey{Namespace: "nifi", Name: name}, object))
+}
+
+// appliedPods returns the pods that the workloads in the namespace would make.
+func appliedPods(t *testing.T, server *testenv.Server) []corev1.PodSpec {
+	var (
+		set               appsv1.StatefulSet
+		reconcile, shrink batchv1.Job
+		cluster           v1alpha1.NiFiCluster
+		sample            corev1.PodTemplateSpec
+	)
+	for name, object := range map[string]client.Object{"nifi": &set, "nifi-reconcile": &reconcile, "nifi-shrink": &shrink} {
+		get(t, server, name, object)
+	}
+	get(t, server, "nifi", &cluster)
+	check(t, yaml.UnmarshalStrict(cluster.Spec.Template.Raw, &sample))
+	return []corev1.PodSpec{set.Spec.Template.Spec, reconcile.Spec.Template.Spec, shrink.Spec.Template.Spec, sample.Spec}
+}
