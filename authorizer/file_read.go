@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/nifikit/nifikit/authorizer/internal/accessxml"
@@ -73,12 +74,8 @@ func (s *fileStore) open(ctx context.Context, why purpose) (view, error) {
 		if err := s.checkStopped(); err != nil {
 			return nil, err
 		}
-		paths := []string{s.policiesPath}
-		if s.usersPath != "" {
-			paths = append(paths, s.usersPath)
-		}
 		var err error
-		if v.unlock, err = s.fs.Lock(ctx, paths...); err != nil {
+		if v.unlock, err = s.fs.Lock(ctx, s.paths()...); err != nil {
 			return nil, err
 		}
 	}
@@ -87,6 +84,19 @@ func (s *fileStore) open(ctx context.Context, why purpose) (view, error) {
 		return nil, err
 	}
 	return v, nil
+}
+
+// paths returns every file that the store may write.
+func (s *fileStore) paths() []string {
+	paths := []string{s.usersPath, s.policiesPath, s.twinPath(s.usersPath), s.twinPath(s.policiesPath)}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+}
+
+func (s *fileStore) twinPath(path string) string {
+	if s.home == nil {
+		return ""
+	}
+	return s.home.RestoreCopy(path)
 }
 
 func (s *fileStore) checkStopped() error {
@@ -116,13 +126,13 @@ func (s *fileStore) read(path string) (stored storedFile, err error) {
 	if path == "" {
 		return storedFile{}, nil
 	}
-	if stored.file, err = s.fs.Read(path, accessxml.MaxSize); err == nil && s.home != nil && s.home.RestoreCopy(path) != "" {
-		stored.twin, err = s.fs.Read(s.home.RestoreCopy(path), accessxml.MaxSize)
+	if stored.file, err = s.fs.Read(path, accessxml.MaxSize); err == nil && s.twinPath(path) != "" {
+		stored.twin, err = s.fs.Read(s.twinPath(path), accessxml.MaxSize)
 	}
 	return stored, err
 }
 
-// source returns the file that NiFi would read, or nil. It replaces a missing one by its twin.
+// source returns the file that NiFi would read, or nil. The twin stands in for a missing one.
 func (f *storedFile) source() *safefile.File {
 	for _, file := range []*safefile.File{f.file, f.twin} {
 		if file != nil && file.Exists {
@@ -132,9 +142,10 @@ func (f *storedFile) source() *safefile.File {
 	return nil
 }
 
-// differsFromTwin reports a difference with which NiFi does not start.
+// differsFromTwin reports a difference with which NiFi does not start. It
+// makes a missing file empty before it compares the two.
 func (f *storedFile) differsFromTwin() bool {
-	return f.twin != nil && f.twin.Exists && f.file.Exists && !bytes.Equal(f.file.Data, f.twin.Data)
+	return f.twin != nil && f.twin.Exists && !bytes.Equal(f.file.Data, f.twin.Data)
 }
 
 // parseStored returns an empty document for a missing file, and for a damaged one, which it marks.

@@ -25,16 +25,22 @@ import (
 // plans write each file once.
 type stages struct{ early, policies, late []step }
 
-func stage(steps []step) (s stages) {
-	narrows := slices.ContainsFunc(steps, step.narrows)
+// stage sorts steps into stages.
+//
+// Without stored policies there is nothing that a new member could see. The
+// users file is then whole after the first stage, which a restore depends on:
+// a file with entries no longer counts as wiped.
+func stage(steps []step, hasPolicies bool) (s stages) {
+	narrows := hasPolicies && slices.ContainsFunc(steps, step.narrows)
 	for _, one := range steps {
 		switch {
 		case one.policy != nil:
 			s.policies = append(s.policies, one)
-		case one.kind == DeleteUser || one.kind == DeleteGroup:
+		case one.kind == DeleteUser || one.kind == DeleteGroup, narrows && one.kind == AddMember:
 			s.late = append(s.late, one)
-		case narrows && (one.kind == AddMember || one.kind == CreateGroup):
-			s.splitJoins(one)
+		case narrows && one.kind == CreateGroup:
+			s.early = append(s.early, step{kind: CreateGroup, tenant: one.tenant})
+			s.late = appendStep(s.late, step{kind: AddMember, tenant: one.tenant, members: one.members})
 		default:
 			s.early = append(s.early, one)
 		}
@@ -57,24 +63,6 @@ func (p *policy) shutsOut() bool {
 	return p.exclusive
 }
 
-// splitJoins holds back a group's new members, but for those that NiFi's seed
-// names: once the policies have entries, no later run would add them.
-func (s *stages) splitJoins(one step) {
-	now, later := one, step{kind: AddMember, tenant: one.tenant}
-	now.members = nil
-	for _, member := range one.members {
-		if one.tenant.members.marks[member] == markSeeded {
-			now.members = append(now.members, member)
-		} else {
-			later.members = append(later.members, member)
-		}
-	}
-	if now.kind == CreateGroup || len(now.members) > 0 {
-		s.early = append(s.early, now)
-	}
-	s.late = appendStep(s.late, later)
-}
-
 // A fileWrite is one replacement of one file, and the steps that it finishes.
 type fileWrite struct {
 	stored  *storedFile
@@ -83,7 +71,7 @@ type fileWrite struct {
 }
 
 func (v *fileView) apply(ctx context.Context, p *planner, steps []step, done func([]step)) (files []string, err error) {
-	writes, err := v.prepare(p, stage(steps))
+	writes, err := v.prepare(p, stage(steps, len(p.Policies) > 0))
 	if err != nil || len(writes) == 0 {
 		return nil, err
 	}
@@ -91,28 +79,40 @@ func (v *fileView) apply(ctx context.Context, p *planner, steps []step, done fun
 	if err := firstError(ctx.Err(), v.store.checkStopped()); err != nil {
 		return nil, err
 	}
-	var changes []safefile.Change
-	var finishes [][]step
-	for _, write := range writes {
-		first := !slices.ContainsFunc(changes, func(c safefile.Change) bool { return c.File == write.stored.file })
-		change := safefile.Change{File: write.stored.file, Content: write.content}
-		if first {
-			change.Backups = safefile.DefaultBackups
-		}
-		changes, finishes = append(changes, change), append(finishes, write.steps)
-		if twin := write.stored.twin; twin != nil {
-			changes, finishes = append(changes, safefile.Change{File: twin, Content: write.content}), append(finishes, nil)
-		}
-	}
+	changes, finishes := v.sequence(writes)
 	finished, err := v.store.fs.Replace(changes...)
 	for i, change := range changes[:finished] {
-		if !slices.Contains(files, change.File.Path) {
+		if !slices.Contains(files, change.File.Path) && change.Content != nil {
 			files = append(files, change.File.Path)
 		}
 		markWritten(finishes[i])
 		done(finishes[i])
 	}
 	return files, err
+}
+
+// sequence returns the changes on disk, and the steps that each finishes. NiFi
+// starts without a twin but not with one that differs, so a twin goes before its
+// file changes, unless it is the only copy, and comes back at the end.
+func (v *fileView) sequence(writes []fileWrite) (changes []safefile.Change, finishes [][]step) {
+	last := map[*storedFile]io.WriterTo{}
+	add := func(change safefile.Change, steps []step) {
+		changes, finishes = append(changes, change), append(finishes, steps)
+	}
+	for _, write := range writes {
+		f := write.stored
+		if last[f] == nil && f.twin != nil && f.twin.Exists && f.file.Exists {
+			add(safefile.Change{File: f.twin}, nil)
+		}
+		add(safefile.Change{File: f.file, Content: write.content, Backups: safefile.DefaultBackups}, write.steps)
+		last[f] = write.content
+	}
+	for _, f := range []*storedFile{&v.usersFile, &v.policiesFile} {
+		if f.twin != nil && last[f] != nil {
+			add(safefile.Change{File: f.twin, Content: last[f]}, nil)
+		}
+	}
+	return changes, finishes
 }
 
 func markWritten(steps []step) {

@@ -114,6 +114,7 @@ func (p *planner) ensurePolicy(key policyKey, preferredID string) *policy {
 const (
 	obstacleNotInFlow = "its component is not in the flow"
 	obstacleAncestors = "the groups above it are not known, and a policy of its own would shut out those who inherit: it needs a NiFi home that has started once, or a live cluster"
+	obstacleUndecided = "a deferred grant may mean this policy, which would shut its holder out until then"
 	obstacleNewAbove  = "a group that may hold it is getting a policy first"
 )
 
@@ -123,6 +124,8 @@ func (pp *policyPlanner) sourceOfCopies(key policyKey, w *wish) (source *policy,
 	switch _, found := pp.parent(key); {
 	case found == notInFlow:
 		return nil, obstacleNotInFlow
+	case w.exclusive && pp.flow == nil && pp.undecidedIn(key.family()):
+		return nil, obstacleUndecided
 	case w.exclusive || key.resource.Additive():
 		return nil, ""
 	case found != lineageUnknown:
@@ -167,12 +170,17 @@ func (pp *policyPlanner) aloneInFamily(key policyKey) bool {
 			return false
 		}
 	}
+	return !pp.undecidedIn(family)
+}
+
+// undecidedIn reports whether a grant on this chain of process groups did not resolve.
+func (pp *policyPlanner) undecidedIn(family policyKey) bool {
 	for r := range pp.undecided {
 		if r.family == family {
-			return false
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // inherited returns the planned policy that key would fall back to, with all its members known.

@@ -31,29 +31,39 @@ func (h *Home) CheckStopped() error {
 	return nil
 }
 
-// findProcess returns the id of a process that was told to use the properties
-// file. A pid file would not do: a crash leaves it behind, and ids are reused.
+// findProcess returns the id of a Java process that was told to use the
+// properties file. A pid file would not do: a crash leaves it behind, and ids
+// are reused.
 func findProcess(propertiesFile string) (pid string) {
 	want, err := os.Stat(propertiesFile)
 	if err != nil {
 		return ""
 	}
-	commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
-	for _, command := range commands {
-		args, _ := os.ReadFile(command)
-		_, rest, ok := strings.Cut(string(args), "\x00-Dnifi.properties.file.path=")
-		if !ok {
-			continue
-		}
-		// The path means what it means to that process, which may be in a container.
-		path, _, _ := strings.Cut(rest, "\x00")
-		process, view := filepath.Dir(command), "cwd"
-		if filepath.IsAbs(path) {
-			view = "root"
-		}
-		if got, err := os.Stat(filepath.Join(process, view, path)); err == nil && os.SameFile(got, want) {
-			return filepath.Base(process)
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if path := propertiesOf("/proc/" + entry.Name()); path != "" {
+			if got, err := os.Stat(path); err == nil && os.SameFile(got, want) {
+				return entry.Name()
+			}
 		}
 	}
 	return ""
+}
+
+// propertiesOf returns the properties file of a NiFi process, as seen from
+// inside its container if it has one. For any other process it returns "".
+func propertiesOf(process string) string {
+	if program, _ := os.Readlink(process + "/exe"); !strings.HasPrefix(filepath.Base(program), "java") {
+		return ""
+	}
+	args, _ := os.ReadFile(process + "/cmdline") // it may have ended, which is an answer
+	_, rest, ok := strings.Cut(string(args), "\x00-Dnifi.properties.file.path=")
+	switch path, _, _ := strings.Cut(rest, "\x00"); {
+	case !ok:
+		return ""
+	case filepath.IsAbs(path):
+		return process + "/root" + path
+	default:
+		return process + "/cwd/" + path
+	}
 }

@@ -39,9 +39,13 @@ func TestCheckStoppedSeesTheLock(t *testing.T) {
 func TestCheckStoppedSeesAStartingProcess(t *testing.T) {
 	config := managed(fileTenants(), "file")
 	h, other := open(t, install(t, managedProperties, config)), open(t, install(t, managedProperties, config))
+	java := filepath.Join(t.TempDir(), "java")
+	if output, err := exec.CommandContext(t.Context(), "cp", "/bin/sh", java).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
 	for _, path := range []string{h.propertiesFile(), "./conf/nifi.properties"} {
-		cmd := exec.CommandContext(t.Context(), "sh", "-c", "echo; read line", "-Dnifi.properties.file.path="+path)
-		cmd.Dir = h.Dir
+		cmd := exec.CommandContext(t.Context(), java, "-c", "echo; read line", "-Dnifi.properties.file.path="+path)
+		cmd.Args[0], cmd.Dir = "sh", h.Dir
 		stdin, errIn := cmd.StdinPipe()
 		stdout, errOut := cmd.StdoutPipe()
 		if err := errors.Join(errIn, errOut, cmd.Start()); err != nil {

@@ -55,11 +55,10 @@ func (f FS) prune(s *step) {
 }
 
 // sweep removes the hidden files that a writer left when it was killed.
-func (f FS) sweep(s *step) error {
-	for _, path := range withSuffix(pendingPrefix(s.target), pendingSuffix) {
+func (f FS) sweep(target string) {
+	for _, path := range withSuffix(pendingPrefix(target), pendingSuffix) {
 		f.remove(path)
 	}
-	return nil
 }
 
 // pendingPrefix is the name of a pending file, less its random digits.

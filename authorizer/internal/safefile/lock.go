@@ -15,7 +15,8 @@ const lockPoll = 20 * time.Millisecond
 
 // Lock waits until no other writer holds any of the files, which need not
 // exist. The locks end with unlock, or with the process. While they last, each
-// file has a hidden lock file beside it.
+// file has a hidden lock file beside it. Lock clears away what a writer that
+// was killed has left.
 func (f FS) Lock(ctx context.Context, paths ...string) (unlock func(), err error) {
 	targets := make([]string, len(paths))
 	for i, path := range paths {
@@ -44,6 +45,7 @@ func (f FS) Lock(ctx context.Context, paths ...string) (unlock func(), err error
 			unlock()
 			return nil, err
 		}
+		f.sweep(target)
 	}
 	return unlock, nil
 }

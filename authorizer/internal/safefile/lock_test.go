@@ -27,6 +27,14 @@ func TestLockWaitsUntilTheContextEnds(t *testing.T) {
 	assertContents(t, "*", map[string]string{})
 }
 
+func TestLockClearsWhatACrashLeft(t *testing.T) {
+	folder(t, map[string]string{".a1234567890123456789": "half", ".a.nifikit-lock": "", ".a1": "mine"})
+	unlock, err := FS{}.Lock(t.Context(), "a")
+	must(t, err)
+	unlock()
+	assertContents(t, "*", map[string]string{".a1": "mine"})
+}
+
 func TestLockMakesNoFolder(t *testing.T) {
 	folder(t, nil)
 	if _, err := (FS{}).Lock(t.Context(), "mistyped/a"); !errors.Is(err, fs.ErrNotExist) {

@@ -19,9 +19,9 @@ var ErrChanged = errors.New("the file changed after it was read")
 
 // Change is new content for a file.
 type Change struct {
-	File    *File // as it was read
-	Content io.WriterTo
-	Backups int // how many earlier contents to keep beside the file
+	File    *File       // as it was read
+	Content io.WriterTo // nil removes the file
+	Backups int         // how many earlier contents to keep beside the file
 }
 
 // A step is a change on its way to the disk.
@@ -53,7 +53,7 @@ func (f FS) Replace(changes ...Change) (done int, err error) {
 	}()
 	now := time.Now()
 	for _, phase := range []func(*step) error{
-		f.sweep, f.stageContent, func(s *step) error { return f.backUp(s, now) }, f.checkUnchanged,
+		f.stageContent, func(s *step) error { return f.backUp(s, now) }, f.checkUnchanged,
 	} {
 		for _, s := range steps {
 			if err := phase(s); err != nil {
@@ -62,7 +62,7 @@ func (f FS) Replace(changes ...Change) (done int, err error) {
 		}
 	}
 	for _, s := range steps {
-		if err := f.do(OpRename, s.target, s.pending.CloseAtomicallyReplace); err != nil {
+		if err := f.commit(s); err != nil {
 			return done, fmt.Errorf("replace %s: %w", s.File.Path, explainRename(err))
 		}
 		done++
@@ -97,8 +97,17 @@ func explainRename(err error) error {
 }
 
 func (f FS) stageContent(s *step) (err error) {
-	s.pending, err = f.stage(s.target, s.target, s.Content)
+	if s.Content != nil {
+		s.pending, err = f.stage(s.target, s.target, s.Content)
+	}
 	return err
+}
+
+func (f FS) commit(s *step) error {
+	if s.Content == nil {
+		return f.do(OpRemove, s.target, func() error { return os.Remove(s.target) })
+	}
+	return f.do(OpRename, s.target, s.pending.CloseAtomicallyReplace)
 }
 
 // stage writes content to a hidden file that can then take the place of path.

@@ -103,10 +103,16 @@ func TestReplaceNoticesAChange(t *testing.T) {
 	}
 }
 
+func TestReplaceRemoves(t *testing.T) {
+	folder(t, map[string]string{"a": "old", "b": "old"})
+	a, b := change(t, "a", "new", 0), change(t, "b", "", 0)
+	replace(t, Change{File: a.File}, Change{File: b.File}, a)
+	assertContents(t, "*", map[string]string{"a": "new"})
+}
+
 func TestBackupsAreBounded(t *testing.T) {
-	others := map[string]string{"a.2026-12-25-03-24-59": "NiFi's", "a.bak": "mine", ".a1": "mine"}
+	others := map[string]string{"a.2026-12-25-03-24-59": "NiFi's", "a.bak": "mine"}
 	folder(t, others)
-	must(t, os.WriteFile(".a1234567890123456789", []byte("left by a crash"), 0o600))
 	for i := range 5 {
 		replace(t, change(t, "a", fmt.Sprint(i), 2))
 	}
