@@ -69,7 +69,7 @@ const (
 	interrupted           // a member whose process is down, with its data
 	disconnected          // perhaps the first step of a drain
 	offloading
-	departed // offloaded, or on its way out and no longer a member
+	departed // offloaded, or no longer a member
 	shelved  // a volume with the flow
 	fresh
 )
@@ -78,7 +78,7 @@ func (c candidate) standing() standing {
 	switch {
 	case c.member.State == nifi.Offloading:
 		return offloading
-	case c.member.State == nifi.Offloaded, c.State == Stopping && !c.isMember():
+	case c.member.State == nifi.Offloaded, !c.isMember() && (c.State == Stopping || c.running() && c.HasFlow):
 		return departed
 	case c.running() && c.connected():
 		return serving

@@ -2,6 +2,7 @@ package scale
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/nifikit/nifikit/drain"
@@ -12,7 +13,8 @@ const (
 	pollIdle    = 30 * time.Second
 	pollBlocked = 5 * time.Second
 	pollBusy    = time.Second
-	pollAtOnce  = 50 * time.Millisecond
+	// pollAtOnce is the least, since each step also costs the platform a listing.
+	pollAtOnce = 250 * time.Millisecond
 )
 
 // listLag is how long a provider's list may take to show an order.
@@ -59,7 +61,7 @@ func (d decision) by(a action) decision {
 func (d decision) retryAfter() time.Duration {
 	switch {
 	case d.retry > 0:
-		return d.retry
+		return max(d.retry, pollAtOnce)
 	case d.phase == PhaseReady:
 		return pollIdle
 	case d.phase == PhaseBlocked, d.phase == PhaseMissing, d.phase == PhaseUnknown, d.phase == PhaseOutdated:
@@ -75,18 +77,34 @@ type task struct {
 	decision
 }
 
+// due returns the tasks with one of these actions.
+func due(tasks []*task, actions ...action) []*task {
+	return slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return !slices.Contains(actions, t.action) })
+}
+
 // plan decides the next step for every node.
 func (s *survey) plan() []*task {
 	tasks := make([]*task, len(s.nodes))
 	survivors := s.survivors()
 	for i, n := range s.nodes {
-		if n.wanted {
+		switch {
+		case s.leftAlone(n):
+			tasks[i] = &task{n, blocked(ReasonNoFlow, "the nodes with the flow ended before it joined, and alone it would erase their flow").by(stop)}
+		case n.wanted:
 			tasks[i] = &task{n, s.towardsReady(n)}
-		} else {
+		default:
 			tasks[i] = &task{n, s.towardsRemoved(n, survivors)}
 		}
 	}
+	capReaping(tasks)
 	return tasks
+}
+
+// leftAlone reports whether a node that this scaler started without a flow has
+// yet to join, while none that may have the flow runs.
+func (s *survey) leftAlone(n *node) bool {
+	mayServeFlow := func(n *node) bool { return n.running() && (n.HasFlow || n.joined) }
+	return s.outage != nil && s.flowKept && n.starts > 0 && n.running() && !s.stopping(n) && !slices.ContainsFunc(s.nodes, mayServeFlow)
 }
 
 // stopping reports whether the process is ending, even if the list lags.

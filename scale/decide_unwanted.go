@@ -1,14 +1,20 @@
 package scale
 
 import (
+	"slices"
 	"time"
 
 	"github.com/nifikit/nifikit/drain"
 )
 
-// verdictTimeout is how long a node that was just drained and deleted gets to
-// confirm that it is empty, before it is stopped as if it were not.
-const verdictTimeout = 15 * time.Second
+const (
+	// verdictTimeout is how long a node that was just drained and deleted gets to
+	// confirm that it is empty, before it is stopped as if it were not.
+	verdictTimeout = 15 * time.Second
+
+	// maxReaps bounds the harm that one wrong listing can do.
+	maxReaps = 3
+)
 
 // towardsRemoved decides what to do about a node that is not wanted.
 func (s *survey) towardsRemoved(n *node, survivors int) decision {
@@ -57,6 +63,16 @@ func (s *survey) whileMissing(n *node) decision {
 		return blocked(ReasonUnmanaged, "connected, but neither wanted nor listed by the provider: drain it, or leave it out of the scope")
 	default:
 		return enter(PhaseMissing, "deleting its membership").by(reap)
+	}
+}
+
+// capReaping leaves all but maxReaps ghosts to later steps. They take turns, so
+// that one which cannot be deleted yet holds up no other.
+func capReaping(tasks []*task) {
+	ghosts := due(tasks, reap)
+	slices.SortStableFunc(ghosts, func(a, b *task) int { return a.reaping.Compare(b.reaping) })
+	for _, t := range ghosts[min(maxReaps, len(ghosts)):] {
+		t.decision = enter(PhaseMissing, "waiting for its turn to be reaped")
 	}
 }
 

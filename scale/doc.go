@@ -17,8 +17,13 @@
 //
 // A node that starts alone elects its own flow, and the others take it when
 // they join, even if it is empty. So while no node is connected, only an
-// instance that [Instance.HasFlow] is started. The first start of a cluster
-// needs [Options.Bootstrap].
+// instance that [Instance.HasFlow] is started, and one without is stopped if
+// it is seen starting alone. The first start of a cluster needs
+// [Options.Bootstrap].
+//
+// A node that is stuck connecting, as when it dies meanwhile, makes NiFi refuse
+// every change to users and policies. It is disconnected after a minute, or
+// after the join timeout if its instance may still be starting.
 //
 // # Shrinking
 //
@@ -39,8 +44,9 @@
 // A ghost is an unwanted member that has been disconnected, and without a
 // running instance, for [Options.GhostGrace]. Its membership is deleted, with
 // one event. That destroys no volume: started again, the node rejoins with its
-// data. A provider's list that fails, is empty or matches no member removes
-// nothing. Set [Options.Scope] where several providers share a cluster.
+// data. A step reaps at most three ghosts, and a provider's list that fails, is
+// empty or matches no member removes nothing. Set [Options.Scope] where several
+// providers share a cluster.
 //
 // # Disconnected nodes
 //

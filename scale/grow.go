@@ -17,19 +17,19 @@ const admitTimeout = 30 * time.Second
 func (r *round) grow(ctx context.Context) {
 	began := time.Now()
 	var admitted []*task
-	for _, t := range r.due(start) {
+	for _, t := range due(r.tasks, start) {
 		switch {
 		case !r.survey.needsAdmission(t.node):
 			admitted = append(admitted, t)
 		case time.Since(began) >= admitTimeout:
 			t.decision = enter(PhaseStarting, "waiting to be admitted")
-		case r.try(t, "admit", ReasonNotAdmitted, func() error { return r.admit(ctx, t.Identity) }):
+		case r.try(ctx, t, "admit", ReasonNotAdmitted, func() error { return r.admit(ctx, t.Identity) }):
 			t.admitted = true
 			admitted = append(admitted, t)
 		}
 	}
 	for _, t := range admitted {
-		if r.try(t, "start", ReasonRequestFailed, func() error { return r.provider.Start(ctx, StartRequest{Instance: t.Instance}) }) {
+		if r.try(ctx, t, "start", ReasonRequestFailed, func() error { return r.provider.Start(ctx, StartRequest{Instance: t.Instance}) }) {
 			t.starts++
 			t.started, t.outside = time.Now(), time.Now()
 		}

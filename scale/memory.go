@@ -20,6 +20,8 @@ type record struct {
 	changed time.Time
 	// missing is since when an unwanted member has had no instance.
 	missing time.Time
+	// reaping is when it last had its turn to be reaped.
+	reaping time.Time
 	// stale is set while CONNECTED may describe an earlier process: NiFi takes
 	// 40 seconds to notice a death.
 	stale bool

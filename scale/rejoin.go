@@ -15,7 +15,7 @@ const askTimeout = 5 * time.Second
 // bringBack deals with the wanted nodes that run but may not be connected.
 // They are asked at once, so that the silent ones cost one timeout together.
 func (r *round) bringBack(ctx context.Context) {
-	tasks := r.due(confirm, rejoin)
+	tasks := due(r.tasks, confirm, rejoin)
 	errs := make([]error, len(tasks))
 	var asking sync.WaitGroup
 	for i, t := range tasks {
@@ -31,7 +31,7 @@ func (r *round) bringBack(ctx context.Context) {
 
 // confirm accepts CONNECTED once the new process itself says so.
 func (r *round) confirm(ctx context.Context, t *task) {
-	if backlog := r.ask(ctx, t.target()); backlog.Known && !backlog.Detached {
+	if backlog, err := r.ask(ctx, t.target()); err == nil && backlog.Known && !backlog.Detached {
 		t.arrive(r.survey.now)
 		t.decision = arrived(t.node)
 	}
@@ -48,18 +48,21 @@ func (r *round) rejoin(ctx context.Context, t *task) error {
 			return err
 		}
 	}
-	if !t.rescued && r.ask(ctx, t.target()).Detached {
+	t.decision = r.survey.outcast(t.node)
+	if !t.rescued && r.saysItIsOut(ctx, t) {
 		t.decision = enter(PhaseRestarting, "only a restart can bring it back into the cluster").by(stop)
-	} else {
-		t.decision = r.survey.outcast(t.node)
 	}
 	return nil
 }
 
-// ask returns what a node says about itself, or the zero Backlog.
-func (r *round) ask(ctx context.Context, target drain.Target) nifi.Backlog {
+func (r *round) saysItIsOut(ctx context.Context, t *task) bool {
+	backlog, err := r.ask(ctx, t.target())
+	return err == nil && backlog.Detached
+}
+
+// ask returns what a node says about itself.
+func (r *round) ask(ctx context.Context, target drain.Target) (nifi.Backlog, error) {
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	backlog, _ := r.client.Backlog(ctx, nifi.Node{ID: target.ID, Address: target.Address}) // no answer is an answer here
-	return backlog
+	return r.client.Backlog(ctx, nifi.Node{ID: target.ID, Address: target.Address})
 }

@@ -8,13 +8,14 @@ import (
 )
 
 // report emits the events, forgets the nodes that are finished, and returns
-// the status of the others.
-func (r *round) report() Status {
+// the status of the others. In a step that was cut short, a node may seem
+// blocked only for that reason, which is no news.
+func (r *round) report(cutShort bool) Status {
 	status := Status{Nodes: make([]NodeStatus, 0, len(r.tasks)), RetryAfter: pollIdle}
 	remaining := make(map[key]*record, len(r.tasks))
 	for _, t := range r.tasks {
 		node := t.status()
-		if t.news(node) {
+		if (!cutShort || node.Phase != PhaseBlocked) && t.news(node) {
 			r.emit(node)
 		}
 		delete(r.records, t.key())

@@ -12,9 +12,6 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// rollCallTimeout bounds the check that all members are alive.
-const rollCallTimeout = 15 * time.Second
-
 // Restart is [Scaler.Run] with a rolling restart of each wanted instance that
 // has run since before the given time, as if it were [Instance.Outdated].
 // Repeat the call with the same time to resume it.
@@ -61,8 +58,8 @@ func nextRestart(tasks []*task) *task {
 	degraded := false
 	for _, t := range tasks {
 		switch {
-		case t.phase == PhaseDraining:
-			return nil // its data is on the way to the others
+		case t.phase == PhaseDraining, t.phase == PhaseJoining:
+			return nil // it needs the others, to take its data or to give it the flow
 		case !t.wanted, t.phase == PhaseReady:
 		case t.phase == PhaseOutdated:
 			outdated = append(outdated, t)
@@ -102,8 +99,6 @@ func (n *node) stranded() bool {
 // rollCall reports whether every wanted node answers as a part of the cluster.
 // The list alone would call a node CONNECTED for a while after its death.
 func (r *round) rollCall(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, rollCallTimeout)
-	defer cancel()
 	load, err := r.client.Load(ctx)
 	if failure.Lasting(err) {
 		r.errs = append(r.errs, err)

@@ -10,7 +10,7 @@ import (
 // shrink takes one step for all nodes that leave. They share a call, so that
 // none of them inherits another's data.
 func (r *round) shrink(ctx context.Context) {
-	tasks := r.due(leave, hold, reap)
+	tasks := due(r.tasks, leave, hold, reap)
 	requests := make([]drain.Request, len(tasks))
 	for i, t := range tasks {
 		requests[i] = drain.Request{Target: t.target(), Hold: t.action == hold, Abandon: t.action == reap}
@@ -24,7 +24,7 @@ func (r *round) shrink(ctx context.Context) {
 			t.noteDrain(status, r.survey.now)
 			t.decision = r.survey.afterDrain(t.node, status)
 		case reap:
-			t.decision = afterReap(status)
+			t.decision, t.reaping = afterReap(status), r.survey.now
 		default:
 		}
 		if status.Reason != drain.ReasonRequestFailed {
@@ -50,9 +50,9 @@ func (n *node) noteDrain(status drain.Status, now time.Time) {
 
 // stopAll carries out the stops that the earlier parts of a step decided on.
 func (r *round) stopAll(ctx context.Context) {
-	for _, t := range r.due(stop, stopEmpty) {
+	for _, t := range due(r.tasks, stop, stopEmpty) {
 		request := StopRequest{Instance: t.Instance, Empty: t.action == stopEmpty, Restart: t.wanted}
-		if r.try(t, "stop", ReasonRequestFailed, func() error { return r.provider.Stop(ctx, request) }) {
+		if r.try(ctx, t, "stop", ReasonRequestFailed, func() error { return r.provider.Stop(ctx, request) }) {
 			t.stopped = time.Now()
 			t.rescued = t.rescued || t.wanted && t.running()
 		}

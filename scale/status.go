@@ -56,8 +56,8 @@ type Reason string
 
 // The reasons of this package's own.
 const (
-	// ReasonNoFlow means that the instance is not started, because it has no
-	// flow and no node is connected to give it one.
+	// ReasonNoFlow means that the instance may not run, because it has no flow
+	// and no node is connected to give it one.
 	ReasonNoFlow Reason = "noFlow"
 	// ReasonNotAdmitted means that [Options.Admit] failed. It is tried again.
 	ReasonNotAdmitted Reason = "notAdmitted"

@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// listTimeout bounds the wait for the members. It covers an election, and leaves
-// a cluster that is down to be started.
-const listTimeout = 20 * time.Second
+// nifiTimeout bounds each part of a step that talks to NiFi. It covers an
+// election, and keeps the client's retries from holding up the other parts.
+const nifiTimeout = 20 * time.Second
 
 // Step reads the provider's instances and the cluster's members, and moves
 // each node at most one step towards the wanted list. It waits for no node,
@@ -48,12 +47,14 @@ func (s *Scaler) step(ctx context.Context, wanted []Instance, restartBefore time
 	}
 
 	r := &round{Scaler: s, survey: view, tasks: view.plan(), errs: []error{view.outage}}
-	r.shrink(ctx)
-	r.bringBack(ctx)
-	r.roll(ctx)
+	for _, part := range []func(context.Context){r.shrink, r.unjam, r.bringBack, r.roll} {
+		brief, cancel := context.WithTimeout(ctx, nifiTimeout)
+		part(brief)
+		cancel()
+	}
 	r.stopAll(ctx)
 	r.grow(ctx)
-	status := r.report()
+	status := r.report(ctx.Err() != nil)
 	if err := errors.Join(r.errs...); err != nil {
 		return status, fmt.Errorf("scale: %w", err)
 	}
@@ -70,7 +71,7 @@ func (s *Scaler) look(ctx context.Context, wanted []Instance) (*survey, error) {
 	if err := checkListed(listed); err != nil {
 		return nil, fmt.Errorf("%w: the provider's list: %w", nifi.ErrInvalid, err)
 	}
-	brief, cancel := context.WithTimeout(ctx, listTimeout)
+	brief, cancel := context.WithTimeout(ctx, nifiTimeout)
 	defer cancel()
 	members, outage := s.client.Nodes(brief)
 	if err := ctx.Err(); err != nil {
@@ -80,7 +81,7 @@ func (s *Scaler) look(ctx context.Context, wanted []Instance) (*survey, error) {
 
 	view := newSurvey(wanted, listed, members, s.opts)
 	view.now, view.outage = time.Now(), outage
-	view.mayBootstrap = view.mayBootstrap && !s.clusterSeen
+	view.mayBootstrap = s.opts.Bootstrap && !view.flowKept && !s.clusterSeen
 	s.recall(view)
 	return view, nil
 }
@@ -93,21 +94,10 @@ type round struct {
 	errs   []error
 }
 
-// due returns the tasks with one of these actions.
-func (r *round) due(actions ...action) []*task {
-	var due []*task
-	for _, t := range r.tasks {
-		if slices.Contains(actions, t.action) {
-			due = append(due, t)
-		}
-	}
-	return due
-}
-
 // try makes a call to the embedder for one task, and reports whether it
 // succeeded. A failure blocks the node for at least as long as the call took,
 // so that a slow one leaves time for the other nodes.
-func (r *round) try(t *task, verb string, reason Reason, call func() error) bool {
+func (r *round) try(ctx context.Context, t *task, verb string, reason Reason, call func() error) bool {
 	began := time.Now()
 	if began.Before(t.retryAt) {
 		t.decision = t.setback
@@ -118,7 +108,9 @@ func (r *round) try(t *task, verb string, reason Reason, call func() error) bool
 		return true
 	}
 	r.errs = append(r.errs, fmt.Errorf("%s %q: %w", verb, t.Name, err))
-	t.setback = blocked(reason, "could not %s it: %v", verb, err)
-	t.decision, t.retryAt = t.setback, time.Now().Add(max(time.Since(began), pollBlocked))
+	t.decision = blocked(reason, "could not %s it: %v", verb, err)
+	if ctx.Err() == nil {
+		t.setback, t.retryAt = t.decision, time.Now().Add(max(time.Since(began), pollBlocked))
+	}
 	return false
 }

@@ -59,6 +59,8 @@ type survey struct {
 	trusted bool
 	// connected counts all connected members, and outsiders those beyond the scope.
 	connected, outsiders int
+	// flowKept is set if an instance has the flow.
+	flowKept bool
 	// mayBootstrap is set if there is no sign of a flow that could be erased.
 	mayBootstrap bool
 }
@@ -75,7 +77,7 @@ func newSurvey(wanted, listed []Instance, members nifi.Nodes, opts Options) *sur
 	for _, member := range members {
 		s.place(member, owners[fold(member.Address)])
 	}
-	s.mayBootstrap = opts.Bootstrap && !slices.ContainsFunc(listed, func(i Instance) bool { return i.HasFlow })
+	s.flowKept = slices.ContainsFunc(listed, func(i Instance) bool { return i.HasFlow })
 	s.nodes = slices.DeleteFunc(s.nodes, func(n *node) bool { return !n.wanted && n.State == Stopped && !n.isMember() })
 	slices.SortStableFunc(s.nodes, func(a, b *node) int { return strings.Compare(a.Name, b.Name) })
 	return s

@@ -1,0 +1,170 @@
+package scale_test
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/nifikit/nifikit/nifi"
+	"github.com/nifikit/nifikit/nifi/nifitest"
+	"github.com/nifikit/nifikit/scale"
+)
+
+// keepCalling is one caller, which comes back without its memory after a crash.
+func (s *simulation) keepCalling(ctx context.Context, rng *rand.Rand) {
+	for ctx.Err() == nil {
+		life, crash := context.WithCancel(ctx)
+		c := &caller{simulation: s, rng: rng, crash: crash}
+		client, err := s.clientThrough(c.send)
+		if err != nil {
+			s.violate("%v", err)
+			crash()
+			return
+		}
+		scaler := scale.New(client, c, scale.Options{
+			Admit: s.admit, GhostGrace: 30 * time.Second, JoinTimeout: 2 * time.Minute, ReconnectAfter: 20 * time.Second,
+			OnEvent: func(e scale.Event) {
+				if e.Node.Phase == scale.PhaseReaped {
+					s.count(string(scale.PhaseReaped))
+				}
+			},
+		})
+		var idle, pause time.Duration
+		for last := ""; life.Err() == nil; {
+			var wanted []scale.Instance
+			s.locked(func() { wanted = s.wanted })
+			status, _ := scaler.Step(life, wanted)
+			// Like a controller it slows down while nothing changes, which keeps runs cheap.
+			if idle = min(2*idle+time.Second, 2*time.Minute); status.String() != last {
+				last, idle = status.String(), 0
+			}
+			s.locked(func() { pause = idle + time.Duration(rng.IntN(4000))*time.Millisecond })
+			sleep(life, pause)
+		}
+		crash()
+	}
+}
+
+// A caller is one life of a program that embeds a Scaler. All that it asks of
+// NiFi and of the platform passes through here, to meet its faults.
+type caller struct {
+	*simulation
+	rng   *rand.Rand // under the simulation's lock
+	crash func()
+}
+
+// attempt runs call, unless the caller crashes first, and fails if the reply is lost.
+func (c *caller) attempt(ctx context.Context, writes bool, call func() error) error {
+	var fault string
+	var delay time.Duration
+	c.locked(func() {
+		odds := 80
+		if writes {
+			odds = 16
+		}
+		if i := c.rng.IntN(odds); i < 4 && !c.calm && ctx.Err() == nil {
+			fault = []string{"crash before", "crash after", "lost reply", "delay"}[i]
+			delay = time.Duration(c.rng.IntN(4000)) * time.Millisecond
+			c.tally[fault]++
+		}
+	})
+	switch fault {
+	case "crash before":
+		c.crash()
+	case "delay": // what the caller knows goes stale
+		sleep(ctx, delay)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	err := call()
+	switch fault {
+	case "crash after":
+		c.crash()
+		return context.Canceled
+	case "lost reply":
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+func (c *caller) send(request *http.Request, direct http.RoundTripper) (response *http.Response, err error) {
+	writes := request.Method != http.MethodGet
+	c.count("request")
+	err = c.attempt(request.Context(), writes, func() error {
+		response, err = direct.RoundTrip(request) //nolint:bodyclose // the client closes it, or else the lines below
+		if writes && !slices.ContainsFunc(c.cluster.Nodes(), func(n nifitest.NodeStatus) bool { return n.State != "" }) {
+			c.violate("%s %s removed the last member", request.Method, request.URL.Path)
+		}
+		return err
+	})
+	switch {
+	case err != nil && response != nil:
+		response.Body.Close()
+		return nil, err
+	case err == nil && (c.falsify || request.Method == http.MethodPut):
+		return response, c.inspect(request, response)
+	}
+	return response, err
+}
+
+var (
+	counts     = regexp.MustCompile(`"(flowFilesQueued|activeThreadCount|runningCount)":\d+`)
+	notStarted = regexp.MustCompile(`"status":"DISCONNECTED"`)
+)
+
+// inspect counts reconnections, and falsifies a reply if that is asked for.
+func (c *caller) inspect(request *http.Request, response *http.Response) error {
+	body, err := io.ReadAll(response.Body)
+	response.Body.Close()
+	if request.Method == http.MethodPut && bytes.Contains(body, []byte(`"status":"CONNECTING"`)) {
+		c.count("reconnect")
+	}
+	if c.falsify {
+		body = notStarted.ReplaceAll(counts.ReplaceAll(body, []byte(`"$1":0`)), []byte(`"status":"OFFLOADED"`))
+	}
+	response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return err
+}
+
+func (c *caller) List(ctx context.Context) (listed []scale.Instance, err error) {
+	err = c.attempt(ctx, false, func() error {
+		listed, err = c.platform.List(ctx)
+		return err
+	})
+	return listed, err
+}
+
+func (c *caller) Start(ctx context.Context, r scale.StartRequest) error {
+	return c.attempt(ctx, true, func() error {
+		if c.cluster.RootGroupID() == c.flow && !c.cluster.Allowed(r.Identity, nifi.ResourceProxy, nifi.Write) {
+			c.violate("%s was started before it was admitted", r.Name)
+		}
+		return c.platform.Start(ctx, r)
+	})
+}
+
+func (c *caller) Stop(ctx context.Context, r scale.StopRequest) error {
+	serving := func() int {
+		return len(slices.DeleteFunc(c.cluster.Nodes(), func(n nifitest.NodeStatus) bool { return !n.Running || n.State != nifi.Connected }))
+	}
+	return c.attempt(ctx, true, func() error {
+		before, held := serving(), c.cluster.Node(r.Name).Status().FlowFiles
+		err := c.platform.Stop(ctx, r)
+		switch {
+		case r.Empty:
+			c.count("stop empty")
+		case held > 0:
+			c.count("stop with data")
+		}
+		if !r.Restart && before > 0 && serving() == 0 {
+			c.violate("%s was the last connected node, and was stopped for good", r.Name)
+		}
+		return err
+	})
+}

@@ -1,0 +1,270 @@
+package scale_test
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/nifikit/nifikit/nifi"
+	"github.com/nifikit/nifikit/nifi/nifitest"
+	"github.com/nifikit/nifikit/scale"
+)
+
+const (
+	machines = 5
+	// settleTimeout covers the slowest recovery: a drain whose owner crashed.
+	settleTimeout = time.Hour
+)
+
+// A simulation is one run in which two callers scale a cluster while things go
+// wrong. The seed fixes the faults; how the callers interleave can still vary.
+type simulation struct {
+	*world
+	seed uint64
+	flow string // the id of the root group at the start
+	// falsify makes each node's own answers read as empty and offloaded.
+	falsify bool
+
+	mu         sync.Mutex
+	wanted     []scale.Instance
+	calm       bool
+	tally      map[string]int
+	violations []string
+}
+
+func TestSimulation(t *testing.T) {
+	runs := uint64(1000)
+	if testing.Short() || raceDetector {
+		runs = 100
+	}
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the heap is tiny, and the garbage is not
+	const shards = 4
+	var mu sync.Mutex
+	tally := make(map[string]int)
+	t.Run("seeds", func(t *testing.T) {
+		for shard := range uint64(shards) {
+			t.Run(fmt.Sprint(shard), func(t *testing.T) {
+				t.Parallel()
+				for seed := shard; seed < runs; seed += shards {
+					s := simulate(t, seed, false)
+					if len(s.violations) > 0 {
+						t.Errorf("seed %d: %s\nprovider calls: %s", seed, strings.Join(s.violations, "\n"), strings.Join(s.calls, ", "))
+					}
+					mu.Lock()
+					for kind, count := range s.tally {
+						tally[kind] += count
+					}
+					mu.Unlock()
+				}
+			})
+		}
+	})
+	t.Logf("%d runs: %v", runs, tally)
+	for _, kind := range []string{
+		"crash before", "crash after", "lost reply", "delay", "death", "election", "new list", "outdated",
+		"stop empty", "stop with data", string(scale.PhaseReaped), "reconnect",
+	} {
+		if tally[kind] == 0 {
+			t.Errorf("%q never happened, so the runs show nothing about it", kind)
+		}
+	}
+}
+
+// The simulation proves something only if it can fail. Here the evidence that a
+// node is empty is made worthless, which must show as lost data.
+func TestSimulationNoticesFalseEvidence(t *testing.T) {
+	for seed := range uint64(100) {
+		for _, violation := range simulate(t, seed, true).violations {
+			if strings.Contains(violation, "FlowFiles were lost") {
+				t.Logf("seed %d: %s", seed, violation)
+				return
+			}
+		}
+	}
+	t.Error("no run lost a FlowFile, although every node was made to look empty")
+}
+
+func simulate(t *testing.T, seed uint64, falsify bool) (s *simulation) {
+	synctest.Test(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		size := 1 + rng.IntN(machines-1)
+		version := []string{"1.28.1", "2.6.0", "2.11.0"}[rng.IntN(3)]
+		s = &simulation{
+			world: newWorld(t, nifitest.Config{Version: version, Nodes: nifitest.Names(size)}),
+			seed:  seed, falsify: falsify, tally: make(map[string]int),
+		}
+		s.flow = s.cluster.RootGroupID()
+		s.prepare(rng, size)
+		s.run(rng)
+	})
+	return s
+}
+
+func (s *simulation) prepare(rng *rand.Rand, size int) {
+	for i, name := range nifitest.Names(machines) {
+		s.configure(name, func(c *nifitest.NodeConfig) {
+			c.JoinDelay = time.Duration(1+rng.IntN(8)) * time.Second
+			c.IngestRate = float64(rng.IntN(3) * 20)
+			c.OffloadRate = float64(500 + rng.IntN(2000))
+			c.LostReports = rng.IntN(5) / 4
+		})
+		if i < size {
+			s.cluster.Node(name).Enqueue(rng.Int64N(5000))
+		}
+	}
+	s.wantAnother(rng)
+}
+
+func (s *simulation) run(rng *rand.Rand) {
+	ctx, cancel := context.WithCancel(s.Context())
+	var callers sync.WaitGroup
+	for caller := range uint64(2) {
+		callers.Go(func() { s.keepCalling(ctx, rand.New(rand.NewPCG(s.seed, 1+caller))) })
+	}
+	for range 2 + rng.IntN(5) {
+		time.Sleep(time.Duration(rng.IntN(8000)) * time.Millisecond)
+		s.disturb(ctx, rng, &callers)
+	}
+	s.locked(func() { s.calm = true })
+	s.settle()
+	cancel()
+	callers.Wait()
+	if lost := s.cluster.Ledger().Lost; lost > 0 {
+		s.violate("%d FlowFiles were lost on nodes that were reported empty", lost)
+	}
+	// Nothing can help a new node that is about to join when all the others die.
+	if s.cluster.RootGroupID() != s.flow {
+		s.count("flow erased")
+		if s.tally["death"] == 0 {
+			s.violate("the flow was erased, although no node died")
+		}
+	}
+}
+
+func (s *simulation) locked(f func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f()
+}
+
+func (s *simulation) count(kind string) { s.locked(func() { s.tally[kind]++ }) }
+
+func (s *simulation) violate(format string, args ...any) {
+	s.locked(func() { s.violations = append(s.violations, fmt.Sprintf(format, args...)) })
+}
+
+func (s *simulation) wantAnother(rng *rand.Rand) {
+	s.locked(func() { s.wanted = instances(rng.Perm(machines)[:1+rng.IntN(machines)]...) })
+}
+
+func (s *simulation) disturb(ctx context.Context, rng *rand.Rand, background *sync.WaitGroup) {
+	running := slices.DeleteFunc(s.cluster.Nodes(), func(n nifitest.NodeStatus) bool { return !n.Running })
+	kind := []string{"new list", "new list", "new list", "death", "death", "election", "outdated"}[rng.IntN(7)]
+	if len(running) == 0 {
+		kind = "new list"
+	}
+	s.count(kind)
+	if kind == "new list" {
+		s.wantAnother(rng)
+		return
+	}
+	victim := running[rng.IntN(len(running))].Name
+	switch kind {
+	case "election":
+		_ = s.cluster.Node(victim).Elect() // refused unless it is connected
+	case "outdated":
+		s.editIfRunning(victim, func(i *scale.Instance) { i.Outdated = true })
+	default:
+		state := []scale.State{scale.Running, scale.Failed, scale.Stopped}[rng.IntN(3)]
+		s.editIfRunning(victim, func(i *scale.Instance) {
+			s.cluster.Node(victim).Kill()
+			i.State = state
+		})
+		pause := time.Duration(rng.IntN(20)) * time.Second
+		background.Go(func() {
+			sleep(ctx, pause)
+			s.editIfRunning(victim, s.relaunch)
+		})
+	}
+}
+
+func (s *simulation) editIfRunning(name string, change func(*scale.Instance)) {
+	s.platform.mu.Lock()
+	defer s.platform.mu.Unlock()
+	if listed := s.instances[name]; listed.State == scale.Running {
+		change(&listed)
+		s.instances[name] = listed
+	}
+}
+
+// relaunch is the platform restarting a process that has ended.
+func (s *simulation) relaunch(i *scale.Instance) {
+	if node := s.cluster.Node(i.Name); !node.Status().Running {
+		i.State, i.Since = scale.Running, time.Now()
+		if err := node.Start(); err != nil {
+			s.violate("relaunch %s: %v", i.Name, err)
+		}
+	}
+}
+
+// settle waits until the members equal the wanted list, and stay so.
+func (s *simulation) settle() {
+	problem, steady := "", 0
+	for end := time.Now().Add(settleTimeout); time.Now().Before(end); time.Sleep(5 * time.Second) {
+		if problem = unsettled(s.cluster, s.wanted); problem != "" {
+			steady = 0
+			s.reviveDeadCluster()
+		} else if steady++; steady == 2 {
+			return
+		}
+	}
+	s.violate("wanted %v, but %s: %+v", names(s.wanted), problem, s.cluster.Nodes())
+}
+
+// reviveDeadCluster is the one thing left to a person. When deaths have taken
+// every connected node and none of them is wanted, only a node that the scaler
+// was told not to run can bring the flow back.
+func (s *simulation) reviveDeadCluster() {
+	nodes := s.cluster.Nodes()
+	if slices.ContainsFunc(nodes, func(n nifitest.NodeStatus) bool { return n.Running && inCluster(n) }) {
+		return
+	}
+	s.platform.mu.Lock()
+	defer s.platform.mu.Unlock()
+	var dead []scale.Instance
+	for _, name := range slices.Sorted(maps.Keys(s.instances)) {
+		switch listed := s.instances[name]; {
+		case listed.State == scale.Running && time.Since(listed.Since) < time.Minute:
+			return // it may yet form a cluster
+		case !listed.HasFlow || s.cluster.Node(name).Status().Running:
+		case slices.Contains(names(s.wanted), name):
+			return // the scaler's job
+		default:
+			dead = append(dead, listed)
+		}
+	}
+	if len(dead) > 0 {
+		s.count("revived by hand")
+		s.relaunch(&dead[0])
+		s.instances[dead[0].Name] = dead[0]
+	}
+}
+
+func inCluster(n nifitest.NodeStatus) bool {
+	return n.State == nifi.Connected || n.State == nifi.Connecting
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}
