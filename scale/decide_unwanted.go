@@ -86,9 +86,7 @@ func (s *survey) afterDrain(n *node, status drain.Status) decision {
 	case status.Phase == drain.PhaseNotMember:
 		return s.whileUnlisted(n, status)
 	case status.Done():
-		d := relay(PhaseDraining, status)
-		d.retry = pollAtOnce
-		return d
+		return decision{phase: PhaseDraining, message: "its membership has ended", progress: status.Progress, retry: pollAtOnce}
 	case s.opts.AbandonAfter > 0 && !n.stuck.IsZero() && s.age(n.stuck) >= s.opts.AbandonAfter:
 		return enter(PhaseStopping, "its drain was given up, and data may remain on its volume: %s", status.Message).by(stop)
 	default:

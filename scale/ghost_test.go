@@ -117,11 +117,23 @@ func TestUnmanagedMemberIsReportedAndGetsItsOwnGrace(t *testing.T) {
 	})
 }
 
+func TestGhostThatAnswersIsDrainedFirst(t *testing.T) {
+	inWorld(t, 3, func(w *world) {
+		w.cluster.Node("nifi-2").Enqueue(60)
+		w.disconnect("nifi-2")
+		delete(w.instances, "nifi-2")
+		_, err := w.scaler(scale.Options{GhostGrace: time.Second}).Run(w.within(time.Hour), instances(0, 1))
+		w.must(err)
+		expect(w, "writes", w.writes(), "OFFLOADING", "DELETE")
+		expect(w, "events", w.phases("nifi-2:8443"), scale.PhaseReaped)
+	})
+}
+
 func TestGhostKilledWhileOffloadingStaysGone(t *testing.T) {
 	inWorld(t, 3, func(w *world) {
 		w.cluster.Node("nifi-2").Enqueue(100_000)
 		s := w.scaler(scale.Options{GhostGrace: time.Second})
-		w.stepUntil(s, instances(0, 1), "nifi-2", nifi.Offloading)
+		w.stepUntil(s, instances(0, 1), nifi.Offloading)
 		w.vanish("nifi-2")
 		w.converge(s, instances(0, 1))
 		time.Sleep(5 * time.Minute)

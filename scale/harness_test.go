@@ -259,8 +259,9 @@ func (w *world) stepFor(d time.Duration, s *scale.Scaler, wanted []scale.Instanc
 	return status
 }
 
-// stepUntil takes steps until NiFi lists a node in a state.
-func (w *world) stepUntil(s *scale.Scaler, wanted []scale.Instance, name string, state nifi.NodeState) {
+// stepUntil takes steps until NiFi lists nifi-2 in a state.
+func (w *world) stepUntil(s *scale.Scaler, wanted []scale.Instance, state nifi.NodeState) {
+	const name = "nifi-2"
 	w.Helper()
 	for end := time.Now().Add(time.Hour); time.Now().Before(end); {
 		status, _ := s.Step(w.Context(), wanted)

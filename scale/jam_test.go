@@ -23,7 +23,7 @@ func TestNodeThatDiedWhileConnectingStopsBlockingTenantWrites(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, 2, func(w *world) {
 				s := w.scaler(scale.Options{GhostGrace: time.Hour})
-				w.stepUntil(s, instances(0, 1, 2), "nifi-2", nifi.Connecting)
+				w.stepUntil(s, instances(0, 1, 2), nifi.Connecting)
 				w.kill("nifi-2", tt.state)
 
 				w.stepFor(tt.patience-5*time.Second, s, tt.wanted)
@@ -42,7 +42,7 @@ func TestNodeThatDiedWhileConnectingStopsBlockingTenantWrites(t *testing.T) {
 func TestLostOrderToReconnectIsMended(t *testing.T) {
 	inWorld(t, 3, func(w *world) {
 		s := w.scaler(scale.Options{})
-		w.stepUntil(s, instances(0, 1), "nifi-2", nifi.Disconnected)
+		w.stepUntil(s, instances(0, 1), nifi.Disconnected)
 		time.Sleep(3 * time.Second)
 		w.cluster.Intercept(func(r nifitest.Request) nifitest.Fault {
 			if r.Method != http.MethodPut || len(w.calls) > 0 {

@@ -17,7 +17,7 @@ func TestNodeWantedAgainMidDrainComesBack(t *testing.T) {
 				inWorld(t, 3, func(w *world) {
 					w.cluster.Node("nifi-2").Enqueue(10_000)
 					s := w.scaler(scale.Options{})
-					w.stepUntil(s, instances(0, 1), "nifi-2", state)
+					w.stepUntil(s, instances(0, 1), state)
 					if crashed {
 						s = w.scaler(scale.Options{ReconnectAfter: time.Minute})
 					}
@@ -77,7 +77,7 @@ func TestReconnectingSkipsNodesThatAreBeingDrained(t *testing.T) {
 func TestNodeThatMissedAWriteIsRestarted(t *testing.T) {
 	inWorld(t, 3, func(w *world) {
 		s := w.scaler(scale.Options{})
-		w.stepUntil(s, instances(0, 1), "nifi-2", nifi.Disconnected)
+		w.stepUntil(s, instances(0, 1), nifi.Disconnected)
 		time.Sleep(3 * time.Second)
 		_, err := w.client.CreateUser(w.Context(), "alice") // a drain does not hold this up
 		w.must(err)

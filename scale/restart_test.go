@@ -13,8 +13,17 @@ import (
 
 func outdate(i *scale.Instance) { i.Outdated = true }
 
-// Each step is taken by a new scaler, so nothing rests on memory. A killed node
-// stays CONNECTED in the list while it starts.
+// restartForgetfully has a new scaler take each step, so that nothing rests on memory.
+func (w *world) restartForgetfully(provider scale.Provider) {
+	began := time.Now()
+	for err := context.Canceled; err != nil && time.Since(began) < time.Hour; time.Sleep(time.Second) {
+		ctx, die := context.WithCancel(w.Context())
+		_, err = w.scalerOn(provider, scale.Options{OnProgress: func(scale.Status) { die() }}).Restart(ctx, instances(0, 1, 2), began)
+		die()
+	}
+}
+
+// A killed node stays CONNECTED in the list while it starts.
 func TestRollingRestart(t *testing.T) {
 	for name, killed := range map[string]bool{"stopped": false, "killed": true} {
 		t.Run(name, func(t *testing.T) {
@@ -40,12 +49,7 @@ func TestRollingRestart(t *testing.T) {
 						return w.Stop(ctx, r)
 					},
 				}
-				began := time.Now()
-				for err := context.Canceled; err != nil && time.Since(began) < time.Hour; time.Sleep(time.Second) {
-					ctx, die := context.WithCancel(w.Context())
-					_, err = w.scalerOn(provider, scale.Options{OnProgress: func(scale.Status) { die() }}).Restart(ctx, instances(0, 1, 2), began)
-					die()
-				}
+				w.restartForgetfully(provider)
 				expect(w, "calls", w.calls, "stop nifi-1", "start nifi-1", "stop nifi-2", "start nifi-2", "stop nifi-0", "start nifi-0")
 				expect(w, "writes", w.writes())
 				if held := w.cluster.Ledger().Held; held["nifi-0"] != 100 || held["nifi-1"] != 100 || held["nifi-2"] != 100 {
@@ -107,7 +111,7 @@ func TestRestartWaitsForADrain(t *testing.T) {
 		w.cluster.Node("nifi-2").Enqueue(50_000)
 		w.edit("nifi-1", outdate)
 		s := w.scaler(scale.Options{})
-		w.stepUntil(s, instances(0, 1), "nifi-2", nifi.Offloaded)
+		w.stepUntil(s, instances(0, 1), nifi.Offloaded)
 		expect(w, "calls", w.calls)
 		w.converge(s, instances(0, 1))
 	})

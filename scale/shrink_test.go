@@ -67,7 +67,7 @@ func TestCallerDiesAfterEachRequestInTurn(t *testing.T) {
 func TestNodeIsRemovedWhileConnecting(t *testing.T) {
 	inWorld(t, 2, func(w *world) {
 		s := w.scaler(scale.Options{})
-		w.stepUntil(s, instances(0, 1, 2), "nifi-2", nifi.Connecting)
+		w.stepUntil(s, instances(0, 1, 2), nifi.Connecting)
 		w.converge(s, instances(0, 1))
 		for _, request := range w.cluster.Requests() {
 			for _, other := range nifitest.Names(2) {
