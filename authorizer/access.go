@@ -126,12 +126,8 @@ func (p *planner) accessOf(user *tenant) (found []Access, err error) {
 		if !held.meaningful() || !held.holds(user) {
 			continue
 		}
-		keys[held.policyKey] = true
-		if held.resource == nifi.ResourceController {
-			keys[policyKey{nifi.ResourceParameterContexts, held.action}] = true
-		}
-		for below := range p.flow.group(held.resource).descendants {
-			keys[held.on(below.id)] = true
+		for _, key := range p.heirsOf(held.policyKey) {
+			keys[key] = true
 		}
 	}
 	for key := range keys {
@@ -144,16 +140,25 @@ func (p *planner) accessOf(user *tenant) (found []Access, err error) {
 	return found, nil
 }
 
-// descendants yields every process group below g.
-func (g *processGroup) descendants(yield func(*processGroup) bool) {
-	for pending := []*processGroup{g}; g != nil && len(pending) > 0; pending = pending[1:] {
+// heirsOf returns key, and those that may inherit from it, components aside.
+func (p *planner) heirsOf(key policyKey) []policyKey {
+	keys := []policyKey{key}
+	top := p.flow.group(key.resource)
+	switch {
+	case key.resource == nifi.ResourceController:
+		return append(keys, policyKey{nifi.ResourceParameterContexts, key.action})
+	case key.resource == nifi.ResourcePolicies && p.flow != nil:
+		top, key.resource = p.flow.root, nifi.ProcessGroup(nifi.RootGroup).Policies()
+	case top == nil:
+		return keys
+	}
+	for pending := []*processGroup{top}; len(pending) > 0; pending = pending[1:] {
+		keys = append(keys, policyKey{key.resource.WithComponentID(pending[0].id), key.action})
 		for _, children := range pending[0].children {
 			pending = append(pending, children...)
 		}
-		if pending[0] != g && !yield(pending[0]) {
-			return
-		}
 	}
+	return keys
 }
 
 // accessTo explains a permission for the tenants of interest.

@@ -1,2 +1,113 @@
-// Package authorizer manages the users, groups and policies of Apache NiFi.
+// Package authorizer manages the users, groups and policies of Apache NiFi, in
+// its files before it starts or over REST while it runs.
+//
+// A [Spec] says what access is wanted, and a [Store] is where it is kept.
+// [NewPlan] shows the difference, and [Reconcile] removes it. [TakeSnapshot] and
+// [Restore] undo a wipe, [Export] writes a spec from a store, and [Audit],
+// [WhoCan] and [WhatCan] explain one.
+//
+// # The spec
+//
+//	version: 1
+//	users:
+//	  - identity: CN=admin, OU=NIFI    # as NiFi sees it, after identity mapping
+//	    roles: [admin]                 # or node, editor, reader
+//	  - identity: alice
+//	    renamedFrom: alice@old         # keeps the id, groups and grants
+//	    grants: [{resource: /counters, action: read}]
+//	    exactGrants: true              # her other direct grants are revoked
+//	groups:
+//	  - name: analysts
+//	    members: [alice]               # each is declared above, or exists already
+//	    exactMembers: true             # other members are removed
+//	    grants:
+//	      - resource: /data/process-groups/root
+//	        path: [Finance, Payments]  # child groups by name
+//	        action: read
+//	  - name: data-eng
+//	    external: true                 # lives in LDAP or the like
+//	    roles: [reader]
+//	exclusive:                         # holds only whom this spec names
+//	  - {resource: /data/process-groups/root, path: [Finance, Payments], action: read}
+//	remove:
+//	  users: [bob]
+//	  groups: [interns]
+//	  members: [{group: admins, users: [carol]}]
+//	  grants: [{user: carol, resource: /counters, action: read}]
+//
+// The file spec.schema.json, beside this package's source, describes the format
+// to editors.
+//
+// # What is promised
+//
+// A merge never truncates. Unless the spec says exactMembers, exactGrants,
+// exclusive or remove, every user, group, id, membership and effective
+// permission that existed before exists afterwards. "Exact" is judged against
+// the whole spec, with its roles expanded.
+//
+// A merge never widens. Every new permission traces to a line of the spec, or
+// to NiFi's own seed.
+//
+// In NiFi a policy on a child replaces the one that it inherited. A new one
+// therefore starts with copies of the members of the parent's planned policy,
+// which the plan marks as inherited. From then on the two are apart: a later
+// grant on the parent does not reach the child, and a later revocation warns
+// of the copies that remain. No policy is ever deleted, since that would
+// restore inheritance.
+//
+// What cannot be decided yet is deferred, and the rest applies: "root" before
+// there is a flow, a path that leads nowhere, a child whose ancestors are not
+// known, an external tenant that NiFi has not synced. What would need a guess
+// or a loss is blocked: an ambiguous path, a rename onto another tenant, a live
+// group with a dangling member. Neither is an error, so look at the [Result].
+//
+// The lock-out guard refuses a whole plan; see [Options.AllowLockOut]. An
+// administrator is whoever may read and write /tenants and /policies.
+//
+// # Files
+//
+// NiFi reads its files only at start, and a node that joins a running cluster
+// takes the cluster's instead. So files matter only after a full stop, and only
+// those of the nodes that win the election: merge the same spec on every node.
+// Equal files and equal specs give equal ids.
+//
+// Bytes that a change does not concern stay as they are. Each file is replaced
+// atomically under a lock, keeps its owner and mode, and leaves up to five
+// backups beside it. If a run is cut short, the files still parse and grant
+// nothing unrequested, and the next run finishes. A file that cannot be parsed
+// is [ErrDamaged], and is never taken for empty. The limits are 256 MiB for each
+// file, and 1 GiB and 2,000 nested groups for the unpacked flow.
+//
+// A new tenant gets the id that NiFi would derive from its name. If that id
+// dangles in groups or policies, as after users.xml was lost, the tenant takes
+// it only if the spec asks for all that it holds, or gives it as the tenant's id.
+//
+// # A live cluster
+//
+// A spec with up to four names, and without the role node, is read by search;
+// any other from the two lists of tenants. A policy is read only if those do
+// not prove it right, so a run with nothing to do takes about four requests,
+// whatever the number of users.
+//
+// Runs may overlap, as those of an operator with one spec for each user do:
+// each write is a delta, and a run that is overtaken plans again. Two specs
+// that contradict each other take turns to win. An exclusive /data policy also
+// removes the nodes that its spec does not name, those from [Admit] included.
+//
+// A node that is disconnected misses the writes and must be restarted; see
+// [Result.MissedNodes]. While a node is connecting NiFi refuses all writes, and
+// the error matches [nifi.ErrUnavailable] if that outlasts the client's retries.
+//
+// NiFi rewrites a whole file for each write, and slows down sharply past a few
+// thousand users. Load more than that through the files.
+//
+// # Snapshots
+//
+// A spec brings back what it names, and a [Snapshot] everything else, with the
+// same ids. Take one regularly, and keep it off the node's volume. At each start
+// call [Restore], ignore [ErrNotWiped], and then call [Reconcile].
+//
+// A wipe is recognised by its shape: a file that is missing, empty, or holds no
+// more than NiFi would seed. Once other entries have been added, only
+// [RestoreOptions.Force] restores, and [Snapshot.Save] no longer refuses.
 package authorizer

@@ -138,7 +138,9 @@ func (p *planner) callerLockedOut() string {
 func (p *planner) proxyTaken() string {
 	var losers []*tenant
 	for t := range p.tenants {
-		if t.lost()&proxyRight != 0 && p.mayExist(t) {
+		// A group whose members are known is judged by what they lose.
+		judged := t.group && len(t.members.stored) > 0
+		if t.lost()&proxyRight != 0 && p.mayExist(t) && !judged {
 			losers = append(losers, t)
 		}
 	}

@@ -98,7 +98,7 @@ func (r *run) converge(ctx context.Context, open func() (view, error), decision 
 	for pass := 0; again && pass < maxPasses; pass++ {
 		again, err = r.pass(ctx, open, decision)
 	}
-	if r.store.client != nil && len(r.result.Changes) > 0 {
+	if len(r.result.Changes) > 0 && r.store.client != nil {
 		r.noteMissedNodes(ctx)
 	}
 	return err
