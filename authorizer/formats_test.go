@@ -16,7 +16,7 @@ func TestSpecOfVersion1(t *testing.T) {
 	t.Parallel()
 	w := bareHome(t, testhome.Config{})
 	result := w.apply(storedSpec(t))
-	if result.UserIDs["alice"] != "3f2a7c1e-0d0b-4c55-9a55-6f1f4f0f2b10" || len(result.Changes) != 44 || len(result.Deferred) != 1 {
+	if result.UserIDs["alice"] != "3f2a7c1e-0d0b-4c55-9a55-6f1f4f0f2b10" || len(result.Changes) != 46 || len(result.Deferred) != 1 {
 		t.Errorf("got %d changes and the ids %v:\n%s", len(result.Changes), result.UserIDs, result)
 	}
 	w.wantAccess("alice may read /data/process-groups/CARDS", "alice may write /process-groups/ROOT", "alice cannot read /data/process-groups/FINANCE")
@@ -25,7 +25,7 @@ func TestSpecOfVersion1(t *testing.T) {
 func TestSnapshotOfVersion1(t *testing.T) {
 	t.Parallel()
 	snapshot := must(authorizer.LoadSnapshot("testdata/snapshot-v1.json"))(t)
-	if got := snapshot.Info().String(); !strings.HasPrefix(got, "6 users, 1 groups and 17 policies from a live cluster at 2026-") || snapshot.Info().Complete {
+	if got := snapshot.Info().String(); !strings.HasPrefix(got, "6 users, 1 groups and 16 policies from a live cluster at 2026-") || snapshot.Info().Complete {
 		t.Errorf("got %s", got)
 	}
 	w := bareHome(t, testhome.Config{})

@@ -117,14 +117,18 @@ func (r *run) pass(ctx context.Context, open func() (view, error), decision func
 	steps := p.steps()
 	r.adopt(p)
 	remaining := countChanges(steps)
+	var writes [][]step
 	r.result.Files, err = v.apply(ctx, p, steps, func(done []step) {
-		changes := p.changes(done)
-		remaining -= len(changes)
-		r.result.Changes = append(r.result.Changes, changes...)
-		if r.onEvent != nil && len(changes) > 0 {
-			r.onEvent(Event{Changes: changes, Remaining: remaining})
+		writes, remaining = append(writes, done), remaining-countChanges(done)
+		if r.onEvent != nil && len(done) > 0 {
+			r.onEvent(Event{Changes: p.changes(done), Remaining: remaining})
 		}
 	})
+	// Files take the steps in another order, but a finished result reads as its plan does.
+	if err != nil {
+		steps = slices.Concat(writes...)
+	}
+	r.result.Changes = append(r.result.Changes, p.changes(steps)...)
 	return p.isLive() && (overtaken(err) || err == nil && p.again && len(steps) > 0), err
 }
 

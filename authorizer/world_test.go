@@ -181,7 +181,7 @@ func (w *world) wantPlan(spec, want string) authorizer.Result {
 	w.wantUnchanged(before)
 
 	result := w.apply(spec)
-	if diff := cmp.Diff(plan.Changes, result.Changes, cmpopts.SortSlices(func(a, b authorizer.Change) bool { return a.String() < b.String() })); diff != "" {
+	if diff := cmp.Diff(plan.Changes, result.Changes); diff != "" {
 		w.Errorf("the result differs from the plan:\n%s", diff)
 	}
 	before = w.access()

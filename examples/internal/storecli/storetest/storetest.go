@@ -1,0 +1,101 @@
+// Package storetest runs the programs for access control against a simulated
+// cluster and the home of a stopped node.
+package storetest
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/nifikit/nifikit/authorizer"
+	"github.com/nifikit/nifikit/examples/internal/cli"
+	"github.com/nifikit/nifikit/examples/internal/cli/clitest"
+	"github.com/nifikit/nifikit/internal/testhome"
+	"github.com/nifikit/nifikit/nifi/nifitest"
+)
+
+// Analysts is a spec with one user in one group.
+const Analysts = `{users: [{identity: alice}], groups: [{name: analysts, members: [alice], roles: [reader]}]}`
+
+// A Site is a cluster with the process group Finance, a home, and a program to
+// run. In arguments, /opt/nifi stands for the home, and /backup and /tls for
+// a scratch folder.
+type Site struct {
+	Cluster     clitest.Cluster
+	Home        testhome.Home
+	Live, Files *authorizer.Store
+
+	t       *testing.T
+	program cli.Program
+	paths   *strings.Replacer
+}
+
+// New returns a site that ends with the test. Its home seeds CN=admin and
+// CN=nifi-0, and has never started.
+func New(t *testing.T, program cli.Program, properties ...string) *Site {
+	t.Helper()
+	s := &Site{t: t, program: program, Cluster: clitest.NewCluster(t, nifitest.Config{})}
+	s.Home = testhome.New(t, testhome.Config{Admin: nifitest.Admin, Nodes: []string{"CN=nifi-0"}, Properties: properties})
+	scratch := t.TempDir() + string(filepath.Separator)
+	s.paths = strings.NewReplacer("/opt/nifi/conf/", s.Home.Path("")+string(filepath.Separator), "/opt/nifi", s.Home.Dir, "/backup/", scratch, "/tls/", scratch)
+
+	_, err := s.Cluster.AddProcessGroup(s.Cluster.RootGroupID(), "Finance")
+	s.Check(err)
+	client, err := s.Cluster.Client()
+	s.Check(err)
+	s.Live = authorizer.Live(client)
+	s.Files, err = authorizer.OpenHome(s.Home.Dir)
+	s.Check(err)
+	return s
+}
+
+// Check ends the test on an error.
+func (s *Site) Check(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+// Expand fits text from a manual to the site.
+func (s *Site) Expand(text string) string {
+	return strings.ReplaceAll(s.paths.Replace(text), "$CONNECTION", s.Cluster.Expand("$CONNECTION"))
+}
+
+// Apply merges a spec into a store.
+func (s *Site) Apply(store *authorizer.Store, text string) {
+	s.t.Helper()
+	spec, err := authorizer.ParseSpec([]byte(text))
+	s.Check(err)
+	_, err = authorizer.Reconcile(s.t.Context(), store, spec, authorizer.Options{})
+	s.Check(err)
+}
+
+// SaveSnapshot saves the home's files as /backup/access.json.
+func (s *Site) SaveSnapshot() {
+	s.t.Helper()
+	snapshot, err := authorizer.TakeSnapshot(s.t.Context(), s.Files)
+	s.Check(err)
+	s.Check(snapshot.Save(s.t.Context(), s.Expand("/backup/access.json")))
+}
+
+// Run runs the program, and checks its exit status and that its output holds each of want.
+func (s *Site) Run(args string, status int, want ...string) clitest.Result {
+	s.t.Helper()
+	got := clitest.Run(s.t, s.program, clitest.Words(s.Expand(args))...)
+	if got.Status != status {
+		s.t.Fatalf("%s: got %+v, want status %d", args, got, status)
+	}
+	for _, text := range want {
+		if !strings.Contains(got.Stdout+got.Stderr, s.Expand(text)) {
+			s.t.Errorf("%s: %q is missing from %+v", args, text, got)
+		}
+	}
+	return got
+}
+
+// RunREADME runs the commands in README.md that call the program by this name.
+func (s *Site) RunREADME(name string) {
+	s.t.Helper()
+	clitest.RunREADME(s.t, "README.md", map[string]cli.Program{name: s.program}, s.Expand)
+}
