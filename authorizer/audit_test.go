@@ -162,21 +162,31 @@ users:
 			group := nifi.ProcessGroup(w.ids.Replace(name))
 			resources = append(resources, group, group.Data(), group.Policies(), group.ProvenanceData())
 		}
+		abilities := map[string][]authorizer.Access{}
 		for _, identity := range []string{"CN=admin", "alice", "bob", "carol"} {
-			abilities := must(authorizer.WhatCan(w.Context(), w.store, identity))(w)
-			var claims []string
-			for _, resource := range resources {
-				for _, action := range resource.Actions() {
-					holders := must(authorizer.WhoCan(w.Context(), w.store, authorizer.Grant{Resource: resource, Action: action}))(w)
-					for _, answer := range [][]authorizer.Access{abilities, holders} {
-						may := slices.ContainsFunc(answer, func(a authorizer.Access) bool {
-							return a.User == identity && a.Permission.Resource == resource && a.Permission.Action == action
-						})
-						claims = append(claims, fmt.Sprintf("%s %s %s %s", identity, map[bool]string{true: "may", false: "cannot"}[may], action, resource))
-					}
+			abilities[identity] = must(authorizer.WhatCan(w.Context(), w.store, identity))(w)
+		}
+		var claims []string
+		for _, resource := range resources {
+			for _, action := range resource.Actions() {
+				permission := authorizer.Grant{Resource: resource, Action: action}
+				holders := must(authorizer.WhoCan(w.Context(), w.store, permission))(w)
+				for identity, ability := range abilities {
+					claims = append(claims, claimIn(holders, identity, permission), claimIn(ability, identity, permission))
 				}
 			}
-			w.wantAccess(claims...)
 		}
+		w.wantAccess(claims...)
 	})
+}
+
+// claimIn returns what an answer says about one user and one permission.
+func claimIn(answer []authorizer.Access, identity string, permission authorizer.Grant) string {
+	verb := "cannot"
+	if slices.ContainsFunc(answer, func(a authorizer.Access) bool {
+		return a.User == identity && a.Permission.Resource == permission.Resource && a.Permission.Action == permission.Action
+	}) {
+		verb = "may"
+	}
+	return fmt.Sprintf("%s %s %s %s", identity, verb, permission.Action, permission.Resource)
 }

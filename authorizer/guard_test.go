@@ -40,8 +40,8 @@ func TestGuardRefusesLockOuts(t *testing.T) {
 					w.Error("the refused plan was not returned")
 				}
 				w.wantUnchanged(before)
-				if result, _ := authorizer.Reconcile(w.Context(), w.store, w.spec(tt.spec), authorizer.Options{AllowLockOut: true}); len(result.Changes) == 0 {
-					w.Error("the override changed nothing")
+				if result, err := authorizer.Reconcile(w.Context(), w.store, w.spec(tt.spec), authorizer.Options{AllowLockOut: true}); len(result.Changes) == 0 {
+					w.Errorf("the override changed nothing: %v", err)
 				}
 			})
 		})

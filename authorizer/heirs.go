@@ -29,7 +29,7 @@ func (h *heirs) idFor(d declaration) string {
 	kind := h.kind(d.group)
 	id := freeID(d.name, func(id string) bool {
 		t := kind.byID[id]
-		return t != nil && (!t.dangling() || !h.mayInherit(d, t))
+		return h.idInUse(id) || t != nil && !h.mayInherit(d, t)
 	})
 	if t := kind.byID[accessxml.DerivedID(d.name)]; t != nil && t.dangling() && t.id != id {
 		h.warn(d.String(), "it gets a new id, because the dangling id %q that it may once have had holds access that the spec does not name: give that id to take it over", t.id)

@@ -113,7 +113,8 @@ func TestLostUsersBesidePoliciesDropNoGrantAndReviveNone(t *testing.T) {
 		+ user "alice"
 		+ user "bob"
 		+ user "carol"
-		warning: user "bob": it gets a new id, because the dangling id "`+ids["bob"]+`"…`)
+		warning: user "bob": it gets a new id, because the dangling id "`+ids["bob"]+`"…
+		warning: user "carol": it takes over all memberships and grants of the dangling id…`)
 	w.wantAccess("CN=admin may read /system", "alice may read /flow", "bob cannot read /flow", "carol may write /process-groups/ROOT")
 	if kept := strings.Count(w.home.Read("authorizations.xml"), ids["bob"]); kept != 3 {
 		t.Errorf("the dangling id keeps %d grants, want 3", kept)

@@ -36,7 +36,7 @@ func (m *model) nearMisses(interesting func(*tenant) bool) (pairs [][2]*tenant) 
 	}
 	for t := range m.tenants {
 		folded = appendFolded(folded[:0], t.tenantName)
-		if other := first[string(folded)]; other != nil && other != t && !t.deleted && !t.dangling() {
+		if other := first[string(folded)]; other != nil && other.name != t.name && !t.deleted && !t.dangling() {
 			pairs = append(pairs, [2]*tenant{other, t})
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -98,7 +99,7 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, yamlError(err)
+			return nil, yamlError(data, err)
 		case isNull(document.Content[0]):
 		case root != nil:
 			return nil, lineError(document.Line, "a second document starts here: merge the two, or apply them one by one")
@@ -108,9 +109,20 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 	}
 }
 
-// yamlError drops the library's prefix, so that every error starts with its line.
-func yamlError(err error) error {
-	return errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+// yamlError starts with a line number, which the library leaves out on the
+// first line, for control characters and for unknown anchors.
+func yamlError(data []byte, err error) error {
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	offset := 0
+	switch anchor, unknown := strings.CutPrefix(message, "unknown anchor '"); {
+	case strings.HasPrefix(message, "line "):
+		return errors.New(message)
+	case unknown:
+		offset = bytes.Index(data, []byte("*"+strings.TrimSuffix(anchor, "' referenced")))
+	case strings.HasPrefix(message, "control characters"):
+		offset = bytes.IndexFunc(data, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r) })
+	}
+	return lineError(lineAt(data, int64(max(offset, 0))), "%s", message)
 }
 
 func isNull(node *yaml.Node) bool {

@@ -42,12 +42,28 @@ func (pp *policyPlanner) warnIfCopy(p *policy, t *tenant, revoked map[policyKey]
 	}
 }
 
-// warnOfExcludedNodes points out exclusive data policies that leave out a
-// node. Every node must hold one, or nobody can list the queues under it.
+// warnOfInheritedGrants points out revocations that find no policy to take
+// effect in, while the tenant inherits the permission.
+func (pp *policyPlanner) warnOfInheritedGrants() {
+	for key, w := range pp.wishes {
+		if len(w.revoke) == 0 || pp.byKey[key] != nil {
+			continue
+		}
+		above := pp.inherited(key)
+		for _, t := range w.revoke {
+			if above != nil && above.members.has(t) && !pp.lacksPolicy(key) {
+				pp.warn(t.String(), "it still inherits %s from %s: revoke that, or make the first exclusive", pp.flow.describe(key), pp.flow.describe(above.policyKey))
+			}
+		}
+	}
+}
+
+// warnOfExcludedNodes points out data policies that copy nobody and leave out
+// a node. Every node must be in one, or nobody can list the queues under it.
 func (pp *policyPlanner) warnOfExcludedNodes() {
 	for key, w := range pp.wishes {
 		p := pp.byKey[key]
-		if !w.exclusive || p == nil || !key.isData() || len(p.members.marks) == 0 {
+		if p == nil || !w.exclusive && (p.created || len(p.members.stored) > 0) || !key.isData() {
 			continue
 		}
 		if joining, leaving := p.members.changes(); len(joining)+len(leaving) == 0 || pp.lacksPolicy(writeProxy) || pp.byKey[writeProxy] == nil {

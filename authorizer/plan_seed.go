@@ -11,7 +11,7 @@ func (p *planner) seedTenants(spec *Spec) {
 	}
 	for _, name := range p.seed.tenants {
 		if p.find(name) == nil && !spec.accountsFor(name) {
-			p.create(name, p.kind(name.group).idFor(name.name))
+			p.create(name, freeID(name.name, p.idInUse))
 		}
 	}
 }
@@ -29,7 +29,7 @@ func (p *planner) seedPolicies(spec *Spec) bool {
 			p.postpone("all grants", "NiFi must first seed its policies, because files do not show the id of %s: start NiFi once, or declare it external with its id", name)
 			return false
 		default:
-			p.create(name, p.kind(name.group).idFor(name.name))
+			p.create(name, freeID(name.name, p.idInUse))
 		}
 	}
 	for _, pair := range p.seed.members {

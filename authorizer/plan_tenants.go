@@ -100,6 +100,9 @@ func (p *planner) add(d declaration, heirs *heirs) (*tenant, error) {
 		return nil, fmt.Errorf(`it is not in the users file, but may be in %s, and a duplicate would lock it out: say "external: true" if it is, or "external: false" to create it`,
 			strings.Join(p.directories, " or "))
 	case d.id != "":
+		if p.kind(d.group).byID[d.id] != nil {
+			p.warn(d.String(), "it takes over all memberships and grants of the dangling id %q", d.id)
+		}
 		return p.create(d.tenantName, d.id), nil
 	}
 	return p.create(d.tenantName, heirs.idFor(d)), nil
@@ -154,9 +157,11 @@ func freeID(name string, taken func(id string) bool) string {
 	return id
 }
 
-// idFor returns a derived id that no named tenant has. It may be a dangling one.
-func (ts *tenants) idFor(name string) string {
-	return freeID(name, func(id string) bool { return ts.byID[id] != nil && !ts.byID[id].dangling() })
+// idInUse ignores dangling ids. It looks at both kinds of tenant, because NiFi
+// keeps one revision for each id.
+func (m *model) idInUse(id string) bool {
+	user, group := m.users.byID[id], m.groups.byID[id]
+	return user != nil && !user.dangling() || group != nil && !group.dangling()
 }
 
 func (p *planner) delete(name tenantName) {

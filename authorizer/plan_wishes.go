@@ -67,6 +67,7 @@ func (p *planner) planPolicies(strict bool) func(*Spec) error {
 			return nil
 		}
 		pp.warnOfRemainingCopies()
+		pp.warnOfInheritedGrants()
 		pp.warnOfExcludedNodes()
 		if strict {
 			pp.listUnnamed()

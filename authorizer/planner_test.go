@@ -146,6 +146,13 @@ users: [{identity: bob, grants: [{resource: /policies/process-groups/FINANCE, ac
 		"a revocation names the copies that remain": {given: readers, spec: `remove: {grants: [{user: alice, resource: /process-groups/root, action: read}]}`, plan: `
 			- user "alice" may read /process-groups/ROOT
 			warning: user "alice": it loses read /process-groups/ROOT, but keeps its own place in read /process-groups/PAYMENTS (Finance > Payments)`},
+		"revoking what is only inherited warns": {given: teamSpec, spec: `remove: {grants: [{group: team, resource: /process-groups/CARDS, action: read}]}`, plan: `
+			no changes
+			warning: group "team": it still inherits read /process-groups/CARDS (Finance > Payments > Cards) from read /process-groups/ROOT…`},
+		"opening empty data warns of the nodes": {given: `exclusive: [{resource: /data/process-groups/CARDS, action: read}]`,
+			spec: `users: [{identity: CN=admin, grants: [{resource: /data/process-groups/CARDS, action: read}]}]`, plan: `
+			+ user "CN=admin" may read /data/process-groups/CARDS…
+			warning: read /data/process-groups/CARDS (Finance > Payments > Cards): it leaves out user "CN=nifi-0"…`},
 		"exact grants count roles, and keep inherited copies": {given: readers + "\ngroups: [{name: g, members: [alice], grants: [{resource: /system, action: read}]}]",
 			spec: `users: [{identity: alice, exactGrants: true, grants: [{resource: /process-groups/root, action: read}]}, {identity: CN=admin, roles: [admin], exactGrants: true}]`,
 			plan: `- user "alice" may read /flow`, access: []string{"alice may read /process-groups/CARDS", "alice may read /system"}},

@@ -65,8 +65,9 @@ func Reconcile(ctx context.Context, store *Store, spec Spec, opts Options) (Resu
 }
 
 // Admit returns a function that gives an identity the role node on a live
-// cluster, as the option of that name in package scale expects. The function
-// is safe to repeat, and fails unless the whole role is in place.
+// cluster, as the option of that name in package scale expects. The identity
+// is the one after identity mapping. The function is safe to repeat, and fails
+// unless the whole role is in place.
 func Admit(client *nifi.Client) func(ctx context.Context, identity string) error {
 	return func(ctx context.Context, identity string) error {
 		spec := Spec{Users: []User{{Identity: identity, Roles: []Role{RoleNode}}}}

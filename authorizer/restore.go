@@ -21,7 +21,9 @@ type RestoreOptions struct {
 }
 
 // Restore brings back the tenants, memberships and grants in a snapshot. It
-// removes nothing, is safe to repeat, and finishes what a failed call began.
+// removes nothing, is safe to repeat, and finishes what a failed call began. A
+// policy that it brings back copies no inherited members, so it may shut out
+// tenants that were added since.
 //
 // Without Force it fills only a file that is wiped: missing, empty, or holding
 // only NiFi's seed. If the snapshot would change anything else, it returns

@@ -15,6 +15,8 @@ const (
 	// RoleNode has what a cluster node needs: write on /proxy; read and write
 	// on the root group's /data, and a place in every /data policy that
 	// overrides it; and, unless NiFi is known to be 1.x, read on /controller.
+	// A live cluster does not show policies without members, which deny
+	// everyone, so those are joined only when the spec names them.
 	RoleNode Role = "node"
 	// RoleEditor has read on /flow, and read and write on the root group. It
 	// cannot see FlowFiles or use restricted components.
