@@ -1,6 +1,8 @@
 package drain
 
 import (
+	"errors"
+	"net/http"
 	"testing"
 	"time"
 
@@ -53,5 +55,25 @@ func TestAbandonDrainsAHealthyNode(t *testing.T) {
 	simulate(t, nifitest.Config{}, func(w *world) {
 		w.run(Request{Target: w.target("nifi-2"), Abandon: true}, time.Minute, "drained delete")
 		w.wantGone("nifi-2")
+	})
+}
+
+func TestRefusedWritesAreNoErrors(t *testing.T) {
+	simulate(t, nifitest.Config{}, func(w *world) {
+		remove := w.answer(http.StatusConflict, "Cannot disconnect node because it is the only node currently connected", isWrite)
+		if status, err := w.Step(w.Context(), w.target("nifi-2")); err != nil || status.summary() != "blocked noSurvivor" {
+			t.Errorf("Step() = %v, %v", status, err)
+		}
+		remove()
+
+		w.stepUntil("nifi-2", nifi.Offloaded)
+		remove = w.answer(http.StatusConflict, "Cannot remove Node because it is not disconnected or offloaded", isWrite)
+		if err := w.Forget(w.Context(), w.target("nifi-2")); !errors.Is(err, ErrNotDrained) {
+			t.Errorf("Forget() = %v", err)
+		}
+		remove()
+
+		w.answer(http.StatusNotFound, "Cannot remove Node because it is not part of the cluster", isWrite)
+		w.run(Request{Target: w.target("nifi-2")}, time.Second, "drained delete")
 	})
 }

@@ -42,6 +42,9 @@
 // at most 15 seconds older than the newest. Before an offload, each must have
 // room in its content repository for one and a half even shares of the data.
 //
+// From NiFi 2.11 on, the backlog includes connectors' queues. An offload does
+// not stop a connector, so stop any that takes data in before you drain.
+//
 // # Blocks
 //
 // [PhaseBlocked] is never final: later steps go on once its [Reason] has

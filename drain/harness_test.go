@@ -181,3 +181,15 @@ func protocolBlocked(blocked bool) func(*nifitest.NodeConfig) {
 
 func generator(c *nifitest.NodeConfig)  { c.IngestRate = 20 }
 func apiBlocked(c *nifitest.NodeConfig) { c.APIBlocked = true }
+
+func isWrite(r nifitest.Request) bool { return r.Method != http.MethodGet }
+
+// answer gives the matching requests this answer instead of the cluster's.
+func (w *world) answer(status int, body string, matches func(nifitest.Request) bool) (remove func()) {
+	return w.Intercept(func(r nifitest.Request) nifitest.Fault {
+		if matches(r) {
+			return nifitest.Fault{Status: status, Body: body}
+		}
+		return nifitest.Fault{}
+	})
+}

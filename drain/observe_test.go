@@ -3,6 +3,7 @@ package drain
 import (
 	"context"
 	"errors"
+	"net/http"
 	"testing"
 	"time"
 
@@ -39,8 +40,8 @@ func TestFailingOffloadsAreBounded(t *testing.T) {
 	simulate(t, nifitest.Config{}, func(w *world) {
 		w.run(Request{Target: w.target("nifi-2"), Hold: true}, time.Minute, "held")
 		w.Node("nifi-2").Configure(protocolBlocked(true))
-		w.run(Request{Target: w.target("nifi-2")}, 30*time.Minute, "blocked offloadFailed")
-		if writes := w.writes(); len(writes) != 1+7 { // three at once, then after 1, 2, 4 and 8 minutes
+		w.run(Request{Target: w.target("nifi-2")}, 10*time.Minute, "blocked offloadFailed")
+		if writes := w.writes(); len(writes) != 1+5 { // three at once, then after one and two minutes
 			t.Errorf("writes = %q", writes)
 		}
 		w.Node("nifi-2").Configure(protocolBlocked(false))
@@ -114,5 +115,27 @@ func TestOurOwnTimeoutIsNotSilence(t *testing.T) {
 		if status, err := w.Step(w.within(time.Second), w.target("nifi-1")); !errors.Is(err, context.DeadlineExceeded) || status.Done() {
 			t.Errorf("Step() = %v, %v", status, err)
 		}
+	})
+}
+
+func TestNodeThatRefusesUsIsStillOffloaded(t *testing.T) {
+	simulate(t, nifitest.Config{}, func(w *world) {
+		w.answer(http.StatusForbidden, "", func(r nifitest.Request) bool { return r.Node == "nifi-2" })
+		w.run(Request{Target: w.target("nifi-2"), Abandon: true}, time.Minute, "drained delete")
+		w.wantGone("nifi-2")
+	})
+}
+
+func TestUnreadableConnectorsAreNotNone(t *testing.T) {
+	simulate(t, nifitest.Config{Version: "2.11.0"}, func(w *world) {
+		w.Node("nifi-2").Configure(apiBlocked)
+		w.answer(http.StatusInternalServerError, "", func(r nifitest.Request) bool { return r.Path == "/flow/connectors" })
+		w.stepUntil("nifi-2", nifi.Offloading)
+		time.Sleep(time.Minute)
+		w.run(Request{Target: w.target("nifi-2")}, 5*time.Minute, "blocked requestFailed")
+		if status, err := w.Cancel(w.Context(), w.target("nifi-2")); !errors.Is(err, nifi.ErrUnavailable) || status.Done() {
+			t.Errorf("Cancel() = %v, %v", status, err)
+		}
+		w.wantState("nifi-2", nifi.Offloaded)
 	})
 }

@@ -58,11 +58,15 @@ func TestRunSurvivesAFaultAtAnyRequest(t *testing.T) {
 		"dies after":  func(die func()) nifitest.Fault { return nifitest.Fault{Do: die, Drop: true, After: true} },
 		"reply lost":  func(func()) nifitest.Fault { return nifitest.Fault{Drop: true, After: true} },
 	}
+	stride := 1
+	if testing.Short() {
+		stride = 7
+	}
 	for name, fault := range faults {
 		for version, node := range map[string]string{"2.6.0": "nifi-2", "1.28.1": "nifi-0"} {
 			t.Run(name+"/"+version, func(t *testing.T) {
 				t.Parallel()
-				for nth, struck := 1, true; struck && !t.Failed(); nth++ {
+				for nth, struck := 1, true; struck && !t.Failed(); nth += stride {
 					simulate(t, nifitest.Config{Version: version}, func(w *world) { struck = w.drainWithFault(node, nth, fault) })
 				}
 			})
@@ -145,12 +149,7 @@ func TestRunRidesOutAnOutage(t *testing.T) {
 	simulate(t, nifitest.Config{}, func(w *world) {
 		w.stepUntil("nifi-2", nifi.Offloading)
 		end := time.Now().Add(3 * time.Minute)
-		w.Intercept(func(r nifitest.Request) nifitest.Fault {
-			if r.Time.Before(end) {
-				return nifitest.Fault{Status: http.StatusServiceUnavailable, Body: "no Cluster Coordinator elected"}
-			}
-			return nifitest.Fault{}
-		})
+		w.answer(http.StatusServiceUnavailable, "no Cluster Coordinator elected", func(r nifitest.Request) bool { return r.Time.Before(end) })
 		w.drain("nifi-2")
 		w.wantEvents("disconnecting disconnect", "offloading offload", "drained delete")
 	})

@@ -59,12 +59,7 @@ func TestUnreadableDisksDoNotBlock(t *testing.T) {
 	for _, status := range []int{http.StatusForbidden, http.StatusInternalServerError} {
 		simulate(t, nifitest.Config{}, func(w *world) {
 			w.freeDisk("nifi-0", 1)
-			w.Intercept(func(r nifitest.Request) nifitest.Fault {
-				if r.Path == "/system-diagnostics" {
-					return nifitest.Fault{Status: status}
-				}
-				return nifitest.Fault{}
-			})
+			w.answer(status, "", func(r nifitest.Request) bool { return r.Path == "/system-diagnostics" })
 			w.drain("nifi-2")
 		})
 	}

@@ -89,6 +89,7 @@ type Status struct {
 	// Message explains the phase to people. Its wording may change.
 	Message string `json:"message"`
 	// Member is the node's state after the step, or empty if it is not listed.
+	// After a failed request it is the last state seen.
 	Member nifi.NodeState `json:"member,omitempty"`
 	// Action is the write that the step made, if any.
 	Action   Action   `json:"action,omitempty"`

@@ -158,12 +158,7 @@ func TestTroubledNodesHoldUpNoOther(t *testing.T) {
 
 func TestNodeThatCannotBeDisconnectedIsPassedOver(t *testing.T) {
 	simulate(t, nifitest.Config{Nodes: nifitest.Names(4)}, func(w *world) {
-		remove := w.Intercept(func(r nifitest.Request) nifitest.Fault {
-			if r.Method == http.MethodPut && strings.HasSuffix(r.Path, w.target("nifi-1").ID) {
-				return nifitest.Fault{Status: http.StatusConflict}
-			}
-			return nifitest.Fault{}
-		})
+		remove := w.answer(http.StatusConflict, "", func(r nifitest.Request) bool { return strings.HasSuffix(r.Path, w.target("nifi-1").ID) })
 		statuses, _ := w.RunAll(w.within(time.Minute), w.requests("nifi-0", "nifi-1", "nifi-2")...)
 		if statuses[1].summary() != "blocked requestFailed" {
 			t.Errorf("statuses = %v", statuses)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nifikit/nifikit/drain"
 	"github.com/nifikit/nifikit/examples/internal/cli"
+	"github.com/nifikit/nifikit/examples/internal/cli/clitest"
 	"github.com/nifikit/nifikit/examples/internal/draincli"
 	"github.com/nifikit/nifikit/examples/internal/draincli/draintest"
 	"github.com/nifikit/nifikit/nifi"
@@ -18,7 +19,7 @@ const connected = nifi.Connected
 func TestREADMEAndItsRepeat(t *testing.T) {
 	t.Parallel()
 	c := draintest.New(t, run)
-	c.RunREADME("drain $CONNECTION")
+	clitest.RunREADME(t, "README.md", map[string]cli.Program{"drain": run}, c.Expand)
 	c.WantStates(connected, connected, "", "")
 	if held := c.Ledger().Held; held["nifi-0"]+held["nifi-1"] != 400 {
 		t.Errorf("held = %v, want all 400 FlowFiles on the nodes that stay", held)

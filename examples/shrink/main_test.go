@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/nifikit/nifikit/examples/internal/cli"
+	"github.com/nifikit/nifikit/examples/internal/cli/clitest"
 	"github.com/nifikit/nifikit/examples/internal/draincli/draintest"
 	"github.com/nifikit/nifikit/nifi"
 )
@@ -13,7 +14,7 @@ const connected = nifi.Connected
 func TestREADME(t *testing.T) {
 	t.Parallel()
 	c := draintest.New(t, run)
-	c.RunREADME("shrink $CONNECTION")
+	clitest.RunREADME(t, "README.md", map[string]cli.Program{"shrink": run}, c.Expand)
 	c.WantStates(connected, connected, "", "")
 	c.Run("-keep nifi-0,nifi-1 -json", cli.ExitDone, `"nodes": []`)
 }
