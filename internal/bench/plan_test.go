@@ -1,0 +1,146 @@
+//go:build linux
+
+package bench
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/nifikit/nifikit/authorizer"
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// BenchmarkPlan plans 100,000 users and 10,000 policies over 1,000 nested
+// process groups, and a tenth of each. It goes through NewPlan on a home, so
+// reading the files and the flow counts too. Memory is all that is allocated.
+func BenchmarkPlan(b *testing.B) {
+	for _, shape := range []struct {
+		name   string
+		fanOut int
+	}{{"tree", 3}, {"chain", 1}} {
+		for _, inSync := range []bool{false, true} {
+			b.Run(shape.name+map[bool]string{false: "/all-new", true: "/in-sync"}[inSync], func(b *testing.B) {
+				var full, tenth costs
+				runFull, runTenth := planWork(b, 1000, shape.fanOut, inSync), planWork(b, 100, shape.fanOut, inSync)
+				for b.Loop() {
+					full, tenth = append(full, costOf(b, 1, runFull)), append(tenth, costOf(b, 10, runTenth))
+				}
+				full.report(b, map[string]costs{"tenth": tenth})
+			})
+		}
+	}
+}
+
+// costOf returns the mean of some runs. Small work is repeated so that it pays
+// for its garbage, as large work does.
+func costOf(b *testing.B, runs int, work func()) cost {
+	sample := func() (cpu time.Duration, allocated int64) {
+		var usage syscall.Rusage
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+			b.Fatal(err)
+		}
+		return cpuTime(&usage), int64(memory.TotalAlloc)
+	}
+	runtime.GC()
+	cpuBefore, bytesBefore := sample()
+	start := time.Now()
+	for range runs {
+		work()
+	}
+	wall := time.Since(start)
+	cpu, allocated := sample()
+	return cost{wall / time.Duration(runs), (cpu - cpuBefore) / time.Duration(runs), (allocated - bytesBefore) / int64(runs)}
+}
+
+// planWork prepares a home and a spec, and returns the work of planning it.
+func planWork(b *testing.B, groups, fanOut int, inSync bool) func() {
+	b.Helper()
+	store, spec := planHome(b, groups, fanOut), planSpec(groups, fanOut)
+	if inSync {
+		if _, err := authorizer.Reconcile(b.Context(), store, spec, authorizer.Options{}); err != nil {
+			b.Fatal(err)
+		}
+	}
+	return func() {
+		plan, err := authorizer.NewPlan(b.Context(), store, spec, authorizer.Options{})
+		if err != nil || plan.InSync() != inSync || len(plan.Deferred)+len(plan.Blocked) > 0 {
+			b.Fatalf("%d changes, %d deferred, %d blocked: %v", len(plan.Changes), len(plan.Deferred), len(plan.Blocked), err)
+		}
+	}
+}
+
+// planSpec has a team and ten policies for each process group. In a tree each
+// team holds those of its own group, by path. In a chain that would make the
+// plan itself quadratic, through inherited copies, so ten teams take turns.
+func planSpec(groups, fanOut int) authorizer.Spec {
+	spec := authorizer.Spec{Groups: make([]authorizer.Group, groups)}
+	paths := make([][]string, groups)
+	for i := range groups {
+		spec.Groups[i].Name, spec.Groups[i].ExactMembers, spec.Groups[i].ExactGrants = fmt.Sprint("team-", i), true, true
+		team, group, processor := &spec.Groups[i], nifi.ProcessGroup(nifi.RootGroup), nifi.Processor(fixtureID(4, i))
+		if fanOut == 1 {
+			team, group = &spec.Groups[i%10], nifi.ProcessGroup(fixtureID(3, i))
+		} else if i > 0 {
+			paths[i] = append(slices.Clone(paths[(i-1)/fanOut]), fmt.Sprint("group-", i))
+		}
+		for _, resource := range []nifi.Resource{group, group.Data(), group.Policies(), group.ProvenanceData(), group.Operation()} {
+			for _, action := range resource.Actions() {
+				team.Grants = append(team.Grants, authorizer.Grant{Resource: resource, Path: paths[i], Action: action})
+			}
+		}
+		team.Grants = append(team.Grants, authorizer.Grant{Resource: processor, Action: nifi.Read}, authorizer.Grant{Resource: processor, Action: nifi.Write})
+	}
+	for i := range groups * usersPerGroup {
+		spec.Users = append(spec.Users, authorizer.User{Identity: fixtureIdentity(i)})
+		spec.Groups[i%groups].Members = append(spec.Groups[i%groups].Members, fixtureIdentity(i))
+	}
+	spec.Users[0].Roles = []authorizer.Role{authorizer.RoleAdmin}
+	return spec
+}
+
+type flowComponent struct {
+	ID         string          `json:"instanceIdentifier"`
+	Name       string          `json:"name,omitempty"`
+	Groups     []flowComponent `json:"processGroups,omitempty"`
+	Processors []flowComponent `json:"processors,omitempty"`
+}
+
+// flowGroup returns the ith process group with all that is inside it.
+func flowGroup(i, groups, fanOut int) flowComponent {
+	group := flowComponent{ID: fixtureID(3, i), Name: fmt.Sprint("group-", i), Processors: []flowComponent{{ID: fixtureID(4, i)}}}
+	for child := i*fanOut + 1; child <= (i+1)*fanOut && child < groups; child++ {
+		group.Groups = append(group.Groups, flowGroup(child, groups, fanOut))
+	}
+	return group
+}
+
+func planHome(b *testing.B, groups, fanOut int) *authorizer.Store {
+	b.Helper()
+	var flow bytes.Buffer
+	packer := gzip.NewWriter(&flow)
+	errFlow := json.NewEncoder(packer).Encode(map[string]flowComponent{"rootGroup": flowGroup(0, groups, fanOut)})
+	errFlow = errors.Join(errFlow, packer.Close())
+	conf := b.TempDir()
+	writeFixture(b, conf, map[string][]byte{
+		"flow.json.gz":    flow.Bytes(),
+		"nifi.properties": []byte("nifi.security.user.authorizer=files"),
+		"authorizers.xml": []byte(`<authorizers><authorizer><identifier>files</identifier>
+			<property name="Users File">conf/users.xml</property>
+			<property name="Authorizations File">conf/authorizations.xml</property></authorizer></authorizers>`),
+	})
+	store, err := authorizer.OpenHome(conf)
+	if err = errors.Join(errFlow, err); err != nil {
+		b.Fatal(err)
+	}
+	return store
+}
