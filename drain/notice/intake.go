@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -111,6 +112,7 @@ func (h *Handler) close(r *record, now time.Time) {
 		d.machineDone()
 	}
 	r.waiting, r.holds = nil, nil
+	r.causes = slices.Delete(r.causes, 0, max(len(r.causes)-maxCauses, 0))
 	delete(h.open, r.machine)
 	h.finished.put(r.machine, r, r.expiry(now))
 }

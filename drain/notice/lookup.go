@@ -110,26 +110,26 @@ func (h *Handler) lookUp(ctx context.Context, q question) sighting {
 	return s
 }
 
-// match finds the nodes on a machine with the given names.
+// match finds the nodes on a machine with the given names. An ambiguous name is
+// an error only if no other name settles the matter.
 func match(nodes nifi.Nodes, names []string) ([]nifi.Node, error) {
 	found := map[string]bool{}
+	var ambiguity error
 	for _, name := range names {
 		name = strings.TrimSuffix(strings.TrimSpace(name), ".")
-		onHost := false
 		for _, n := range nodes {
 			if name != "" && strings.EqualFold(n.Host(), name) {
-				found[n.ID], onHost = true, true
+				found[n.ID] = true
 			}
 		}
-		if onHost {
-			continue
-		}
-		switch n, err := nodes.Find(name); {
-		case err == nil:
+		if n, err := nodes.Find(name); err == nil {
 			found[n.ID] = true
-		case errors.Is(err, nifi.ErrAmbiguous):
-			return nil, err
+		} else if errors.Is(err, nifi.ErrAmbiguous) {
+			ambiguity = err
 		}
+	}
+	if len(found) == 0 {
+		return nil, ambiguity
 	}
 	return slices.DeleteFunc(slices.Clone(nodes), func(n nifi.Node) bool { return !found[n.ID] }), nil
 }

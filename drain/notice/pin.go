@@ -45,7 +45,7 @@ func (h *Handler) announce(r *record) {
 // refuteGone drops notices that the machine has stopped if one of its nodes
 // answers. They are late: it has started again, or its name has passed on.
 func (r *record) refuteGone(s sighting) {
-	if s.Gone || !slices.Contains(slices.Collect(maps.Values(s.silent)), false) {
+	if !slices.Contains(slices.Collect(maps.Values(s.silent)), false) {
 		return
 	}
 	for _, c := range r.causes {

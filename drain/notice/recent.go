@@ -10,6 +10,8 @@ const (
 	retention = time.Hour
 	// maxRemembered bounds each memory, whatever a source delivers.
 	maxRemembered = 10_000
+	// maxCauses bounds the notices that are kept with a finished machine.
+	maxCauses = 100
 )
 
 // recent remembers values until they expire or, when it is full, until they

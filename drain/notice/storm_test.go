@@ -40,6 +40,9 @@ func storm(w *world, random *rand.Rand, nodes []string, copies int) []string {
 // It is not parallel, because it counts goroutines.
 func TestStormOfNoticesWithRestarts(t *testing.T) {
 	const machines, copies, survivors, batch = 100, 100, 3, 200
+	if testing.Short() {
+		t.Skip("takes seconds; TestChaos covers the same code")
+	}
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t, survivors+machines)
 		doomed := nifitest.Names(survivors + machines)[survivors:]

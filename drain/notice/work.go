@@ -180,7 +180,8 @@ func outcomeOf(finished []*node, response Response) Outcome {
 func (h *Handler) finish(r *record, outcome Outcome, now time.Time) {
 	w := r.work
 	r.work = nil
-	if outcome != "" && (outcome != r.last.outcome || w.wrote) {
+	news := outcome != r.last.outcome || w.wrote || (outcome.final() && len(w.nodes) > 0)
+	if outcome != "" && news {
 		r.last = verdict{outcome, now, w.statuses()}
 		h.outcomes[outcome]++
 		h.emit(Event{Kind: EventFinished, Machine: r.machine, Outcome: outcome, Nodes: w.statuses()})

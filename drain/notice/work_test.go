@@ -11,14 +11,16 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-func (w *world) wantLeft(e notice.Event, node string, flowFiles int64) {
+// wantAllLeft checks that an event names nifi-1, with all its data still on it.
+func (w *world) wantAllLeft(e notice.Event) {
 	w.Helper()
+	const node = "nifi-1"
 	if len(e.Nodes) != 1 || e.Nodes[0].Progress.Left == nil {
 		w.Fatalf("the event does not say what is left on one node: %+v", e)
 	}
 	w.want("machine", e.Machine, "i-"+node)
 	w.want("node", e.Nodes[0].Target.ID, w.cluster.Node(node).Status().ID)
-	w.want("FlowFiles left", e.Nodes[0].Progress.Left.FlowFiles, flowFiles)
+	w.want("FlowFiles left", e.Nodes[0].Progress.Left.FlowFiles, int64(perNode))
 }
 
 func TestSpotDeadlineBeatsALongerHook(t *testing.T) {
@@ -31,7 +33,7 @@ func TestSpotDeadlineBeatsALongerHook(t *testing.T) {
 		w.pass(time.Minute)
 		overdue := w.only(notice.EventOverdue)
 		w.want("budget", overdue.Time.Sub(arrival), 40*time.Second)
-		w.wantLeft(overdue, "nifi-1", perNode)
+		w.wantAllLeft(overdue)
 		w.want("hook result while the machine lives", w.hook("nifi-1").Result, "")
 
 		w.cluster.Node("nifi-1").Kill()
@@ -39,7 +41,7 @@ func TestSpotDeadlineBeatsALongerHook(t *testing.T) {
 		w.queue.Send(fakeaws.StateChange("i-nifi-1", "shutting-down", time.Now()), fakeaws.StateChange("i-nifi-1", "terminated", time.Now()))
 		w.untilAcknowledged(10 * time.Second)
 		w.wantOutcomes(notice.OutcomeUndrained)
-		w.wantLeft(w.only(notice.EventFinished), "nifi-1", perNode)
+		w.wantAllLeft(w.only(notice.EventFinished))
 		w.wantWrites("nifi-1", "DISCONNECTING", "OFFLOADING")
 		w.want("hook result", w.hook("nifi-1").Result, "ABANDON")
 	})
@@ -68,7 +70,7 @@ func TestReleaseOverdueKeepsTheMembership(t *testing.T) {
 		w.queue.Send(fakeaws.StateChange("i-nifi-1", "shutting-down", time.Now()))
 		w.untilAcknowledged(3 * time.Second)
 		w.wantOutcomes(notice.OutcomeUndrained)
-		w.wantLeft(w.only(notice.EventFinished), "nifi-1", perNode)
+		w.wantAllLeft(w.only(notice.EventFinished))
 		w.wantWrites("nifi-1", "DISCONNECTING", "OFFLOADING")
 		w.want("hook result", w.hook("nifi-1").Result, "ABANDON")
 	})
@@ -108,12 +110,26 @@ func TestVanishedMachineSkipsTheOffload(t *testing.T) {
 				w.scaleIn("nifi-1") // a group notices a dead instance late
 				w.untilAcknowledged(10 * time.Second)
 				w.wantOutcomes(notice.OutcomeUndrained)
-				w.wantLeft(w.only(notice.EventFinished), "nifi-1", perNode)
+				w.wantAllLeft(w.only(notice.EventFinished))
 				w.wantWrites("nifi-1")
 				w.want("hook result", w.hook("nifi-1").Result, "ABANDON")
 			})
 		})
 	}
+}
+
+func TestMachineThatDiesUndrainedTwiceIsReportedTwice(t *testing.T) {
+	inWorld(t, 3, func(w *world) {
+		w.start(notice.Options{})
+		for range 2 {
+			w.cluster.Node("nifi-1").Kill()
+			w.queue.Send(fakeaws.StateChange("i-nifi-1", "stopped", time.Now()))
+			w.pass(time.Minute)
+			w.must(w.cluster.Node("nifi-1").Start())
+			w.pass(time.Minute)
+		}
+		w.wantOutcomes(notice.OutcomeUndrained, notice.OutcomeUndrained)
+	})
 }
 
 func TestVanishedMachineWhoseNodeWasOffloadedIsDrained(t *testing.T) {

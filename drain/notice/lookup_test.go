@@ -1,0 +1,36 @@
+package notice
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+func TestMatch(t *testing.T) {
+	nodes := nifi.Nodes{
+		{ID: "a", Address: "big.example.com:8443"}, {ID: "b", Address: "big.example.com:9443"},
+		{ID: "c", Address: "10.0.0.1:8443"}, {ID: "d", Address: "small.example.com:8443"},
+	}
+	for names, want := range map[string]string{
+		"BIG.example.com.":     "ab",
+		"big.example.com:9443": "b",
+		"big big.example.com":  "ab",
+		"big.example.com big":  "ab",
+		"small 10.0.0.1 d":     "cd",
+		"10 10.0.0.11 other":   "",
+	} {
+		matches, err := match(nodes, strings.Fields(names))
+		got := ""
+		for _, n := range matches {
+			got += n.ID
+		}
+		if got != want || err != nil {
+			t.Errorf("match(%s) = %q, %v; want %q", names, got, err, want)
+		}
+	}
+	if _, err := match(nodes, []string{"big"}); !errors.Is(err, nifi.ErrAmbiguous) {
+		t.Errorf("a label that fits two nodes: %v, want ErrAmbiguous", err)
+	}
+}
