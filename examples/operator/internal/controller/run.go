@@ -83,6 +83,9 @@ func Run(ctx context.Context, kube *rest.Config, opts Options) error {
 		LeaderElectionID:              operatorName,
 		LeaderElectionNamespace:       opts.Namespace,
 		LeaderElectionReleaseOnCancel: true,
+		// A busy API server should not cost the scalers their timers.
+		LeaseDuration: new(time.Minute),
+		RenewDeadline: new(45 * time.Second),
 	})
 	if err != nil {
 		return err
