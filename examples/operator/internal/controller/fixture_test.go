@@ -31,7 +31,11 @@ import (
 	"github.com/nifikit/nifikit/scale"
 )
 
-const pollInterval = 200 * time.Millisecond
+const (
+	pollInterval = 200 * time.Millisecond
+	// patience is enough for real nodes to start on a busy machine.
+	patience = 4 * time.Minute
+)
 
 // prepareMain is the start of TestMain.
 func prepareMain() {
@@ -54,9 +58,9 @@ type fixture struct {
 	namespace string
 	kube      client.Client // within the namespace
 	kubelet   *kubelet
-	patience  time.Duration
 
-	stopOperator func()
+	accessInterval time.Duration
+	stopOperator   func()
 }
 
 func newNamespace(t *testing.T) (string, client.Client) {
@@ -67,9 +71,9 @@ func newNamespace(t *testing.T) (string, client.Client) {
 	return namespace.Name, client.NewNamespacedClient(admin, namespace.Name)
 }
 
-func newFixture(t *testing.T, machines map[string]machine, patience time.Duration) *fixture {
+func newFixture(t *testing.T, machines map[string]machine, accessInterval time.Duration) *fixture {
 	t.Helper()
-	f := &fixture{T: t, server: testenv.Shared(t), patience: patience}
+	f := &fixture{T: t, server: testenv.Shared(t), accessInterval: accessInterval}
 	f.namespace, f.kube = newNamespace(t)
 	f.server.Run(t, "kubectl -n "+f.namespace+" create -f examples/operator/config/rbac.yaml")
 
@@ -107,8 +111,8 @@ func (f *fixture) startOperator() {
 		return Run(ctx, config, Options{
 			Namespace:      f.namespace,
 			Address:        func(_ *v1alpha1.NiFiCluster, pod string) string { return f.kubelet.machines[pod].address() },
-			AccessInterval: f.patience / 20,
-			Scale:          scale.Options{GhostGrace: 2 * time.Second, ReconnectAfter: f.patience / 2},
+			AccessInterval: f.accessInterval,
+			Scale:          scale.Options{GhostGrace: 2 * time.Second, ReconnectAfter: patience / 2},
 		})
 	})
 }
@@ -179,7 +183,7 @@ func (f *fixture) deleteByForce(pod string) {
 
 func (f *fixture) await(what string, reached func() bool) {
 	f.Helper()
-	for deadline := time.Now().Add(f.patience); !reached(); time.Sleep(pollInterval) {
+	for deadline := time.Now().Add(patience); !reached(); time.Sleep(pollInterval) {
 		if time.Now().After(deadline) {
 			status, _ := json.MarshalIndent(f.cluster().Status, "", " ")
 			f.Fatalf("waited in vain for %s\nstatus: %s\nevents:\n%s", what, status, strings.Join(f.events(""), "\n"))

@@ -54,7 +54,7 @@ func TestRealNiFiFlapping(t *testing.T) {
 		machines[pods[i]], podAt[node.Address] = realMachine{node}, pods[i]
 	}
 
-	f := newFixture(t, machines, 5*time.Minute)
+	f := newFixture(t, machines, 30*time.Second)
 	f.storeCredentials(cluster.CAFile, cluster.Admin.CertFile, cluster.Admin.KeyFile)
 	flap(f, witness{
 		enqueue: func() { cluster.Queue(t, 1000) },

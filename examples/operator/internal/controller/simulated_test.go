@@ -25,7 +25,7 @@ func simulate(t *testing.T) (*fixture, *nifitest.Cluster) {
 	for _, name := range nifitest.Names(5) {
 		machines[name] = simulatedMachine{sim, sim.Node(name)}
 	}
-	f := newFixture(t, machines, time.Minute)
+	f := newFixture(t, machines, 3*time.Second)
 	f.storeCredentials(admin.CAFile, admin.CertFile, admin.KeyFile)
 	return f, sim
 }
