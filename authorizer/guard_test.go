@@ -3,6 +3,9 @@ package authorizer_test
 import (
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"github.com/nifikit/nifikit/authorizer"
 	"github.com/nifikit/nifikit/internal/testhome"
 	"github.com/nifikit/nifikit/nifi/nifitest"
@@ -40,7 +43,9 @@ func TestGuardRefusesLockOuts(t *testing.T) {
 					w.Error("the refused plan was not returned")
 				}
 				w.wantUnchanged(before)
-				if result, err := authorizer.Reconcile(w.Context(), w.store, w.spec(tt.spec), authorizer.Options{AllowLockOut: true}); len(result.Changes) == 0 {
+				// A caller who locks itself out cannot confirm that write, so only the store tells.
+				_, err = authorizer.Reconcile(w.Context(), w.store, w.spec(tt.spec), authorizer.Options{AllowLockOut: true})
+				if cmp.Equal(before, w.access(), cmpopts.EquateEmpty()) {
 					w.Errorf("the override changed nothing: %v", err)
 				}
 			})

@@ -150,7 +150,7 @@ users: [{identity: bob, grants: [{resource: /policies/process-groups/FINANCE, ac
 			no changes
 			warning: group "team": it still inherits read /process-groups/CARDS (Finance > Payments > Cards) from read /process-groups/ROOT…`},
 		"opening empty data warns of the nodes": {given: `exclusive: [{resource: /data/process-groups/CARDS, action: read}]`,
-			spec: `users: [{identity: CN=admin, grants: [{resource: /data/process-groups/CARDS, action: read}]}]`, plan: `
+			spec: `users: [{identity: CN=admin, grants: [{resource: /data/process-groups/FINANCE, path: [Payments, Cards], action: read}]}]`, plan: `
 			+ user "CN=admin" may read /data/process-groups/CARDS…
 			warning: read /data/process-groups/CARDS (Finance > Payments > Cards): it leaves out user "CN=nifi-0"…`},
 		"exact grants count roles, and keep inherited copies": {given: readers + "\ngroups: [{name: g, members: [alice], grants: [{resource: /system, action: read}]}]",
