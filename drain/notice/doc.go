@@ -29,7 +29,9 @@
 // volume, and leave its membership to package scale.
 //
 // The handler does not stop NiFi. A removed node rejoins if it restarts, so
-// nothing may restart it in the moments before its machine goes.
+// nothing may restart it in the moments before its machine goes. A node that
+// first joins after [Options.JoinGrace] is drained on the next new notice, or if
+// a notice without a Time or a hook is still being shown.
 //
 // # Restarts
 //
@@ -41,8 +43,9 @@
 //
 // Names pass from one machine to the next. A notice is not applied to a node
 // that started after its deadline, nor to one that started after it was issued
-// if its hook is settled. Beyond that, it is the locator that must tell a
-// machine that has gone from its successor.
+// if its hook is settled. NiFi gives a node's start only with a recent heartbeat,
+// so beyond that it is the locator that must tell a machine that has gone from
+// its successor.
 //
 // # Other platforms
 //

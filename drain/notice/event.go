@@ -41,8 +41,8 @@ const (
 	OutcomeOffloaded Outcome = "offloaded"
 	// OutcomeUndrained means that data may remain on the machine: keep its volume.
 	OutcomeUndrained Outcome = "undrained"
-	// OutcomeNotMember means that NiFi lists no node on this machine of ours.
-	// It makes no claim about data.
+	// OutcomeNotMember means that NiFi lists no node on this machine of ours,
+	// or only one that came after its notices. It makes no claim about data.
 	OutcomeNotMember Outcome = "notMember"
 	// OutcomeStranger means that the machine belongs to another cluster.
 	OutcomeStranger Outcome = "stranger"

@@ -44,6 +44,10 @@ func (h *Handler) accept(ctx context.Context, source string, message Message, no
 		}
 		records = append(records, h.file(ctx, n, now))
 	}
+	// Without an id, each redelivery would take another lease.
+	if message.Receipt != nil && message.ID == "" {
+		message.Receipt, problem = nil, errors.Join(problem, errors.New("a message has a receipt but no id, so it is not acknowledged"))
+	}
 	if problem != nil {
 		h.reportUnreadable(source, message.ID, problem, now)
 	}

@@ -186,23 +186,28 @@ func TestOneMessageWaitsForAllItsMachines(t *testing.T) {
 }
 
 func TestSourceThatRepeatsALeasedMessageIsPaced(t *testing.T) {
-	inWorld(t, 2, func(w *world) {
-		var polls atomic.Int64
-		w.blockOffload("nifi-1", true)
-		w.sources = []notice.Source{script{"events", func(context.Context) ([]notice.Message, error) {
-			if polls.Add(1) > 1000 {
-				return nil, nil
-			}
-			return []notice.Message{{
-				ID: "event", Receipt: new(notice.Receipt),
-				Notices: []notice.Notice{{Kind: notice.KindTermination, Machine: "i-nifi-1", ID: "event"}},
-			}}, nil
-		}}}
-		w.start(notice.Options{})
-		w.untilState(10*time.Second, "nifi-1", nifi.Offloading)
-		w.pass(time.Minute)
-		if n := polls.Load(); n > 75 {
-			w.Errorf("%d polls in about a minute", n)
-		}
-	})
+	for id, reports := range map[string]int{"event": 0, "": 1} {
+		t.Run("id="+id, func(t *testing.T) {
+			inWorld(t, 2, func(w *world) {
+				var polls atomic.Int64
+				w.blockOffload("nifi-1", true)
+				w.sources = []notice.Source{script{"events", func(context.Context) ([]notice.Message, error) {
+					if polls.Add(1) > 1000 {
+						return nil, nil
+					}
+					return []notice.Message{{
+						ID: id, Receipt: new(notice.Receipt),
+						Notices: []notice.Notice{{Kind: notice.KindTermination, Machine: "i-nifi-1", ID: "event"}},
+					}}, nil
+				}}}
+				w.start(notice.Options{})
+				w.untilState(10*time.Second, "nifi-1", nifi.Offloading)
+				w.pass(time.Minute)
+				if n := polls.Load(); n > 75 {
+					w.Errorf("%d polls in about a minute", n)
+				}
+				w.want("reports", len(w.eventsOf(notice.EventUnreadable)), reports)
+			})
+		})
+	}
 }

@@ -32,7 +32,7 @@ func (d *delivery) machineDone() {
 // reports whether the message was new.
 func (h *Handler) lease(ctx context.Context, source string, message Message, records []*record, now time.Time) bool {
 	key := source + "\n" + message.ID
-	if d, ok := h.deliveries[key]; ok && message.ID != "" {
+	if d, ok := h.deliveries[key]; ok {
 		d.receipt = message.Receipt
 		return false
 	}
@@ -80,7 +80,7 @@ func (h *Handler) acknowledge(ctx context.Context, source, key string, d *delive
 		h.report(ctx, func() {
 			h.note(&calls, err)
 			done = receipt == d.receipt && (err == nil || calls.failures >= acknowledgeAttempts)
-			if done && h.deliveries[key] == d {
+			if done {
 				delete(h.deliveries, key)
 			}
 		})

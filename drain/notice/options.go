@@ -41,7 +41,8 @@ type Options struct {
 	ReleaseOverdue bool
 	// Lead puts off the response to a notice without a hook until this long
 	// before its deadline. It suits maintenance that is announced days ahead.
-	// Zero responds at once.
+	// Zero responds at once. Less than ten minutes counts as ten, so that an
+	// urgent notice never waits.
 	Lead time.Duration
 
 	// Concurrency is how many nodes offload at once; the default is one. Nodes
@@ -59,7 +60,7 @@ type Options struct {
 	// a dead-letter queue. By default they are reported and acknowledged.
 	LeaveUnreadable bool
 
-	// Drain configures the drains themselves.
+	// Drain configures the drains themselves. Its OnProgress is never called.
 	Drain drain.Options
 	// OnEvent receives each transition, one at a time, on the goroutine that
 	// called Run. Drains wait while it runs; hooks and leases are still renewed.

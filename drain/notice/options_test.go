@@ -151,3 +151,12 @@ func TestLeadPutsOffDistantMaintenance(t *testing.T) {
 		w.wantDrained("nifi-1", "nifi-2")
 	})
 }
+
+func TestShortLeadDoesNotDelayASpotWarning(t *testing.T) {
+	inWorld(t, 3, func(w *world) {
+		w.start(notice.Options{Lead: time.Minute})
+		w.queue.Send(fakeaws.Spot("i-nifi-1", time.Now()))
+		w.untilAcknowledged(15 * time.Second)
+		w.wantDrained("nifi-1")
+	})
+}

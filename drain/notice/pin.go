@@ -81,7 +81,9 @@ func (o Options) pin(r *record, s sighting, now time.Time) (added bool) {
 func (c *cause) concerns(n nifi.Node, now time.Time) bool {
 	switch {
 	case n.Started.IsZero() || n.Started.After(now):
-		return true
+		// A start comes only with a heartbeat, so a node on its way back has none.
+		returning := c.Kind == KindReboot || (c.Kind != KindGone && n.State == nifi.Connecting)
+		return !returning || !passed(c.Deadline, now)
 	case !c.Deadline.IsZero() && n.Started.After(c.Deadline):
 		return false
 	case c.hold != nil && !c.Time.IsZero() && n.Started.After(c.Time):

@@ -122,3 +122,30 @@ func TestMappingOutlivesTheLocator(t *testing.T) {
 		w.wantDrained("nifi-1")
 	})
 }
+
+// The metadata goes on showing an event after it has happened, and a handler on
+// the machine is back before NiFi is.
+func TestLingeringNoticeSparesANodeOnItsWayBack(t *testing.T) {
+	for name, tt := range map[string]struct {
+		kind  notice.Kind
+		state nifi.NodeState
+	}{
+		"reboot, still starting": {notice.KindReboot, nifi.Disconnected},
+		"reboot, joining":        {notice.KindReboot, nifi.Connecting},
+		"stop, joining":          {notice.KindTermination, nifi.Connecting},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, 3, func(w *world) {
+				w.sources = []notice.Source{always(notice.Notice{Kind: tt.kind, Machine: "i-nifi-1", ID: "event", Deadline: time.Now()})}
+				w.cluster.Node("nifi-1").Stop()
+				w.pass(time.Minute)
+				w.must(w.cluster.Node("nifi-1").Start())
+				w.untilState(5*time.Second, "nifi-1", tt.state)
+				w.start(notice.Options{Reboots: notice.Offload})
+				w.pass(time.Minute)
+				w.wantWrites("nifi-1")
+				w.wantOutcomes(notice.OutcomeNotMember)
+			})
+		})
+	}
+}

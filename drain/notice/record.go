@@ -33,6 +33,7 @@ type verdict struct {
 // A cause is the merger of every notice with one ID.
 type cause struct {
 	Notice
+	since     time.Time // when it was first heard, or last revived
 	hold      *hold
 	announced bool
 	spent     bool      // dealt with: repeats change nothing
@@ -64,10 +65,10 @@ func (r *record) merge(n Notice, now time.Time) *cause {
 	c := r.cause(n.ID)
 	switch {
 	case c == nil:
-		c = &cause{Notice: n}
+		c = &cause{Notice: n, since: now}
 		r.causes = append(r.causes, c)
-	case c.revivedBy(n, now):
-		*c = cause{Notice: n}
+	case c.revivedBy(n, now), r.last.outcome == OutcomeNotMember && c.stillThreatens(n, now):
+		*c = cause{Notice: n, since: now}
 	case c.live():
 		c.Time = latest(c.Time, n.Time)
 		sooner := earliest(c.Deadline, n.Deadline)
@@ -87,6 +88,12 @@ func (c *cause) revivedBy(n Notice, now time.Time) bool {
 		return issued(n, now).After(c.withdrawn)
 	}
 	return c.spent && n.Time.After(c.Time)
+}
+
+// stillThreatens reports whether it is time to look again for a node on a
+// machine that had none: the notice is still shown, and no hook let it go.
+func (c *cause) stillThreatens(n Notice, now time.Time) bool {
+	return c.spent && n.Time.IsZero() && n.Hook == nil && !passed(n.Deadline, now) && now.Sub(c.since) >= closeWatch
 }
 
 // withdraw calls off a cause, and returns it if it was live. A withdrawal that
@@ -171,5 +178,5 @@ func (o Options) start(c *cause) time.Time {
 	if o.Lead == 0 || c.Deadline.IsZero() || c.Hook != nil {
 		return time.Time{}
 	}
-	return c.Deadline.Add(-o.Lead)
+	return c.Deadline.Add(-max(o.Lead, urgentWithin))
 }

@@ -157,10 +157,9 @@ func TestNothingMovesWithoutASurvivor(t *testing.T) {
 			return e.Nodes[0].Reason == drain.ReasonNoSurvivor
 		}), true)
 
-		w.cluster.Grant("CN=nifi-2", nifi.ResourceProxy, nifi.Write)
-		w.must(w.cluster.Node("nifi-2").Start())
+		w.startNew("nifi-2")
 		w.want("most offloads at once", w.mostAtOnce("nifi-0", "nifi-1"), 1)
-		w.want("FlowFiles on the survivor", w.cluster.Node("nifi-2").Status().FlowFiles, int64(2*perNode))
+		w.want("FlowFiles on the survivor", w.cluster.Node("nifi-2").Status().FlowFiles, int64(3*perNode))
 	})
 }
 

@@ -184,14 +184,25 @@ func TestMachineThatNeverJoined(t *testing.T) {
 		w.start(notice.Options{})
 		w.scaleIn("nifi-7", "nifi-8")
 		w.pass(20 * time.Second)
-		w.cluster.Grant("CN=nifi-8", nifi.ResourceProxy, nifi.Write)
-		w.cluster.Node("nifi-8").Enqueue(perNode)
-		w.must(w.cluster.Node("nifi-8").Start())
+		w.startNew("nifi-8")
 		w.pass(9 * time.Second)
 		w.want("hook result within the grace", w.hook("nifi-7").Result, "")
 		w.untilAcknowledged(10 * time.Second)
 		w.want("hook result", w.hook("nifi-7").Result, "CONTINUE")
 		w.want("outcomes", w.handler.Stats().Outcomes, map[notice.Outcome]int64{notice.OutcomeNotMember: 1, notice.OutcomeDrained: 1})
 		w.wantDrained("nifi-8")
+	})
+}
+
+func TestNodeThatJoinsAfterTheGraceIsDrainedWhileItsNoticeIsShown(t *testing.T) {
+	inWorld(t, 2, func(w *world) {
+		w.sources = []notice.Source{always(notice.Notice{Kind: notice.KindTermination, Machine: "i-nifi-2", ID: "target-state"})}
+		w.start(notice.Options{})
+		w.pass(3 * time.Minute)
+		w.want("events while there is no node", len(w.eventsOf("")), 2)
+		w.startNew("nifi-2")
+		w.pass(20 * time.Second)
+		w.wantDrained("nifi-2")
+		w.wantOutcomes(notice.OutcomeNotMember, notice.OutcomeDrained)
 	})
 }

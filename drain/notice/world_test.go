@@ -160,6 +160,13 @@ func (w *world) scaleIn(nodes ...string) (messages []string) {
 
 func (w *world) hook(node string) fakeaws.HookState { return w.hooks.State("i-"+node, fakeaws.Hook) }
 
+// startNew starts a machine that has never been a member.
+func (w *world) startNew(node string) {
+	w.cluster.Grant("CN="+node, nifi.ResourceProxy, nifi.Write)
+	w.cluster.Node(node).Enqueue(perNode)
+	w.must(w.cluster.Node(node).Start())
+}
+
 // slow makes a node's offload take about d.
 func (w *world) slow(node string, d time.Duration) {
 	w.cluster.Node(node).Configure(func(c *nifitest.NodeConfig) { c.OffloadRate = perNode / d.Seconds() })
