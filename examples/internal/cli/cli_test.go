@@ -57,10 +57,15 @@ func TestUsage(t *testing.T) {
 func TestPasswordsAndLoggingOut(t *testing.T) {
 	c := clitest.NewCluster(t, nifitest.Config{Passwords: map[string]string{"alice": " pass word"}})
 	c.Grant("alice", nifi.ResourceFlow, nifi.Read)
-	file := filepath.Join(t.TempDir(), "password")
-	if err := os.WriteFile(file, []byte("\ufeff pass word\r\n"), 0o600); err != nil {
-		t.Fatal(err)
+	save := func(content string) string {
+		file := filepath.Join(t.TempDir(), "password")
+		if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return file
 	}
+	file := save("\ufeff pass word\r\n")
+	utf16 := save("\xff\xfe" + strings.Join(strings.Split(" pass word\r\n", ""), "\x00") + "\x00")
 	args := append(c.Flags[:4:4], "-user", "alice")
 	for _, tt := range []struct {
 		variables map[string]string
@@ -68,8 +73,9 @@ func TestPasswordsAndLoggingOut(t *testing.T) {
 	}{
 		{map[string]string{"NIFI_PASSWORD": " pass word"}, cli.ExitDone},
 		{map[string]string{"NIFI_PASSWORD_FILE": file}, cli.ExitDone},
+		{map[string]string{"NIFI_PASSWORD_FILE": utf16}, cli.ExitDone},
 		{map[string]string{"NIFI_PASSWORD": "wrong pass word"}, cli.ExitFailed},
-		{map[string]string{"NIFI_PASSWORD_FILE": file + ".missing"}, cli.ExitFailed},
+		{map[string]string{"NIFI_PASSWORD_FILE": file + ".missing"}, cli.ExitUsage},
 		{map[string]string{"NIFI_PASSWORD": " pass word", "NIFI_PASSWORD_FILE": file}, cli.ExitUsage},
 	} {
 		c.ClearRequests()

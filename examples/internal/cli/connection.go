@@ -6,6 +6,9 @@ import (
 	"os"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -113,8 +116,11 @@ func (e Env) password(variable string) (string, error) {
 		return "", Usagef("set %s or %[1]s_FILE, not both", variable)
 	}
 	data, err := os.ReadFile(file)
-	if err != nil {
-		return "", fmt.Errorf("%s_FILE: %w", variable, err)
+	if err == nil { // Windows writes a byte order mark, and PowerShell UTF-16.
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
-	return strings.TrimRight(strings.TrimPrefix(string(data), "\ufeff"), "\r\n"), nil
+	if err != nil {
+		return "", Exit(ExitUsage, fmt.Errorf("%s_FILE: %w", variable, err))
+	}
+	return strings.TrimRight(string(data), "\r\n"), nil
 }
