@@ -36,11 +36,11 @@ func stage(steps []step, hasPolicies bool) (s stages) {
 		switch {
 		case one.policy != nil:
 			s.policies = append(s.policies, one)
-		case one.kind == DeleteUser || one.kind == DeleteGroup, narrows && one.kind == AddMember:
+		case one.kind == ChangeDeleteUser || one.kind == ChangeDeleteGroup, narrows && one.kind == ChangeAddMember:
 			s.late = append(s.late, one)
-		case narrows && one.kind == CreateGroup:
-			s.early = append(s.early, step{kind: CreateGroup, tenant: one.tenant})
-			s.late = appendStep(s.late, step{kind: AddMember, tenant: one.tenant, members: one.members})
+		case narrows && one.kind == ChangeCreateGroup:
+			s.early = append(s.early, step{kind: ChangeCreateGroup, tenant: one.tenant})
+			s.late = appendStep(s.late, step{kind: ChangeAddMember, tenant: one.tenant, members: one.members})
 		default:
 			s.early = append(s.early, one)
 		}
@@ -50,7 +50,7 @@ func stage(steps []step, hasPolicies bool) (s stages) {
 
 // narrows reports whether the step may take a permission from a group.
 func (s step) narrows() bool {
-	return s.kind == RemoveGrant || s.kind == CreatePolicy && s.policy.shutsOut()
+	return s.kind == ChangeRemoveGrant || s.kind == ChangeCreatePolicy && s.policy.shutsOut()
 }
 
 // shutsOut reports whether a new policy may leave out members of the one that it replaces.
@@ -172,24 +172,24 @@ func (v *fileView) editTenants(steps []step) {
 	for _, s := range steps {
 		t := s.tenant
 		switch s.kind {
-		case CreateUser:
+		case ChangeCreateUser:
 			v.tenants.AddUser(accessxml.User{ID: t.id, Identity: t.name})
-		case CreateGroup:
+		case ChangeCreateGroup:
 			_, users := splitIDs(s.members)
 			v.tenants.AddGroup(accessxml.Group{ID: t.id, Name: t.name, Users: users})
-		case RenameUser:
+		case ChangeRenameUser:
 			v.tenants.RenameUser(t.id, t.name)
-		case RenameGroup:
+		case ChangeRenameGroup:
 			v.tenants.RenameGroup(t.id, t.name)
-		case AddMember:
+		case ChangeAddMember:
 			for _, member := range s.members {
 				v.tenants.AddMember(t.id, member.id)
 			}
-		case RemoveMember:
+		case ChangeRemoveMember:
 			for _, member := range s.members {
 				v.tenants.RemoveMember(t.id, member.id)
 			}
-		case DeleteUser:
+		case ChangeDeleteUser:
 			v.tenants.RemoveUser(t.id)
 		default:
 			v.tenants.RemoveGroup(t.id)
@@ -200,13 +200,13 @@ func (v *fileView) editTenants(steps []step) {
 func (v *fileView) editPolicies(steps []step) {
 	for _, s := range steps {
 		p := s.policy
-		if s.kind == CreatePolicy {
+		if s.kind == ChangeCreatePolicy {
 			groups, users := splitIDs(s.members)
 			v.policies.Add(accessxml.Policy{ID: p.id, Resource: string(p.resource), Action: actionCode(p.action), Groups: groups, Users: users})
 			continue
 		}
 		for _, member := range s.members {
-			v.setGrant(p, member, s.kind == AddGrant)
+			v.setGrant(p, member, s.kind == ChangeAddGrant)
 		}
 	}
 }

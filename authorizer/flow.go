@@ -189,29 +189,3 @@ func (in *inquiry) holder(r nifi.Resource) (string, lineage) {
 	}
 	return "", notInFlow
 }
-
-// family returns what all keys on one chain of process groups have in common:
-// the action, and the aspect such as /data. It is zero outside process groups.
-func (k policyKey) family() policyKey {
-	if !k.resource.InGroup() {
-		return policyKey{}
-	}
-	return k.on(nifi.RootGroup)
-}
-
-// on returns the key of the same aspect and action on a process group.
-func (k policyKey) on(groupID string) policyKey {
-	resource, _ := k.resource.Parent(groupID)
-	return policyKey{resource, k.action}
-}
-
-// isData reports whether the policy guards the FlowFiles of a real component.
-func (k policyKey) isData() bool {
-	return strings.HasPrefix(string(k.resource), "/data/") && k.meaningful()
-}
-
-// meaningful reports whether NiFi ever consults a policy with this key.
-func (k policyKey) meaningful() bool {
-	resource, err := nifi.ParseResource(string(k.resource))
-	return err == nil && resource == k.resource && resource.ComponentID() != nifi.RootGroup && slices.Contains(resource.Actions(), k.action)
-}

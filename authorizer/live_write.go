@@ -31,21 +31,21 @@ func (v *liveView) writeTenant(ctx context.Context, s *step) (err error) {
 		members[i] = member.asUser()
 	}
 	switch s.kind {
-	case CreateUser:
+	case ChangeCreateUser:
 		user, err = v.client.CreateUser(ctx, t.name)
 		t.id, t.written = user.ID, err == nil
-	case CreateGroup:
+	case ChangeCreateGroup:
 		group, err = v.client.CreateGroup(ctx, t.name, members...)
 		t.id, t.written = group.ID, err == nil
-	case RenameUser:
+	case ChangeRenameUser:
 		_, err = v.client.RenameUser(ctx, user, t.name)
-	case RenameGroup:
+	case ChangeRenameGroup:
 		_, err = v.client.RenameGroup(ctx, group, t.name)
-	case AddMember:
+	case ChangeAddMember:
 		err = v.client.AddMembers(ctx, group, members...)
-	case RemoveMember:
+	case ChangeRemoveMember:
 		err = v.client.RemoveMembers(ctx, group, members...)
-	case DeleteUser:
+	case ChangeDeleteUser:
 		err = v.client.DeleteUser(ctx, user)
 	default:
 		err = v.client.DeleteGroup(ctx, group)
@@ -62,14 +62,14 @@ func (v *liveView) writePolicy(ctx context.Context, s *step) (err error) {
 		}
 	}
 	switch s.kind {
-	case CreatePolicy:
+	case ChangeCreatePolicy:
 		v.policies[key], err = v.client.CreatePolicy(ctx, key.resource, key.action, members...)
-	case AddGrant:
+	case ChangeAddGrant:
 		v.policies[key], err = v.client.ChangePolicy(ctx, v.policies[key], nifi.PolicyChange{Grant: members})
 	default:
 		v.policies[key], err = v.client.ChangePolicy(ctx, v.policies[key], nifi.PolicyChange{Revoke: members})
 	}
-	if err != nil && s.kind != CreatePolicy {
+	if err != nil && s.kind != ChangeCreatePolicy {
 		return fmt.Errorf("%s: %w", key, err)
 	}
 	return err

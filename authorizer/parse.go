@@ -70,8 +70,6 @@ func lineError(line int, format string, args ...any) error {
 	return fmt.Errorf("line %d: %w", line, fmt.Errorf(format, args...))
 }
 
-func lineAt(data []byte, offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
-
 // parseDocument reads JSON with its own parser, because YAML's refuses some of JSON's escapes.
 func parseDocument(data []byte) (*yaml.Node, error) {
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
@@ -83,7 +81,7 @@ func parseDocument(data []byte) (*yaml.Node, error) {
 	}
 	root, err := parseYAML(data)
 	if syntax, ok := errors.AsType[*json.SyntaxError](jsonErr); ok && err != nil {
-		return nil, lineError(lineAt(data, syntax.Offset), "%w", syntax)
+		return nil, lineError(charset.Line(data, int(syntax.Offset)), "%w", syntax)
 	}
 	return root, err
 }
@@ -122,7 +120,7 @@ func yamlError(data []byte, err error) error {
 	case strings.HasPrefix(message, "control characters"):
 		offset = bytes.IndexFunc(data, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r) })
 	}
-	return lineError(lineAt(data, int64(max(offset, 0))), "%s", message)
+	return lineError(charset.Line(data, max(offset, 0)), "%s", message)
 }
 
 func isNull(node *yaml.Node) bool {

@@ -104,17 +104,17 @@ type ChangeKind string
 
 // The kinds of change. Deleting a tenant also ends its memberships and grants.
 const (
-	CreateUser   ChangeKind = "createUser"
-	RenameUser   ChangeKind = "renameUser"
-	DeleteUser   ChangeKind = "deleteUser"
-	CreateGroup  ChangeKind = "createGroup"
-	RenameGroup  ChangeKind = "renameGroup"
-	DeleteGroup  ChangeKind = "deleteGroup"
-	AddMember    ChangeKind = "addMember"
-	RemoveMember ChangeKind = "removeMember"
-	CreatePolicy ChangeKind = "createPolicy"
-	AddGrant     ChangeKind = "addGrant"
-	RemoveGrant  ChangeKind = "removeGrant"
+	ChangeCreateUser   ChangeKind = "createUser"
+	ChangeRenameUser   ChangeKind = "renameUser"
+	ChangeDeleteUser   ChangeKind = "deleteUser"
+	ChangeCreateGroup  ChangeKind = "createGroup"
+	ChangeRenameGroup  ChangeKind = "renameGroup"
+	ChangeDeleteGroup  ChangeKind = "deleteGroup"
+	ChangeAddMember    ChangeKind = "addMember"
+	ChangeRemoveMember ChangeKind = "removeMember"
+	ChangeCreatePolicy ChangeKind = "createPolicy"
+	ChangeAddGrant     ChangeKind = "addGrant"
+	ChangeRemoveGrant  ChangeKind = "removeGrant"
 )
 
 // Origin says why a member is added when no line of the spec asks for it.
@@ -155,9 +155,9 @@ type Change struct {
 // String returns the change as one line of a diff that is safe to print on a terminal.
 func (c Change) String() string {
 	switch c.Kind {
-	case RenameUser, RenameGroup:
+	case ChangeRenameUser, ChangeRenameGroup:
 		return text.Printable(fmt.Sprintf("~ %s, renamed from %q", c.subject(), c.From))
-	case DeleteUser, DeleteGroup, RemoveMember, RemoveGrant:
+	case ChangeDeleteUser, ChangeDeleteGroup, ChangeRemoveMember, ChangeRemoveGrant:
 		return "- " + c.subject()
 	default:
 		if c.Origin != "" {
@@ -176,11 +176,11 @@ func (c Change) subject() string {
 		who = userName(c.User).String()
 	}
 	switch c.Kind {
-	case AddMember, RemoveMember:
+	case ChangeAddMember, ChangeRemoveMember:
 		who += " in " + groupName(c.Group).String()
-	case AddGrant, RemoveGrant:
+	case ChangeAddGrant, ChangeRemoveGrant:
 		who += " may " + Grant{c.Resource, c.Path, c.Action}.describe()
-	case CreatePolicy:
+	case ChangeCreatePolicy:
 		who = "policy to " + Grant{c.Resource, c.Path, c.Action}.describe()
 	default:
 	}

@@ -82,16 +82,16 @@ func (pp *policyPlanner) listUnnamed() {
 	var steps []step
 	for _, group := range pp.groups.all {
 		if !group.external && !group.deleted {
-			steps = appendStep(steps, step{kind: RemoveMember, tenant: group, members: unnamedIn(group.members, nil)})
+			steps = appendStep(steps, step{kind: ChangeRemoveMember, tenant: group, members: unnamedIn(group.members, nil)})
 		}
 	}
 	for _, p := range pp.policies {
 		copied := func(t *tenant) bool { return pp.repeatsInherited(p, t) }
-		steps = appendStep(steps, step{kind: RemoveGrant, policy: p, members: unnamedIn(&p.members, copied)})
+		steps = appendStep(steps, step{kind: ChangeRemoveGrant, policy: p, members: unnamedIn(&p.members, copied)})
 	}
 	for t := range pp.tenants {
 		if !t.named && !t.external && !t.deleted && !t.created && !t.dangling() {
-			steps = append(steps, step{kind: t.pick(DeleteUser, DeleteGroup), tenant: t})
+			steps = append(steps, step{kind: t.pick(ChangeDeleteUser, ChangeDeleteGroup), tenant: t})
 		}
 	}
 	pp.sortSteps(steps)

@@ -25,7 +25,7 @@ func TestRolesAreFrozen(t *testing.T) {
 		for _, w := range []*world{liveWorld(t, nifitest.Config{Version: tt.version}), bareHome(t, testhome.Config{Version: tt.version, Admin: "CN=admin"})} {
 			var grants []string
 			for _, change := range w.apply("users: [{identity: holder, roles: [" + tt.role + "]}]").Changes {
-				if change.Kind == authorizer.AddGrant && change.User == "holder" {
+				if change.Kind == authorizer.ChangeAddGrant && change.User == "holder" {
 					grants = append(grants, w.names.Replace(string(change.Action)+" "+string(change.Resource)))
 				}
 			}

@@ -175,14 +175,14 @@ func (s *snapshotJSON) parse(data []byte) error {
 	}
 	err = json.Unmarshal(data, s)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return lineError(lineAt(data, syntax.Offset), "%w", syntax)
+		return lineError(charset.Line(data, int(syntax.Offset)), "%w", syntax)
 	}
 	// A later format is named as such, whatever its fields hold.
 	if headerErr := s.checkHeader(); headerErr != nil {
 		return headerErr
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return lineError(lineAt(data, mismatch.Offset), "%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
+		return lineError(charset.Line(data, int(mismatch.Offset)), "%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
 	}
 	return firstError(err, s.check())
 }

@@ -25,11 +25,11 @@ func (p *planner) steps() []step {
 	for _, policy := range p.policies {
 		joining, leaving := policy.members.changes()
 		if policy.created {
-			steps = append(steps, step{kind: CreatePolicy, policy: policy, members: joining})
+			steps = append(steps, step{kind: ChangeCreatePolicy, policy: policy, members: joining})
 			continue
 		}
-		steps = appendStep(steps, step{kind: AddGrant, policy: policy, members: joining})
-		steps = appendStep(steps, step{kind: RemoveGrant, policy: policy, members: leaving})
+		steps = appendStep(steps, step{kind: ChangeAddGrant, policy: policy, members: joining})
+		steps = appendStep(steps, step{kind: ChangeRemoveGrant, policy: policy, members: leaving})
 	}
 	p.sortSteps(steps)
 	return steps
@@ -42,20 +42,20 @@ func (p *planner) appendTenantSteps(steps []step, t *tenant) []step {
 	}
 	switch {
 	case t.deleted:
-		return append(steps, step{kind: t.pick(DeleteUser, DeleteGroup), tenant: t})
+		return append(steps, step{kind: t.pick(ChangeDeleteUser, ChangeDeleteGroup), tenant: t})
 	case t.created:
-		return append(steps, step{kind: t.pick(CreateUser, CreateGroup), tenant: t, members: joining})
+		return append(steps, step{kind: t.pick(ChangeCreateUser, ChangeCreateGroup), tenant: t, members: joining})
 	case t.renamed():
-		steps = append(steps, step{kind: t.pick(RenameUser, RenameGroup), tenant: t})
+		steps = append(steps, step{kind: t.pick(ChangeRenameUser, ChangeRenameGroup), tenant: t})
 	}
-	steps = appendStep(steps, step{kind: AddMember, tenant: t, members: joining})
+	steps = appendStep(steps, step{kind: ChangeAddMember, tenant: t, members: joining})
 	// Dangling members sort first. They go in a step of their own; see rank.
 	named := slices.IndexFunc(leaving, func(member *tenant) bool { return !member.dangling() })
 	if named < 0 {
 		named = len(leaving)
 	}
-	steps = appendStep(steps, step{kind: RemoveMember, tenant: t, members: leaving[:named]})
-	return appendStep(steps, step{kind: RemoveMember, tenant: t, members: leaving[named:]})
+	steps = appendStep(steps, step{kind: ChangeRemoveMember, tenant: t, members: leaving[:named]})
+	return appendStep(steps, step{kind: ChangeRemoveMember, tenant: t, members: leaving[named:]})
 }
 
 // appendStep skips a step that moves nobody.
@@ -77,25 +77,26 @@ func (t *tenant) pick(forUser, forGroup ChangeKind) ChangeKind {
 // access which moves is never lost on the way. Only dangling members leave
 // earlier, because NiFi refuses any other write to their group.
 func (s *step) rank() int {
-	if s.kind == RemoveMember && s.members[0].dangling() {
+	if s.kind == ChangeRemoveMember && s.members[0].dangling() {
 		return -1
 	}
 	return slices.Index([]ChangeKind{
-		RenameUser, RenameGroup, CreateUser, CreateGroup, CreatePolicy, AddGrant, AddMember,
-		RemoveMember, RemoveGrant, DeleteGroup, DeleteUser,
+		ChangeRenameUser, ChangeRenameGroup, ChangeCreateUser, ChangeCreateGroup,
+		ChangeCreatePolicy, ChangeAddGrant, ChangeAddMember,
+		ChangeRemoveMember, ChangeRemoveGrant, ChangeDeleteGroup, ChangeDeleteUser,
 	}, s.kind)
 }
 
 func (p *planner) sortSteps(steps []step) {
 	slices.SortFunc(steps, func(a, b step) int {
-		if a.kind != b.kind || a.kind == RemoveMember && a.rank() != b.rank() {
+		if a.kind != b.kind || a.kind == ChangeRemoveMember && a.rank() != b.rank() {
 			return cmp.Compare(a.rank(), b.rank())
 		}
 		if a.tenant != nil {
 			return a.tenant.compare(b.tenant)
 		}
 		// A new policy may shut out those whom its parent is about to let in, so children go first.
-		if a.kind == CreatePolicy {
+		if a.kind == ChangeCreatePolicy {
 			if order := cmp.Compare(p.flow.depth(b.policy.policyKey), p.flow.depth(a.policy.policyKey)); order != 0 {
 				return order
 			}
@@ -141,12 +142,12 @@ func countChanges(steps []step) (count int) {
 // memberKind is what happens to each of the step's members.
 func (s *step) memberKind() ChangeKind {
 	switch {
-	case s.kind == RemoveGrant || s.kind == RemoveMember:
+	case s.kind == ChangeRemoveGrant || s.kind == ChangeRemoveMember:
 		return s.kind
 	case s.policy != nil:
-		return AddGrant
+		return ChangeAddGrant
 	}
-	return AddMember
+	return ChangeAddMember
 }
 
 func (s *step) appendChanges(changes []Change, f *flow, paths map[*processGroup][]string) []Change {
@@ -163,7 +164,7 @@ func (s *step) appendChanges(changes []Change, f *flow, paths map[*processGroup]
 		head.concern(s.tenant)
 		members = s.tenant.members
 	}
-	if s.kind == RenameUser || s.kind == RenameGroup {
+	if s.kind == ChangeRenameUser || s.kind == ChangeRenameGroup {
 		head.From = s.tenant.storedName
 	}
 	if s.kind != s.memberKind() {

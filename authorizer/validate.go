@@ -205,7 +205,7 @@ func (v *validator) currentName(name tenantName) error {
 }
 
 func (r Role) check() error {
-	if !slices.Contains([]Role{RoleAdmin, RoleNode, RoleEditor, RoleReader}, r) {
+	if r.grants() == nil {
 		return fmt.Errorf("unknown role %q: use admin, node, editor or reader", r)
 	}
 	return nil
@@ -225,21 +225,4 @@ func (g Grant) check() error {
 		return at("path", fmt.Errorf("a path descends from a process group, and %s names none", resource))
 	}
 	return checkEach("path", g.Path, text.CheckName)
-}
-
-// plainAction accepts the spellings of NiFi's files and of its REST API.
-func plainAction(action nifi.Action) nifi.Action {
-	switch strings.ToLower(string(action)) {
-	case "r", "read":
-		return nifi.Read
-	case "w", "write":
-		return nifi.Write
-	}
-	return action
-}
-
-// onProcessGroup reports whether r is a process group or an aspect of one, such as its data.
-func onProcessGroup(r nifi.Resource) bool {
-	id := r.ComponentID()
-	return id != "" && strings.HasSuffix(strings.TrimSuffix(string(r), id), "/process-groups/")
 }

@@ -54,7 +54,7 @@ func (o offer) String() string {
 		count[change.Kind]++
 	}
 	line := fmt.Sprintf("%s: restores users: %d, groups: %d, memberships: %d, grants: %d", o.Name,
-		count[authorizer.CreateUser], count[authorizer.CreateGroup], count[authorizer.AddMember], count[authorizer.AddGrant])
+		count[authorizer.ChangeCreateUser], count[authorizer.ChangeCreateGroup], count[authorizer.ChangeAddMember], count[authorizer.ChangeAddGrant])
 	return strings.Join(append([]string{line}, o.Snapshot.Info().Gaps...), "; ")
 }
 

@@ -69,10 +69,6 @@ func (l *list) add(v values, m members) {
 	if _, taken := l.first[v[0]]; taken {
 		l.doc.fail(fmt.Errorf("another <%s> has the id %q", l.entries().name, v[0]))
 	}
-	l.append(v, m)
-}
-
-func (l *list) append(v values, m members) {
 	d := &draft{values: v}
 	for i := range l.entries().attributes {
 		l.doc.fail(l.entries().checkNew(i, v[i]))
@@ -116,22 +112,6 @@ func (l *list) remove(id string) {
 		}
 		delete(l.first, id)
 		delete(l.shadowed, id)
-	}
-}
-
-// replace makes records the list's only entries. If they are the entries that
-// were read, the text stays as it is.
-func replace[T any](l *list, records, read []T, equal func(a, b T) bool, fields func(T) (values, members)) {
-	l.first, l.added = nil, nil
-	l.index()
-	if slices.EqualFunc(records, read, equal) {
-		return
-	}
-	for i := range l.starts {
-		l.remove(l.idAt(i))
-	}
-	for _, record := range records {
-		l.append(fields(record))
 	}
 }
 

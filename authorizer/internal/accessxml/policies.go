@@ -1,7 +1,5 @@
 package accessxml
 
-import "slices"
-
 // Policy is a policy in authorizations.xml. Action is "R", "W" or NiFi
 // Registry's "D". Groups and Users hold the ids of its members.
 type Policy struct {
@@ -42,9 +40,6 @@ func (p *Policies) list() *list { return p.lists[0] }
 // Add adds a policy, whose id must be new.
 func (p *Policies) Add(policy Policy) { p.list().add(policy.fields()) }
 
-// Remove removes every policy with the id, if there is any.
-func (p *Policies) Remove(id string) { p.list().remove(id) }
-
 // AddUser lists a user in a policy, unless it is listed. The policy must exist.
 func (p *Policies) AddUser(policyID, userID string) { p.list().addMember(policyID, slotUsers, userID) }
 
@@ -63,17 +58,6 @@ func (p *Policies) RemoveGroup(policyID, groupID string) {
 	p.list().removeMember(policyID, slotGroups, groupID)
 }
 
-// ReplaceAll makes these the file's only entries, whatever was edited before.
-// Ids may repeat.
-func (p *Policies) ReplaceAll(policies []Policy) {
-	replace(p.list(), policies, p.Policies, Policy.equal, Policy.fields)
-}
-
 func (p Policy) fields() (values, members) {
 	return values{p.ID, p.Resource, p.Action}, members{slotGroups: p.Groups, slotUsers: p.Users}
-}
-
-func (p Policy) equal(other Policy) bool {
-	return p.ID == other.ID && p.Resource == other.Resource && p.Action == other.Action &&
-		slices.Equal(p.Groups, other.Groups) && slices.Equal(p.Users, other.Users)
 }

@@ -72,13 +72,22 @@ func TestEmptyFilesFillAsNiFiWouldFillThem(t *testing.T) {
 		"only groups": mustTenants(t, declaration+"<tenants>\n    <groups></groups>\n</tenants>\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			f.ReplaceAll(want.Users, want.Groups)
+			for _, user := range want.Users {
+				f.AddUser(user)
+			}
+			for _, group := range want.Groups {
+				f.AddGroup(group)
+			}
 			assertEqual(t, usersXML, written(t, f))
 		})
 	}
+	// The fixture repeats an id, which no edit can.
+	unique := swap(policiesXML, `"P" resource="/proxy"`, `"S" resource="/proxy"`)
 	p := NewPolicies()
-	p.ReplaceAll(mustPolicies(t, policiesXML).Policies)
-	assertEqual(t, policiesXML, written(t, p))
+	for _, policy := range mustPolicies(t, unique).Policies {
+		p.Add(policy)
+	}
+	assertEqual(t, unique, written(t, p))
 }
 
 func TestCommentsStayWithTheirLines(t *testing.T) {
@@ -114,17 +123,12 @@ func TestPolicyEdits(t *testing.T) {
 		{"P", "/proxy", "W", nil, nil},
 		{"R", "/tenants", "W", []string{"G"}, []string{"A"}},
 	}, mustPolicies(t, written(t, p)).Policies)
-
-	p.Remove("P")
-	assertEqual(t, 2, len(mustPolicies(t, written(t, p)).Policies))
 }
 
 func TestEditsThatCancelOutChangeNothing(t *testing.T) {
 	f := mustTenants(t, spellings()["comments"])
-	f.ReplaceAll(nil, nil)
-	assertEqual(t, true, f.Changed())
-	f.ReplaceAll(f.Users, f.Groups)
 	f.RemoveMember("G", "A")
+	assertEqual(t, true, f.Changed())
 	f.AddMember("G", "A")
 	f.AddMember("H", "B")
 	f.RemoveMember("H", "B")
@@ -144,7 +148,7 @@ func TestABadEditWritesNothing(t *testing.T) {
 		"not UTF-8":         func(f *Tenants) { f.AddGroup(Group{ID: "I", Name: "\xff"}) },
 		"not a character":   func(f *Tenants) { f.RenameGroup("G", "\uffff") },
 		"blank member":      func(f *Tenants) { f.AddMember("G", " ") },
-		"no id":             func(f *Tenants) { f.ReplaceAll([]User{{"", "a"}}, nil) },
+		"no id":             func(f *Tenants) { f.AddUser(User{"", "a"}) },
 		"taken id":          func(f *Tenants) { f.AddUser(User{"A", "a"}) },
 		"unknown group":     func(f *Tenants) { f.AddMember("absent", "A") },
 		"removed user":      func(f *Tenants) { f.RemoveUser("A"); f.RenameUser("A", "a") },

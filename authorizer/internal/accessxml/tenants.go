@@ -1,7 +1,5 @@
 package accessxml
 
-import "slices"
-
 // The slots of <tenants> and of <policy>.
 const (
 	slotGroups = iota
@@ -81,17 +79,6 @@ func (t *Tenants) RemoveMember(groupID, userID string) {
 	t.lists[slotGroups].removeMember(groupID, 0, userID)
 }
 
-// ReplaceAll makes these the file's only entries, whatever was edited before.
-// Ids may repeat.
-func (t *Tenants) ReplaceAll(users []User, groups []Group) {
-	replace(t.lists[slotUsers], users, t.Users, func(a, b User) bool { return a == b }, User.fields)
-	replace(t.lists[slotGroups], groups, t.Groups, Group.equal, Group.fields)
-}
-
 func (u User) fields() (values, members) { return values{u.ID, u.Identity}, members{} }
 
 func (g Group) fields() (values, members) { return values{g.ID, g.Name}, members{g.Users} }
-
-func (g Group) equal(other Group) bool {
-	return g.ID == other.ID && g.Name == other.Name && slices.Equal(g.Users, other.Users)
-}

@@ -35,7 +35,7 @@ type Home struct {
 	// version is known, from the properties, or not even that.
 	Version nifi.Version
 
-	IdentityMappings, GroupMappings []nifi.IdentityMapping
+	IdentityMappings []nifi.IdentityMapping
 
 	// OtherProviders names the sources of tenants besides UsersFile, such as LDAP.
 	OtherProviders []string
@@ -63,7 +63,7 @@ func Open(dir string) (*Home, error) {
 	h.FlowFile = h.path(props.flowFile())
 	h.RestoreDir = h.path(props["nifi.restore.directory"])
 	h.databaseDir = h.path(props.get("nifi.database.directory", "database_repository"))
-	h.IdentityMappings, h.GroupMappings = props.mappings("identity"), props.mappings("group")
+	h.IdentityMappings = props.identityMappings()
 	if h.Version, h.exactVersion = installedVersion(filepath.Join(h.Dir, "lib")); !h.exactVersion {
 		h.Version.Major = props.majorVersion()
 	}

@@ -97,7 +97,6 @@ nifi.security.group.mapping.value.any=$1
 		FlowFile: filepath.Join(dir, "data", "flow.json.gz"), RestoreDir: filepath.Join(dir, "restore"),
 		Version:          nifi.Version{Major: 2, Minor: 6},
 		IdentityMappings: []nifi.IdentityMapping{{Key: "dn", Pattern: "^CN=(.*?), OU=.*$", Value: "$1", Transform: "LOWER"}},
-		GroupMappings:    []nifi.IdentityMapping{{Key: "any", Pattern: "^(.*)$", Value: "$1", Transform: "NONE"}},
 		OtherProviders:   []string{"second", "ldap"},
 		InitialUsers:     []string{"admin", "R&D"}, InitialGroups: []string{"ops"}, Nodes: []string{"n1"},
 		Admin: "admin", AdminGroup: "ops", NodeGroup: "CN=nodes, OU=NIFI",

@@ -79,10 +79,9 @@ func (s settings) majorVersion() int {
 	return 0
 }
 
-// mappings returns the "identity" or "group" mappings in NiFi's order, without
-// those that NiFi skips.
-func (s settings) mappings(kind string) (mappings []nifi.IdentityMapping) {
-	prefix := "nifi.security." + kind + ".mapping."
+// identityMappings returns the mappings in NiFi's order, without those that NiFi skips.
+func (s settings) identityMappings() (mappings []nifi.IdentityMapping) {
+	const prefix = "nifi.security.identity.mapping."
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		key, ok := strings.CutPrefix(name, prefix+"pattern.")
 		if !ok {

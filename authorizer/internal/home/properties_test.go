@@ -40,7 +40,7 @@ func TestMappingsAreThoseThatNiFiUses(t *testing.T) {
 	assertEqual(t, []nifi.IdentityMapping{
 		{Key: "10", Pattern: "c", Value: "d", Transform: "UPPER"},
 		{Key: "9", Pattern: "a", Value: "b", Transform: "NONE"},
-	}, props.mappings("identity"))
+	}, props.identityMappings())
 }
 
 func FuzzProperties(f *testing.F) {

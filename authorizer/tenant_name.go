@@ -1,11 +1,8 @@
 package authorizer
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
-
-	"github.com/nifikit/nifikit/nifi"
 )
 
 // tenantName names a user or a group. The two may share a name.
@@ -39,15 +36,3 @@ func (n tenantName) compare(other tenantName) int {
 	}
 	return -1
 }
-
-// policyKey names a policy: NiFi allows one for each resource and action.
-type policyKey struct {
-	resource nifi.Resource
-	action   nifi.Action
-}
-
-func (k policyKey) compare(other policyKey) int {
-	return cmp.Or(cmp.Compare(k.resource, other.resource), cmp.Compare(k.action, other.action))
-}
-
-func (k policyKey) String() string { return string(k.action) + " " + string(k.resource) }
