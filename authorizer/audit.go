@@ -77,8 +77,8 @@ type AuditOptions struct {
 }
 
 // Audit returns what is wrong or risky in a store, errors first. It writes
-// nothing, and may read files while NiFi runs. A file that cannot be parsed is
-// a finding, not an error.
+// nothing, and may read files while NiFi runs. A users or authorizations file
+// that cannot be parsed is a finding, not an error.
 func Audit(ctx context.Context, store *Store, opts AuditOptions) ([]Finding, error) {
 	v, err := store.openEvenDamaged(ctx, forReading)
 	if err != nil {
@@ -122,7 +122,7 @@ func (a *auditor) checkFiles(v *fileView) bool {
 			a.flag(FindingDamaged, SeverityError, "stop NiFi, and mend the file or restore a snapshot or backup over it", "%v", stored.damage)
 		}
 		if stored.differsFromTwin() {
-			a.flag(FindingDamaged, SeverityError, "delete the copy, which NiFi then makes anew",
+			a.flag(FindingDamaged, SeverityError, "see which of the two is right, and copy it over the other",
 				"%s differs from its copy %s, so NiFi does not start", stored.file.Path, stored.twin.Path)
 		}
 	}

@@ -97,8 +97,12 @@ func (d *decoder) mapping(node *yaml.Node, out reflect.Value, depth int) error {
 		}
 		seen |= 1 << field
 		out.Field(field).SetZero()
+		splits := d.splits
 		if err := d.decode(pair[1], out.Field(field), depth+1); err != nil {
 			return err
+		}
+		if key.Value == "path" { // process groups have no distinguished names
+			d.splits = splits
 		}
 	}
 	return nil

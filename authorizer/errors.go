@@ -17,8 +17,9 @@ var (
 	// ErrRunning means that NiFi is running on the files. It would ignore an
 	// edit and later overwrite it, so nothing was written.
 	ErrRunning = home.ErrRunning
-	// ErrDamaged means that a file cannot be parsed, or that NiFi would not
-	// start from it. Such a file is never taken for empty.
+	// ErrDamaged means that a users file, an authorizations file or a snapshot
+	// cannot be parsed, or that NiFi would not start from it. Such a file is
+	// never taken for empty.
 	ErrDamaged = errors.New("damaged file")
 	// ErrNotWiped means that a snapshot was not restored, because the store
 	// is intact and the snapshot could revive access that was revoked.

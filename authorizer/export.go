@@ -54,8 +54,8 @@ func (p *planner) export() Spec {
 // exportTenants leaves out external tenants that nothing here refers to.
 func (p *planner) exportTenants(spec *Spec, grants map[*tenant][]Grant) {
 	choice := func(t *tenant) *bool {
-		if t.external {
-			return new(true)
+		if t.external || len(p.directories) > 0 {
+			return new(t.external)
 		}
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/nifikit/nifikit/authorizer"
+	"github.com/nifikit/nifikit/internal/testhome"
 	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )
@@ -58,4 +59,24 @@ func TestExportSaysWhatIsNotPortable(t *testing.T) {
 	if last := spec.Users[len(spec.Users)-1]; last.Identity != "dana" || !*last.External || strings.Contains(fmt.Sprint(spec), "eve") {
 		t.Errorf("want only the external user that has a grant, got %+v", spec.Users)
 	}
+}
+
+func TestAnExportAppliesWhereASpecMustBeExplicit(t *testing.T) {
+	t.Parallel()
+	// Beside LDAP a new tenant must say where it lives, and this path looks like a split name.
+	besideLDAP := func() *world {
+		w := bareHome(t, testhome.Config{Admin: "CN=admin", LDAP: true})
+		w.home.WriteFlow(nifi.ProcessGroupTree{ID: "r", Children: []nifi.ProcessGroupTree{
+			{ID: "e", Name: "env=prod", Children: []nifi.ProcessGroupTree{{ID: "t", Name: "team=a"}}},
+		}})
+		return w
+	}
+	source, target := besideLDAP(), besideLDAP()
+	source.apply(`users: [{identity: robot, external: false, grants: [{resource: /process-groups/t, action: read}]}]`)
+	spec, _, err := authorizer.Export(t.Context(), source.store)
+	if err != nil {
+		t.Fatal(err)
+	}
+	target.apply(string(must(yaml.Marshal(spec))(t)))
+	target.wantSameAccess(source.access())
 }

@@ -21,7 +21,12 @@ import (
 //
 // Unlike [OpenFiles], it resolves "root" and paths from the flow file, writes
 // NiFi's own seed into a file that has no entries, keeps the copies in a
-// restore directory equal, and refuses to write while NiFi runs there.
+// restore directory equal, and refuses to write while NiFi runs there. A copy
+// stands in for a file without entries; any other that differs is replaced,
+// and kept as a backup.
+//
+// A configuration or a flow that cannot be used is an error that wraps
+// [nifi.ErrInvalid]. The configuration is read once, and the rest at each call.
 func OpenHome(dir string) (*Store, error) {
 	h, err := home.Open(dir)
 	if err != nil {
@@ -64,6 +69,7 @@ type fileView struct {
 // A storedFile is one of the two files, with its twin in NiFi's restore directory.
 type storedFile struct {
 	file, twin *safefile.File // nil if NiFi keeps none
+	source     *safefile.File // the one that was parsed, or nil if neither exists
 	damage     error
 	discarded  bool // its content is to be replaced, whatever it is
 }
@@ -132,32 +138,29 @@ func (s *fileStore) read(path string) (stored storedFile, err error) {
 	return stored, err
 }
 
-// source returns the file that NiFi would read, or nil. The twin stands in for a missing one.
-func (f *storedFile) source() *safefile.File {
-	for _, file := range []*safefile.File{f.file, f.twin} {
-		if file != nil && file.Exists {
-			return file
-		}
-	}
-	return nil
-}
-
 // differsFromTwin reports a difference with which NiFi does not start. It
 // makes a missing file empty before it compares the two.
 func (f *storedFile) differsFromTwin() bool {
 	return f.twin != nil && f.twin.Exists && !bytes.Equal(f.file.Data, f.twin.Data)
 }
 
-// parseStored returns an empty document for a missing file, and for a damaged one, which it marks.
-func parseStored[D any](f *storedFile, parse func(string, []byte) (D, error), empty func() D) D {
-	source := f.source()
-	if source == nil {
-		return empty()
-	}
-	document, err := parse(source.Path, source.Data)
-	if err != nil {
-		f.damage = fmt.Errorf("%w: %w", ErrDamaged, err)
-		return empty()
+// parseStored returns an empty document for a missing file, and for a damaged
+// one, which it marks. The twin stands in for a file that is missing, or as
+// empty as NiFi makes a missing one.
+func parseStored[D interface{ HasEntries() bool }](f *storedFile, parse func(string, []byte) (D, error), empty func() D) D {
+	document := empty()
+	for _, file := range []*safefile.File{f.file, f.twin} {
+		if file == nil || !file.Exists || document.HasEntries() {
+			continue
+		}
+		parsed, err := parse(file.Path, file.Data)
+		if err != nil {
+			f.source, f.damage = file, fmt.Errorf("%w: %w", ErrDamaged, err)
+			return empty()
+		}
+		if f.source == nil || parsed.HasEntries() {
+			f.source, document = file, parsed
+		}
 	}
 	return document
 }

@@ -101,18 +101,27 @@ func (v *fileView) sequence(writes []fileWrite) (changes []safefile.Change, fini
 	}
 	for _, write := range writes {
 		f := write.stored
-		if last[f] == nil && f.twin != nil && f.twin.Exists && f.file.Exists {
-			add(safefile.Change{File: f.twin}, nil)
+		if last[f] == nil && f.twin != nil && f.twin.Exists && f.source != f.twin {
+			add(f.changeTwin(nil), nil)
 		}
 		add(safefile.Change{File: f.file, Content: write.content, Backups: safefile.DefaultBackups}, write.steps)
 		last[f] = write.content
 	}
 	for _, f := range []*storedFile{&v.usersFile, &v.policiesFile} {
 		if f.twin != nil && last[f] != nil {
-			add(safefile.Change{File: f.twin, Content: last[f]}, nil)
+			add(f.changeTwin(last[f]), nil)
 		}
 	}
 	return changes, finishes
+}
+
+// changeTwin keeps a backup of a twin that holds what its file does not.
+func (f *storedFile) changeTwin(content io.WriterTo) safefile.Change {
+	change := safefile.Change{File: f.twin, Content: content}
+	if f.differsFromTwin() {
+		change.Backups = safefile.DefaultBackups
+	}
+	return change
 }
 
 func markWritten(steps []step) {
@@ -132,7 +141,7 @@ func (f frozen) WriteTo(w io.Writer) (int64, error) { return bytes.NewReader(f).
 func (v *fileView) prepare(p *planner, s stages) (writes []fileWrite, err error) {
 	// Were policies that are only NiFi's seed left beside restored users, a
 	// restore that stopped there would not be seen as unfinished.
-	if v.policiesFile.discarded && v.usersFile.discarded && v.policiesFile.source() != nil {
+	if v.policiesFile.discarded && v.usersFile.discarded && v.policiesFile.source != nil {
 		writes = append(writes, fileWrite{&v.policiesFile, accessxml.NewPolicies(), nil})
 	}
 	v.editTenants(s.early)

@@ -192,3 +192,60 @@ func TestOpenFilesNeedsTwoPaths(t *testing.T) {
 		wantError(t, err, nifi.ErrInvalid)
 	}
 }
+
+func TestBesideLDAPARenameMustChooseToo(t *testing.T) {
+	t.Parallel()
+	w := bareHome(t, testhome.Config{Admin: "CN=admin", LDAP: true})
+	w.apply(`users: [{identity: CN=dana, external: false}]`)
+	_, err := w.reconcile(`users: [{identity: dana, renamedFrom: CN=dana}]`)
+	wantError(t, err, authorizer.ErrInvalidSpec, `user "dana"`, "may be in ldap")
+	w.wantPlan(`users: [{identity: dana, renamedFrom: CN=dana, external: false}]`, `~ user "dana", renamed from "CN=dana"`)
+}
+
+func TestBesideLDAPAnUnseenTenantIsNotTakenForRemoved(t *testing.T) {
+	t.Parallel()
+	const dana = `{identity: dana, external: true, id: d}`
+	const removals = `remove: {members: [{group: team, users: [dana]}], grants: [{group: data-eng, resource: /flow, action: read}]}`
+	w := bareHome(t, testhome.Config{Admin: "CN=admin", LDAP: true})
+	w.apply("version: 1")
+	w.wantPlan(removals, "no changes")
+	w.apply(`{users: [` + dana + `], groups: [{name: team, external: false, members: [dana]}, {name: data-eng, external: true, id: g, roles: [reader]}]}`)
+	w.wantPlan(removals, `
+		no changes
+		deferred: group "data-eng": nothing is taken from it, but it may be in ldap…
+		deferred: user "dana": nothing is taken from it…`)
+	w.wantPlan("users: ["+dana+"]\ngroups: [{name: data-eng, external: true, id: g}]\n"+removals, `
+		- user "dana" in group "team"
+		- group "data-eng" may read /flow`)
+}
+
+func TestTheRestoreDirectoryLosesNothing(t *testing.T) {
+	t.Parallel()
+	const twin = "../restore/users.xml"
+	for name, tt := range map[string]struct {
+		users string
+		kept  bool
+	}{
+		"the file is missing":          {"", true},
+		"a failed start made it empty": {"<tenants/>", true},
+		"it has other entries":         {`<tenants><users><user identifier="` + adminID + `" identity="CN=admin"/></users></tenants>`, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := bareHome(t, testhome.Config{Admin: "CN=admin", Properties: []string{"nifi.restore.directory=./restore"}})
+			w.apply(teamSpec)
+			good := w.home.Read(usersFile)
+			w.home.Write(twin, good)
+			if w.home.Remove(usersFile); tt.users != "" {
+				w.home.Write(usersFile, tt.users)
+			}
+			w.apply(`users: [{identity: dave}]`)
+			if now := w.home.Read(usersFile); now != w.home.Read(twin) || strings.Contains(now, "carol") != tt.kept {
+				t.Errorf("the file is\n%s\nand its copy\n%s", now, w.home.Read(twin))
+			}
+			if !tt.kept {
+				w.wantBackup(twin, good)
+			}
+		})
+	}
+}

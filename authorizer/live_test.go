@@ -1,6 +1,7 @@
 package authorizer_test
 
 import (
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
@@ -254,6 +255,8 @@ func TestAStoreThatIsNotOpen(t *testing.T) {
 	t.Parallel()
 	for _, store := range []*authorizer.Store{nil, {}, authorizer.Live(nil)} {
 		_, err := authorizer.Reconcile(t.Context(), store, authorizer.Spec{}, authorizer.Options{})
+		wantError(t, err, nil, "not open")
+		_, err = store.Identity(t.Context(), new(x509.Certificate))
 		wantError(t, err, nil, "not open")
 	}
 }

@@ -37,14 +37,16 @@ func (p *planner) merge(source *model, parts halves, oldRoot string) {
 // counterpart returns the tenant that t is here, creating it if allowed, or nil.
 func (p *planner) counterpart(t *tenant, create bool) *tenant {
 	kind := p.kind(t.group)
-	if own := p.find(t.tenantName); own != nil {
-		return own
-	}
-	// The same id under another name has been renamed since.
-	if own := kind.byID[t.id]; own != nil && !own.dangling() {
-		return own
-	}
+	namesake, holder := p.find(t.tenantName), kind.byID[t.id]
+	taken := holder != nil && !holder.dangling()
 	switch {
+	// An id outlives a rename, unless it was derived anew from its holder's name.
+	case taken && !holder.created && !holder.hasDerivedID():
+		return holder
+	case namesake != nil:
+		return namesake
+	case taken && (holder.created || !t.isOwn() || p.fixedTenants):
+		return holder
 	case t.dangling() && p.isLive():
 		return nil
 	case t.dangling():
@@ -55,6 +57,8 @@ func (p *planner) counterpart(t *tenant, create bool) *tenant {
 		return nil
 	case p.isLive():
 		return p.create(t.tenantName, "")
+	case taken:
+		return p.create(t.tenantName, freeID(t.name, func(id string) bool { return p.idInUse(id) || kind.byID[id] != nil }))
 	}
 	return p.create(t.tenantName, t.id)
 }

@@ -5,12 +5,15 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
-// appendFolded appends what is left of a name without case and spacing.
+// appendFolded appends what is left of a name without case and spacing,
+// and with its accents in one of the forms that look alike.
 func appendFolded(buffer []byte, name tenantName) []byte {
 	buffer = append(buffer, name.kind()[0])
-	for _, r := range name.name {
+	for _, r := range norm.NFC.String(name.name) {
 		if !unicode.IsSpace(r) {
 			buffer = utf8.AppendRune(buffer, unicode.ToLower(r))
 		}

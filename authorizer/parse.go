@@ -111,6 +111,9 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 // first line, for control characters and for unknown anchors.
 func yamlError(data []byte, err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.HasSuffix(message, "cannot start any token") {
+		message += ": indent with spaces, not tabs, and quote text that starts with @, ` or %"
+	}
 	offset := 0
 	switch anchor, unknown := strings.CutPrefix(message, "unknown anchor '"); {
 	case strings.HasPrefix(message, "line "):

@@ -86,6 +86,7 @@ func badSpecs() map[string]string {
 		"version: one":                   "line 1: expected a whole number",
 		"version: 1\n---\nversion: 1":    "line 2: a second document",
 		"version: 1\nversion: 1":         `line 2: the key "version" is given twice`,
+		"users:\n\t- identity: a":        "line 2: found character that cannot start any token: indent with spaces",
 		"a: b: c":                        "line 1",
 		"\nusers: *missing":              "line 2: unknown anchor",
 		"\n\nusers: \x01":                "line 3: control characters",

@@ -1,6 +1,40 @@
 package authorizer
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
+
+// noteIdleRemovals points out removals that find nobody of their name, where
+// that may leave in place the access that they were meant to end.
+func (p *planner) noteIdleRemovals(removals *Removals) {
+	absent := map[string][]tenantName{}
+	removals.mentions(func(name tenantName) {
+		if p.find(name) == nil {
+			folded := string(appendFolded(nil, name))
+			absent[folded] = append(absent[folded], name)
+		}
+	})
+	if len(absent) == 0 {
+		return
+	}
+	unseen := map[string]bool{} // the kinds of tenant of which a directory may have one with access
+	for t := range p.tenants {
+		if t.dangling() {
+			unseen[t.kind()] = len(p.directories) > 0
+		} else if !t.named && !t.deleted {
+			for _, name := range absent[string(appendFolded(nil, t.tenantName))] {
+				p.warn(name.String(), "it does not exist, so nothing is taken from it, but there is %s", t)
+			}
+		}
+	}
+	removals.mentions(func(name tenantName) {
+		if unseen[name.kind()] && p.find(name) == nil {
+			p.postpone(name.String(), "nothing is taken from it, but it may be in %s, whose names files do not show: declare it external with its id, or reconcile the live cluster",
+				strings.Join(p.directories, " or "))
+		}
+	})
+}
 
 // warnOfRemainingCopies names the policies below a revoked one that still hold the tenant.
 func (pp *policyPlanner) warnOfRemainingCopies() {

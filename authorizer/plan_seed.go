@@ -55,30 +55,3 @@ func (s *seed) holders() (names []tenantName) {
 	}
 	return slices.Compact(names)
 }
-
-// accountsFor reports whether the spec declares, renames or removes a tenant.
-func (s *Spec) accountsFor(name tenantName) bool {
-	for d := range s.declarations {
-		if d.tenantName == name || d.called(d.renamedFrom) == name {
-			return true
-		}
-	}
-	return s.removes(name)
-}
-
-func (s *Spec) removes(name tenantName) bool {
-	if name.group {
-		return slices.Contains(s.Remove.Groups, name.name)
-	}
-	return slices.Contains(s.Remove.Users, name.name)
-}
-
-// newName returns the name that a tenant has after the spec's renames.
-func (s *Spec) newName(name tenantName) tenantName {
-	for d := range s.declarations {
-		if d.called(d.renamedFrom) == name {
-			return d.tenantName
-		}
-	}
-	return name
-}

@@ -19,6 +19,11 @@ func (p *planner) planTenants(spec *Spec) error {
 			missing = append(missing, d)
 			continue
 		}
+		if t.renamed() {
+			if err := p.checkNewName(d); err != nil {
+				return err
+			}
+		}
 		t.named, t.exact = true, d.exactGrants
 		t.external = t.external || d.isExternal()
 		if d.id != "" && d.id != t.id && !p.isLive() {
@@ -74,7 +79,7 @@ func (p *planner) addMissing(spec *Spec, missing []declaration) error {
 	for _, d := range missing {
 		t, err := p.add(d, &heirs)
 		if err != nil {
-			return fmt.Errorf("%w: %s: %w", ErrInvalidSpec, d.tenantName, err)
+			return err
 		}
 		if t != nil {
 			t.named, t.exact = true, d.exactGrants
@@ -89,16 +94,16 @@ func (p *planner) add(d declaration, heirs *heirs) (*tenant, error) {
 		return nil, nil
 	}
 	if owner := p.kind(d.group).byID[d.id]; owner != nil && !owner.dangling() && !p.isLive() {
-		return nil, fmt.Errorf("its id %q belongs to %s: give another id, or say renamedFrom", d.id, owner)
+		return nil, fmt.Errorf("%w: %s: its id %q belongs to %s: give another id, or say renamedFrom", ErrInvalidSpec, d.tenantName, d.id, owner)
+	}
+	if err := p.checkNewName(d); err != nil {
+		return nil, err
 	}
 	switch {
 	case d.isExternal() || p.fixedTenants:
 		return p.adoptExternal(d), nil
 	case p.isLive():
 		return p.create(d.tenantName, ""), nil
-	case len(p.directories) > 0 && d.external == nil && !slices.Contains(p.seed.tenants, d.tenantName):
-		return nil, fmt.Errorf(`it is not in the users file, but may be in %s, and a duplicate would lock it out: say "external: true" if it is, or "external: false" to create it`,
-			strings.Join(p.directories, " or "))
 	case d.id != "":
 		if p.kind(d.group).byID[d.id] != nil {
 			p.warn(d.String(), "it takes over all memberships and grants of the dangling id %q", d.id)
@@ -106,6 +111,15 @@ func (p *planner) add(d declaration, heirs *heirs) (*tenant, error) {
 		return p.create(d.tenantName, d.id), nil
 	}
 	return p.create(d.tenantName, heirs.idFor(d)), nil
+}
+
+// checkNewName refuses to guess whether another provider has a name that the users file lacks.
+func (p *planner) checkNewName(d declaration) error {
+	if len(p.directories) == 0 || p.fixedTenants || d.external != nil || slices.Contains(p.seed.tenants, d.tenantName) {
+		return nil
+	}
+	return fmt.Errorf(`%w: %s: it is not in the users file, but may be in %s, and a duplicate would lock it out: say "external: true" if it is, or "external: false" if not`,
+		ErrInvalidSpec, d.tenantName, strings.Join(p.directories, " or "))
 }
 
 // isShadowed blocks work on an entry that NiFi ignores.

@@ -76,22 +76,6 @@ func (p *planner) planPolicies(strict bool) func(*Spec) error {
 	}
 }
 
-// allGrants yields a tenant's own grants and the fixed grants of its roles.
-func (d *declaration) allGrants(yield func(Grant) bool) {
-	for _, grant := range d.grants {
-		if !yield(grant) {
-			return
-		}
-	}
-	for _, role := range d.roles {
-		for _, grant := range role.grants() {
-			if !yield(grant) {
-				return
-			}
-		}
-	}
-}
-
 // collect expands the spec into wishes.
 func (pp *policyPlanner) collect(spec *Spec) {
 	for _, grant := range spec.Exclusive {

@@ -44,6 +44,7 @@ func (p *planner) planSpec(spec *Spec, opts Options) error {
 			return err
 		}
 	}
+	p.noteIdleRemovals(&spec.Remove)
 	return p.guard(opts.AllowLockOut)
 }
 
@@ -81,44 +82,6 @@ func (p *planner) askAboutFlow(spec *Spec) {
 			_, _ = p.resolve(grant)
 		}
 	}
-}
-
-// mentions calls visit with every name in the spec, some more than once.
-func (s *Spec) mentions(visit func(tenantName)) {
-	users := func(identities []string) {
-		for _, identity := range identities {
-			visit(userName(identity))
-		}
-	}
-	for d := range s.declarations {
-		visit(d.tenantName)
-		if d.renamedFrom != "" {
-			visit(d.called(d.renamedFrom))
-		}
-	}
-	for _, group := range s.Groups {
-		users(group.Members)
-	}
-	users(s.Remove.Users)
-	for _, name := range s.Remove.Groups {
-		visit(groupName(name))
-	}
-	for _, membership := range s.Remove.Members {
-		visit(groupName(membership.Group))
-		users(membership.Users)
-	}
-	for _, revocation := range s.Remove.Grants {
-		visit(revocation.tenant())
-	}
-}
-
-func (s *Spec) hasNodes() bool {
-	for d := range s.declarations {
-		if slices.Contains(d.roles, RoleNode) {
-			return true
-		}
-	}
-	return false
 }
 
 func (p *planner) postpone(subject, format string, args ...any) {

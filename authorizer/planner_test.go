@@ -83,6 +83,17 @@ groups: [{name: ops, grants: [{resource: /flow, action: read}]}]`, plan: `
 			+ user "CN=a, OU=b"
 			+ user "cn=A,OU=b"
 			warning: user "CN=a, OU=b": it differs from user "cn=A,OU=b" only in case or spacing…`},
+		"an accent may be one character or two": {spec: `users: [{identity: "Zo\u00eb"}, {identity: "Zoe\u0308"}]`, plan: `
+			+ user "Zo…
+			+ user "Zo…
+			warning: user "Zo…`},
+		"a removal that narrowly misses warns": {given: teamSpec, spec: `
+users: [{identity: carol}]
+remove: {users: [Alice, Carol], members: [{group: team, users: [BOB]}], grants: [{group: Team, resource: /flow, action: read}]}`, plan: `
+			no changes
+			warning: group "Team": it does not exist, so nothing is taken from it, but there is group "team"
+			warning: user "Alice": it does not exist…
+			warning: user "BOB": it does not exist…`},
 		"an unseen external tenant is deferred": {spec: `
 users: [{identity: dana, external: true}, {identity: bob}]
 groups: [{name: team, members: [bob, dana]}, {name: data-eng, external: true, roles: [reader]}]`, plan: `

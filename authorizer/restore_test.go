@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -172,10 +173,43 @@ func TestADamagedFileIsReplacedOnlyOnRequest(t *testing.T) {
 	wantError(t, err, authorizer.ErrDamaged, usersFile)
 	must(w.restore(snapshot, authorizer.RestoreOptions{ReplaceDamaged: true}))(t)
 	w.wantSameAccess(want)
-	backups := must(filepath.Glob(w.home.Path(usersFile + ".*")))(t)
-	if !slices.ContainsFunc(backups, func(path string) bool { return w.home.Read(filepath.Base(path)) == torn }) {
-		t.Errorf("the damaged file is not among %q", backups)
+	w.wantBackup(usersFile, torn)
+}
+
+func (w *world) wantBackup(file, content string) {
+	w.Helper()
+	backups := must(filepath.Glob(w.home.Path(file + ".*")))(w)
+	if !slices.ContainsFunc(backups, func(path string) bool { return string(must(os.ReadFile(path))(w)) == content }) {
+		w.Errorf("the old content of %s is not among %q", file, backups)
 	}
+}
+
+func TestRestoreGivesNobodyAnothersAccess(t *testing.T) {
+	t.Parallel()
+	const rename = `users: [{identity: alicia, renamedFrom: alice}]`
+	t.Run("a name is reused", func(t *testing.T) {
+		t.Parallel()
+		w := homeWorld(t)
+		w.apply(teamSpec)
+		snapshot := w.snapshot()
+		w.apply(rename)
+		w.apply(`users: [{identity: alice}]`)
+		w.home.Remove(policiesFile)
+		must(w.restore(snapshot, authorizer.RestoreOptions{}))(t)
+		w.wantAccess("alicia may read /counters", "alice cannot read /counters")
+	})
+	t.Run("an id is derived again", func(t *testing.T) {
+		t.Parallel()
+		w := homeWorld(t)
+		w.apply(teamSpec)
+		w.apply(rename)
+		snapshot := w.snapshot()
+		w.reseed(usersFile, policiesFile)
+		w.apply(`users: [{identity: alice}, {identity: robot, id: made-over-rest}]`)
+		must(w.restore(snapshot, authorizer.RestoreOptions{Force: true}))(t)
+		w.wantAccess("alicia may read /counters", "alicia may read /flow", "alice cannot read /counters", "alice cannot read /flow")
+		w.wantText(must(w.restore(snapshot, authorizer.RestoreOptions{Force: true}))(t).String(), "no changes")
+	})
 }
 
 func TestRestoreOverREST(t *testing.T) {

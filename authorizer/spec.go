@@ -33,7 +33,7 @@ type User struct {
 	RenamedFrom string `json:"renamedFrom,omitempty" yaml:"renamedFrom,omitempty"`
 	// External is true for a user that lives in LDAP or the like: it is
 	// granted to, but never created or edited. Unset means false, except in
-	// files beside such a provider, where a new user must say which it is.
+	// files beside such a provider, where a new name must say which it is.
 	External *bool `json:"external,omitempty" yaml:"external,omitempty"`
 	// Roles are named sets of grants.
 	Roles []Role `json:"roles,omitempty" yaml:"roles,omitempty"`
@@ -113,49 +113,4 @@ type Revocation struct {
 	Path []string `json:"path,omitempty" yaml:"path,omitempty,flow"`
 	// Action is read or write.
 	Action nifi.Action `json:"action" yaml:"action"`
-}
-
-func (r Revocation) grant() Grant {
-	return Grant{Resource: r.Resource, Path: r.Path, Action: r.Action}
-}
-
-// declaration is what a User and a Group have in common.
-type declaration struct {
-	tenantName
-	id, renamedFrom string
-	external        *bool
-	roles           []Role
-	grants          []Grant
-	exactGrants     bool
-}
-
-func (u *User) declaration() declaration {
-	return declaration{userName(u.Identity), u.ID, u.RenamedFrom, u.External, u.Roles, u.Grants, u.ExactGrants}
-}
-
-func (g *Group) declaration() declaration {
-	return declaration{groupName(g.Name), g.ID, g.RenamedFrom, g.External, g.Roles, g.Grants, g.ExactGrants}
-}
-
-func (d *declaration) isExternal() bool { return d.external != nil && *d.external }
-
-// declarations yields every user and then every group of the spec.
-func (s *Spec) declarations(yield func(declaration) bool) {
-	for i := range s.Users {
-		if !yield(s.Users[i].declaration()) {
-			return
-		}
-	}
-	for i := range s.Groups {
-		if !yield(s.Groups[i].declaration()) {
-			return
-		}
-	}
-}
-
-func (r Revocation) tenant() tenantName {
-	if r.Group != "" {
-		return groupName(r.Group)
-	}
-	return userName(r.User)
 }

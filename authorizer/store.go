@@ -61,8 +61,10 @@ func (s *Store) openEvenDamaged(ctx context.Context, why purpose) (view, error) 
 	case s != nil && s.files != nil:
 		return s.files.open(ctx, why)
 	}
-	return nil, errors.New("the store is not open: use OpenHome, OpenFiles, or Live with a client")
+	return nil, errNotOpen
 }
+
+var errNotOpen = errors.New("the store is not open: use OpenHome, OpenFiles, or Live with a client")
 
 // decide repeats a decision until the view has answered all its questions.
 func decide(ctx context.Context, v view, decision func(*planner) error) (*planner, error) {
@@ -93,12 +95,15 @@ func (s *Store) inspect(ctx context.Context, decision func(*planner) error) (*pl
 func (s *Store) Identity(ctx context.Context, cert *x509.Certificate) (string, error) {
 	version := nifi.Version{Major: 2}
 	var mappings []nifi.IdentityMapping
-	if s.client != nil {
+	switch {
+	case s == nil || s.client == nil && s.files == nil:
+		return "", errNotOpen
+	case s.client != nil:
 		var err error
 		if version, err = s.client.Version(ctx); err != nil {
 			return "", fmt.Errorf("name a certificate: %w", err)
 		}
-	} else if s.files != nil && s.files.home != nil {
+	case s.files.home != nil:
 		mappings = s.files.home.IdentityMappings
 		if s.files.home.Version.Major != 0 {
 			version = s.files.home.Version

@@ -40,6 +40,8 @@ func lostHalves(s *state, earlier *model, test seedTest) (lost halves) {
 
 func (t *tenant) isOwn() bool { return !t.dangling() && !t.external }
 
+func (t *tenant) hasDerivedID() bool { return t.id == accessxml.DerivedID(t.name) }
+
 func (m *model) hasOwnTenants() bool {
 	return slices.ContainsFunc(m.users.all, (*tenant).isOwn) || slices.ContainsFunc(m.groups.all, (*tenant).isOwn)
 }
@@ -48,7 +50,7 @@ func (m *model) hasOwnTenants() bool {
 // group more members than the one administrator that NiFi may add.
 func (m *model) tenantsLookSeeded() bool {
 	for t := range m.tenants {
-		if t.isOwn() && (t.id != accessxml.DerivedID(t.name) || t.group && len(t.members.stored) > 1) {
+		if t.isOwn() && (!t.hasDerivedID() || t.group && len(t.members.stored) > 1) {
 			return false
 		}
 	}

@@ -73,10 +73,12 @@ func explain(ctx context.Context, store *authorizer.Store, permission authorizer
 	if errors.Is(err, nifi.ErrInvalid) && !errors.Is(err, authorizer.ErrDamaged) {
 		err = cli.Exit(cli.ExitUsage, err)
 	}
-	if identity == "" {
+	if identity == "" || err != nil {
 		return access, "nobody", err
 	}
-	return slices.DeleteFunc(access, func(a authorizer.Access) bool { return a.User != identity }), "denied", err
+	// WhatCan maps the identity as NiFi does, and fails on a mistyped one.
+	held, err := authorizer.WhatCan(ctx, store, identity)
+	return slices.DeleteFunc(access, func(a authorizer.Access) bool { return len(held) == 0 || a.User != held[0].User }), "denied", err
 }
 
 func appendTo(list *[]string) func(string) error {

@@ -17,6 +17,9 @@ func TestREADME(t *testing.T) {
 	site.Apply(site.Files, "users: [{identity: n1}]")
 	site.RunREADME("audit")
 
+	site.Run("-home /opt/nifi -resource /flow -action read -identity CN=admin", cli.ExitDone, `user "admin" may read /flow`)
+	site.Run("$CONNECTION -resource /flow -action read -identity alcie", cli.ExitFailed, "not found")
+	site.Run("$CONNECTION -resource /flow -action read -identity Alice", cli.ExitDone, "denied")
 	site.Run("$CONNECTION -check", cli.ExitDone, "warning")
 	site.Run("$CONNECTION -identity Alice", cli.ExitDone, "nothing")
 	site.Run("$CONNECTION -resource /counters -action write", cli.ExitDone, "nobody")

@@ -96,6 +96,11 @@ func (d *document) fail(err error) {
 	}
 }
 
+// HasEntries reports whether the file listed anything when it was read.
+func (d *document) HasEntries() bool {
+	return slices.ContainsFunc(d.lists, func(l *list) bool { return len(l.starts) > 0 })
+}
+
 // Changed reports whether the edits so far change the file, or have failed.
 func (d *document) Changed() bool {
 	return d.err != nil || slices.ContainsFunc(d.lists, (*list).changed)
