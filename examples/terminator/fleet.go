@@ -62,13 +62,9 @@ func (f *fleet) locate(ctx context.Context, id string) (notice.Machine, error) {
 
 // keepFresh lists the instances until ctx ends.
 func (f *fleet) keepFresh(ctx context.Context, log *slog.Logger) {
-	var filters []types.Filter
-	if len(f.groups) > 0 {
-		filters = append(filters, types.Filter{Name: new("tag:" + groupTag), Values: f.groups})
-	}
 	for failing := false; ctx.Err() == nil; {
 		listCtx, cancel := context.WithTimeout(ctx, refreshInterval)
-		_, err := f.describe(listCtx, filters...)
+		_, err := f.names(listCtx)
 		if err != nil && !failing && ctx.Err() == nil {
 			log.Warn("failed", "operation", "list instances", "error", err)
 		}
@@ -79,6 +75,26 @@ func (f *fleet) keepFresh(ctx context.Context, log *slog.Logger) {
 		maps.DeleteFunc(f.known, func(_ string, i instance) bool { return !failing && time.Since(i.seen) > afterlife })
 		f.mu.Unlock()
 	}
+}
+
+// names lists the instances, and returns the names of all that may be the
+// cluster's and have not stopped.
+func (f *fleet) names(ctx context.Context) (names []string, err error) {
+	var filters []types.Filter
+	if len(f.groups) > 0 {
+		filters = append(filters, types.Filter{Name: new("tag:" + groupTag), Values: f.groups})
+	}
+	if _, err := f.describe(ctx, filters...); err != nil {
+		return nil, err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, known := range f.known {
+		if !known.Gone {
+			names = append(names, known.Names...)
+		}
+	}
+	return names, nil
 }
 
 func (f *fleet) describe(ctx context.Context, filters ...types.Filter) (found int, err error) {

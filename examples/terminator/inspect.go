@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nifikit/nifikit/drain/aws"
@@ -35,6 +36,9 @@ func inspect(ctx context.Context, s settings, client *nifi.Client, c *cloud) rep
 		}
 	}
 	try(func(ctx context.Context) error { return checkNiFi(ctx, s, client) })
+	if c.fleet != nil {
+		try(func(ctx context.Context) error { return checkFleet(ctx, c.fleet, client) })
+	}
 	if c.metadata != nil {
 		try(func(ctx context.Context) error {
 			_, err := c.metadata.InstanceID(ctx)
@@ -69,7 +73,7 @@ func checkNiFi(ctx context.Context, s settings, client *nifi.Client) error {
 	}
 	var unknown []string
 	for _, name := range slices.Concat(s.nodes, slices.Concat(slices.Collect(maps.Values(s.instances))...)) {
-		if _, err := nodes.Find(name); errors.Is(err, nifi.ErrNotFound) {
+		if !lists(nodes, name) {
 			unknown = append(unknown, name)
 		}
 	}
@@ -81,6 +85,27 @@ func checkNiFi(ctx context.Context, s settings, client *nifi.Client) error {
 		return fmt.Errorf("%q cannot drain: grant it write on /controller", caller.Identity)
 	}
 	return err
+}
+
+// checkFleet finds a cluster whose nodes go by names that EC2 does not know.
+// Each of its instances would seem to have no node, and end without a drain.
+func checkFleet(ctx context.Context, f *fleet, client *nifi.Client) error {
+	names, err := f.names(ctx)
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	nodes, err := client.Nodes(ctx) // checkNiFi reports its failure
+	if err == nil && !slices.ContainsFunc(names, func(name string) bool { return lists(nodes, name) }) {
+		return fmt.Errorf("no instance has the DNS name or address of a node, such as %q, so none will be drained: use -instances or -metadata", nodes[0].Host())
+	}
+	return nil
+}
+
+// lists reports whether a name stands for one node, or for a host with several.
+func lists(nodes nifi.Nodes, name string) bool {
+	name = strings.TrimSuffix(name, ".")
+	_, err := nodes.Find(name)
+	return err == nil || slices.ContainsFunc(nodes, func(n nifi.Node) bool { return strings.EqualFold(n.Host(), name) })
 }
 
 func (r report) print(env cli.Env, asJSON bool) error {
