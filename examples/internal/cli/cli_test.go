@@ -64,7 +64,7 @@ func TestPasswordsAndLoggingOut(t *testing.T) {
 		}
 		return file
 	}
-	file := save("\ufeff pass word\r\n")
+	file := save("\ufeff pass word\r\n  \r\n")
 	utf16 := save("\xff\xfe" + strings.Join(strings.Split(" pass word\r\n", ""), "\x00") + "\x00")
 	args := append(c.Flags[:4:4], "-user", "alice")
 	for _, tt := range []struct {

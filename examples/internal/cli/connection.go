@@ -105,8 +105,9 @@ func (c *Connection) options() ([]nifi.Option, error) {
 	return opts, nil
 }
 
-// password reads a variable, or the file that the same name with _FILE points
-// to. Flags are not offered, since every user of a machine can see them.
+// password reads a variable, or the first line of the file that the same name
+// with _FILE points to. Spaces count. Flags are not offered, since every user
+// of a machine can see them.
 func (e Env) password(variable string) (string, error) {
 	value, file := e.Getenv(variable), e.Getenv(variable+"_FILE")
 	if file == "" {
@@ -122,5 +123,6 @@ func (e Env) password(variable string) (string, error) {
 	if err != nil {
 		return "", Exit(ExitUsage, fmt.Errorf("%s_FILE: %w", variable, err))
 	}
-	return strings.TrimRight(string(data), "\r\n"), nil
+	line, _, _ := strings.Cut(string(data), "\n")
+	return strings.TrimRight(line, "\r"), nil
 }
