@@ -28,11 +28,6 @@ func ParseVersion(s string) (Version, error) {
 	return Version{Major: parts[0], Minor: parts[1], Patch: parts[2]}, nil
 }
 
-// AtLeast reports whether v is the release major.minor or a later one.
-func (v Version) AtLeast(major, minor int) bool {
-	return v.Major > major || (v.Major == major && v.Minor >= minor)
-}
-
 // String returns the version as "2.6.0".
 func (v Version) String() string { return fmt.Sprintf("%d.%d.%d", v.Major, v.Minor, v.Patch) }
 

@@ -14,6 +14,4 @@ func TestParseVersion(t *testing.T) {
 	for _, text := range []string{"", "2", "latest", "2.x", "v2.6.0"} {
 		wantIs(t, errOf(nifi.ParseVersion(text)), nifi.ErrInvalid)
 	}
-	v := nifi.Version{Major: 2, Minor: 6}
-	wantEqual(t, []bool{v.AtLeast(1, 28), v.AtLeast(2, 6), v.AtLeast(2, 11)}, []bool{true, true, false})
 }

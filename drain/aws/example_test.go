@@ -1,11 +1,40 @@
 package aws_test
 
 import (
+	"context"
 	"fmt"
 	"log"
+	"net/http"
+	"net/http/httptest"
 
 	"github.com/nifikit/nifikit/drain/aws"
 )
+
+// The sources are meant for notice.NewHandler. Here they are polled by hand,
+// on an instance that its group is about to terminate.
+func ExampleNewMetadata() {
+	paths := http.NewServeMux()
+	for path, body := range map[string]string{"instance-id": "i-0abc", "autoscaling/target-lifecycle-state": "Terminated"} {
+		paths.HandleFunc("/latest/meta-data/"+path, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) })
+	}
+	service := httptest.NewServer(paths)
+
+	metadata, err := aws.NewMetadata(service.URL, aws.MetadataOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, source := range metadata.Sources() {
+		messages, err := source.Poll(context.Background())
+		if err != nil {
+			log.Fatal(err)
+		}
+		for _, message := range messages {
+			fmt.Println(source.Name(), "shows the", message.Notices[0].Kind, "of", message.Notices[0].Machine)
+		}
+	}
+	service.Close()
+	// Output: metadata/target-state shows the termination of i-0abc
+}
 
 func ExampleParse() {
 	message, err := aws.Parse([]byte(`{
