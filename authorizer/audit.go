@@ -100,9 +100,17 @@ func Audit(ctx context.Context, store *Store, opts AuditOptions) ([]Finding, err
 	}
 	a.checkAll(opts)
 	slices.SortFunc(a.findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Problem, b.Problem))
+		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Kind.rank(), b.Kind.rank()), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Problem, b.Problem))
 	})
 	return slices.Compact(a.findings), nil
+}
+
+// rank puts a cause before its symptoms, whose own fixes would be the wrong ones.
+func (k FindingKind) rank() int {
+	if k == FindingDamaged || k == FindingWiped {
+		return 0
+	}
+	return 1
 }
 
 type auditor struct {

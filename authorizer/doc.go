@@ -61,6 +61,9 @@
 // or a loss is blocked: an ambiguous path, a rename onto another tenant, a live
 // group with a dangling member. Neither is an error, so look at the [Result].
 //
+// Removing what is absent succeeds. Beside LDAP or the like, files cannot tell
+// absent from unseen, so such a removal is deferred.
+//
 // The lock-out guard refuses a whole plan; see [Options.AllowLockOut]. An
 // administrator is whoever may read and write /tenants and /policies.
 //

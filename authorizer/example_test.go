@@ -121,3 +121,41 @@ func ExampleAdmit() {
 	fmt.Println(admit(context.Background(), "CN=nifi-3"))
 	// Output: <nil>
 }
+
+func ExampleAudit() {
+	opts := authorizer.AuditOptions{Callers: []string{"cn=Admin"}}
+	findings, err := authorizer.Audit(context.Background(), authorizer.Live(simulatedClient()), opts)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, finding := range findings {
+		if finding.Severity == authorizer.SeverityError {
+			fmt.Println(finding)
+		}
+	}
+	// Output:
+	// error: user "cn=Admin": not found, but there is user "CN=admin", which NiFi takes for someone else
+	//   fix: add or rename the user so that it has exactly this identity, or correct the identity mapping
+}
+
+func ExampleExport() {
+	ctx := context.Background()
+	staging, production := authorizer.Live(simulatedClient()), authorizer.Live(simulatedClient())
+	alice := authorizer.User{Identity: "alice", Grants: []authorizer.Grant{{Resource: nifi.ResourceFlow, Action: nifi.Read}}}
+	if _, err := authorizer.Reconcile(ctx, staging, authorizer.Spec{Users: []authorizer.User{alice}}, authorizer.Options{}); err != nil {
+		log.Fatal(err)
+	}
+
+	spec, _, err := authorizer.Export(ctx, staging)
+	if err != nil {
+		log.Fatal(err)
+	}
+	plan, err := authorizer.NewPlan(ctx, production, spec, authorizer.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(plan)
+	// Output:
+	// + user "alice"
+	// + user "alice" may read /flow
+}

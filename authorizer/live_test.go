@@ -146,7 +146,7 @@ func TestDanglingMembersOfALiveCluster(t *testing.T) {
 		a.Groups[0].Members = append(a.Groups[0].Members, "lost")
 		for i, policy := range a.Policies {
 			if policy.Resource == nifi.ProcessGroup(w.cluster.RootGroupID()) {
-				a.Policies[i].Users = append(policy.Users, "lost")
+				a.Policies[i].Users = append(a.Policies[i].Users, "lost")
 			}
 		}
 	})

@@ -46,9 +46,10 @@ type SnapshotInfo struct {
 	Taken time.Time `json:"taken"`
 	// Source says, for people, what was read.
 	Source string `json:"source"`
-	// Complete is false if something may be missing. Gaps then says what.
-	Complete bool     `json:"complete"`
-	Gaps     []string `json:"gaps,omitempty"`
+	// Complete is false if something may be missing.
+	Complete bool `json:"complete"`
+	// Gaps says, for people, what may be missing.
+	Gaps []string `json:"gaps,omitempty"`
 	// Users, Groups and Policies are counts.
 	Users    int `json:"users"`
 	Groups   int `json:"groups"`

@@ -173,7 +173,7 @@ func (w *world) wantText(got, want string) {
 }
 
 // wantPlan checks what a spec plans, that applying it does just that, and that a second run does nothing.
-func (w *world) wantPlan(spec, want string) authorizer.Result {
+func (w *world) wantPlan(spec, want string) {
 	w.Helper()
 	before := w.access()
 	plan := must(authorizer.NewPlan(w.Context(), w.store, w.spec(spec), authorizer.Options{}))(w)
@@ -189,7 +189,6 @@ func (w *world) wantPlan(spec, want string) authorizer.Result {
 		w.Errorf("a second run did:\n%s", again)
 	}
 	w.wantUnchanged(before)
-	return result
 }
 
 func (w *world) wantUnchanged(before nifitest.Access) {

@@ -27,6 +27,9 @@ func run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	defer release()
+	if err := where.RequireFiles(); err != nil {
+		return err
+	}
 
 	if *snapshotFile != "" {
 		return saveSnapshot(ctx, env, store, *snapshotFile, *asJSON)

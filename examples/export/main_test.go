@@ -39,3 +39,12 @@ func TestAWipeDoesNotReplaceTheSnapshot(t *testing.T) {
 		t.Error("the snapshot was replaced")
 	}
 }
+
+func TestAMistypedPathIsNotAnEmptyStore(t *testing.T) {
+	t.Parallel()
+	site := storetest.New(t, run)
+	site.Apply(site.Files, storetest.Analysts)
+	const users = "-users /opt/nifi/conf/users.xml"
+	site.Run(users+" -authorizations /opt/nifi/conf/authorizations.xml", cli.ExitDone, "analysts")
+	site.Run(users+" -authorizations /opt/nifi/conf/authorisations.xml -snapshot /backup/access.json", cli.ExitFailed, "authorisations.xml")
+}

@@ -8,9 +8,11 @@ import (
 	"github.com/nifikit/nifikit/drain"
 	"github.com/nifikit/nifikit/examples/internal/cli"
 	"github.com/nifikit/nifikit/examples/internal/cli/clitest"
+	"github.com/nifikit/nifikit/examples/internal/storecli/storetest"
 )
 
 func TestREADME(t *testing.T) {
+	storetest.CheckSpecShown(t)
 	synctest.Test(t, func(t *testing.T) {
 		clitest.RunREADME(t, "README.md", map[string]cli.Program{"quickstart": run}, func(s string) string { return s })
 	})

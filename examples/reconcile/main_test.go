@@ -20,6 +20,7 @@ func TestREADME(t *testing.T) {
 	t.Parallel()
 	site := storetest.New(t, run)
 	site.RunREADME("reconcile")
+	storetest.CheckSpecShown(t)
 	site.Run("$CONNECTION -spec access.yaml -check -strict", cli.ExitDrift, `not in the spec: user "CN=nifi-1"`)
 
 	var result authorizer.Result

@@ -25,7 +25,7 @@ func listBackups(ctx context.Context, env cli.Env, store *authorizer.Store, asJS
 	offers := make([]offer, len(backups))
 	var lines strings.Builder
 	for i, backup := range backups {
-		offers[i].Backup = backup
+		offers[i] = offer{backup, []authorizer.Change{}}
 		if backup.Snapshot != nil {
 			preview := authorizer.RestoreOptions{DryRun: true, Force: true, ReplaceDamaged: true, AllowLockOut: true}
 			result, err := authorizer.Restore(ctx, store, backup.Snapshot, preview)

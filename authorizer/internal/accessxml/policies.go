@@ -38,7 +38,9 @@ func ParsePolicies(path string, data []byte) (*Policies, error) {
 func (p *Policies) list() *list { return p.lists[0] }
 
 // Add adds a policy, whose id must be new.
-func (p *Policies) Add(policy Policy) { p.list().add(policy.fields()) }
+func (p *Policies) Add(policy Policy) {
+	p.list().add(values{policy.ID, policy.Resource, policy.Action}, members{slotGroups: policy.Groups, slotUsers: policy.Users})
+}
 
 // AddUser lists a user in a policy, unless it is listed. The policy must exist.
 func (p *Policies) AddUser(policyID, userID string) { p.list().addMember(policyID, slotUsers, userID) }
@@ -56,8 +58,4 @@ func (p *Policies) RemoveUser(policyID, userID string) {
 // RemoveGroup takes a group out of a policy, if it is listed.
 func (p *Policies) RemoveGroup(policyID, groupID string) {
 	p.list().removeMember(policyID, slotGroups, groupID)
-}
-
-func (p Policy) fields() (values, members) {
-	return values{p.ID, p.Resource, p.Action}, members{slotGroups: p.Groups, slotUsers: p.Users}
 }

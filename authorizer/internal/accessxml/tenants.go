@@ -52,10 +52,10 @@ func ParseTenants(path string, data []byte) (*Tenants, error) {
 }
 
 // AddUser adds a user, whose id must be new.
-func (t *Tenants) AddUser(u User) { t.lists[slotUsers].add(u.fields()) }
+func (t *Tenants) AddUser(u User) { t.lists[slotUsers].add(values{u.ID, u.Identity}, members{}) }
 
 // AddGroup adds a group, whose id must be new.
-func (t *Tenants) AddGroup(g Group) { t.lists[slotGroups].add(g.fields()) }
+func (t *Tenants) AddGroup(g Group) { t.lists[slotGroups].add(values{g.ID, g.Name}, members{g.Users}) }
 
 // RenameUser changes the identity of a user, which must exist.
 func (t *Tenants) RenameUser(id, identity string) { t.lists[slotUsers].rename(id, identity) }
@@ -78,7 +78,3 @@ func (t *Tenants) AddMember(groupID, userID string) {
 func (t *Tenants) RemoveMember(groupID, userID string) {
 	t.lists[slotGroups].removeMember(groupID, 0, userID)
 }
-
-func (u User) fields() (values, members) { return values{u.ID, u.Identity}, members{} }
-
-func (g Group) fields() (values, members) { return values{g.ID, g.Name}, members{g.Users} }

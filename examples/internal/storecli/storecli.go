@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/nifikit/nifikit/authorizer"
@@ -48,6 +49,17 @@ func (f *Flags) Open(ctx context.Context) (store *authorizer.Store, release func
 		err = cli.Usagef("name exactly one store: -home, or -users with -authorizations, or -url")
 	}
 	return store, func() {}, err
+}
+
+// RequireFiles fails if -users or -authorizations names nothing. A store takes
+// a missing file for an empty one, and so would hide a mistyped path.
+func (f *Flags) RequireFiles() error {
+	for _, path := range []string{*f.users, *f.authorizations} {
+		if _, err := os.Stat(path); path != "" && err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Refusal gives the errors of safety checks their exit status.

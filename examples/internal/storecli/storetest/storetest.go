@@ -3,6 +3,9 @@
 package storetest
 
 import (
+	"bytes"
+	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -92,6 +95,19 @@ func (s *Site) Run(args string, status int, want ...string) clitest.Result {
 		}
 	}
 	return got
+}
+
+// CheckSpecShown fails unless README.md shows access.yaml as it is, comments aside.
+func CheckSpecShown(t *testing.T) {
+	t.Helper()
+	readme, readmeErr := os.ReadFile("README.md")
+	spec, specErr := os.ReadFile("access.yaml")
+	if err := errors.Join(readmeErr, specErr); err != nil {
+		t.Fatal(err)
+	}
+	if _, body, found := bytes.Cut(spec, []byte("version:")); !found || !bytes.Contains(readme, append(body, "```"...)) {
+		t.Error("the spec in README.md differs from access.yaml")
+	}
 }
 
 // RunREADME runs the commands in README.md that call the program by this name.
