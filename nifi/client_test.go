@@ -14,7 +14,7 @@ import (
 func TestURLsAsPeopleWriteThem(t *testing.T) {
 	for given, want := range map[string]string{
 		"https://a:8443":                 "https://a:8443/nifi-api",
-		" https://A:8443/ ":              "https://a:8443/nifi-api",
+		"\thttps://A:8443/\n":            "https://a:8443/nifi-api",
 		"https://a:8443/nifi-api/":       "https://a:8443/nifi-api",
 		"https://a:8443/nifi/#/login":    "https://a:8443/nifi-api",
 		"https://proxy/team%20x":         "https://proxy/team%20x/nifi-api",

@@ -56,7 +56,7 @@ func (c *Client) round(ctx context.Context, req request, out reply, patience tim
 			return nil, err
 		}
 		if failures = append(failures, err); ctx.Err() != nil {
-			return failures, nil
+			return failures, nil //nolint:nilerr // err is among the failures, and retry adds that of ctx
 		}
 		clusterAnswered = clusterAnswered || (proven && errors.Is(err, ErrUnavailable))
 	}

@@ -165,9 +165,9 @@ func wantIs(tb testing.TB, err, want error, texts ...string) {
 	}
 }
 
-func wantEqual(tb testing.TB, got, want any, opts ...cmp.Option) {
+func wantEqual(tb testing.TB, got, want any) {
 	tb.Helper()
-	if diff := cmp.Diff(want, got, opts...); diff != "" {
+	if diff := cmp.Diff(want, got); diff != "" {
 		tb.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -102,7 +102,7 @@ func TestReadOnlyTenantsAndDanglingMembers(t *testing.T) {
 
 func TestLineFeedBreaksEveryLaterTenantWrite(t *testing.T) {
 	r := newRig(t, nifitest.Config{})
-	id := r.create("/tenants/users", `{"identity":"bob"}`)
+	id := r.createBob()
 	r.expect("nifi-0", "POST /tenants/users", creation(`{"identity":"a\nb"}`), 500, "Unable to save Authorizations")
 	r.expect("nifi-0", "POST /tenants/users", creation(`{"identity":"carol"}`), 500)
 	r.expect("nifi-0", "DELETE /tenants/users/"+id+"?version=0", "", 500)

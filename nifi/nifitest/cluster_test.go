@@ -103,11 +103,11 @@ func (r *rig) remove(via, node string, status int, texts ...string) {
 	r.expect(via, "DELETE /controller/cluster/nodes/"+r.Node(node).Status().ID, "", status, texts...)
 }
 
-// create posts a component, and returns its id.
-func (r *rig) create(path, component string) string {
+// createBob posts a user, and returns its id.
+func (r *rig) createBob() string {
 	r.t.Helper()
 	var created struct{ ID string }
-	must(r.t, json.Unmarshal([]byte(r.expect("nifi-0", "POST "+path, creation(component), 201)), &created))
+	must(r.t, json.Unmarshal([]byte(r.expect("nifi-0", "POST /tenants/users", creation(`{"identity":"bob"}`), 201)), &created))
 	return created.ID
 }
 
@@ -146,7 +146,7 @@ func TestStandalone(t *testing.T) {
 	if answer := r.expect("nifi-0", "GET "+rootStatus, "", 200, `"flowFilesQueued":7`); strings.Contains(answer, "nodeSnapshots") {
 		t.Errorf("a standalone status is merged: %s", answer)
 	}
-	id := r.create("/tenants/users", `{"identity":"bob"}`)
+	id := r.createBob()
 	if answer := r.expect("nifi-0", "DELETE /tenants/users/"+id+"?version=3", "", 400, "most up-to-date"); strings.HasPrefix(answer, "Node") {
 		t.Errorf("a standalone error is wrapped: %s", answer)
 	}

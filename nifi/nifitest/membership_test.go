@@ -74,7 +74,7 @@ func TestNodeThatDiesWhileConnectingStaysSo(t *testing.T) {
 		r.expect("nifi-0", "POST /tenants/users", creation(`{"identity":"bob"}`), 409, "2 Nodes are currently connecting")
 		r.put("nifi-0", "a", "DISCONNECTING", 200)
 		r.put("nifi-0", "b", "DISCONNECTING", 200)
-		r.create("/tenants/users", `{"identity":"bob"}`)
+		r.createBob()
 	})
 }
 
@@ -200,7 +200,7 @@ func TestNodeThatMissedAWriteMustRestart(t *testing.T) {
 
 		r.put("nifi-0", "nifi-2", "DISCONNECTING", 200)
 		time.Sleep(time.Second)
-		id := r.create("/tenants/users", `{"identity":"bob"}`)
+		id := r.createBob()
 		r.expect("nifi-2", "GET /tenants/users/"+id, "", 404)
 		r.put("nifi-0", "nifi-2", "CONNECTING", 200)
 		time.Sleep(time.Minute)

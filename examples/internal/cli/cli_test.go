@@ -66,7 +66,7 @@ func TestPasswordsAndLoggingOut(t *testing.T) {
 	}
 	file := save("\ufeff pass word\r\n  \r\n")
 	utf16 := save("\xff\xfe" + strings.Join(strings.Split(" pass word\r\n", ""), "\x00") + "\x00")
-	args := append(c.Flags[:4:4], "-user", "alice")
+	args := slices.Concat(c.Flags[:4], []string{"-user", "alice"})
 	for _, tt := range []struct {
 		variables map[string]string
 		status    int

@@ -35,7 +35,7 @@ func differs(t string, inClass bool) bool {
 	case strings.HasPrefix(t, `\p{`), strings.HasPrefix(t, `\P{`):
 		return !category.MatchString(t)
 	case len(t) == 2 && t[0] == '\\':
-		return strings.Contains("0123456789v", t[1:]) // back references, octal, vertical space
+		return strings.ContainsAny(t[1:], "0123456789v") // back references, octal, vertical space
 	case inClass:
 		return t[0] == '[' || t == "&&" // unions and intersections
 	}
