@@ -89,7 +89,7 @@ func (s *survey) plan() []*task {
 	for i, n := range s.nodes {
 		switch {
 		case s.leftAlone(n):
-			tasks[i] = &task{n, blocked(ReasonNoFlow, "the nodes with the flow ended before it joined, and alone it would erase their flow").by(stop)}
+			tasks[i] = &task{n, blocked(ReasonNoFlow, "no node with the flow is left in the cluster, and alone it would erase their flow").by(stop)}
 		case n.wanted:
 			tasks[i] = &task{n, s.towardsReady(n)}
 		default:
@@ -98,13 +98,6 @@ func (s *survey) plan() []*task {
 	}
 	capReaping(tasks)
 	return tasks
-}
-
-// leftAlone reports whether a node that this scaler started without a flow has
-// yet to join, while none that may have the flow runs.
-func (s *survey) leftAlone(n *node) bool {
-	mayServeFlow := func(n *node) bool { return n.running() && (n.HasFlow || n.joined) }
-	return s.outage != nil && s.flowKept && n.starts > 0 && n.running() && !s.stopping(n) && !slices.ContainsFunc(s.nodes, mayServeFlow)
 }
 
 // stopping reports whether the process is ending, even if the list lags.

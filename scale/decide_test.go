@@ -65,7 +65,7 @@ func (table decisionTable) check(t *testing.T, wanted bool) {
 
 func TestDecisionsAboutAWantedNode(t *testing.T) {
 	down := func(s situation) { s.State, s.outage, s.survey.connected = Stopped, nifi.ErrUnreachable, 0 }
-	starting := func(s situation) { s.outage, s.flowKept, s.starts, s.joined = nifi.ErrUnreachable, true, 1, false }
+	starting := func(s situation) { s.outage, s.flowKept, s.joined = nifi.ErrUnreachable, true, false }
 	patient := func(d time.Duration) func(situation) {
 		return func(s situation) { s.opts.ReconnectAfter, s.changed = time.Minute, ago(d) }
 	}

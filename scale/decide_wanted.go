@@ -74,16 +74,6 @@ func (s *survey) startPause(starts int) time.Duration {
 	return s.opts.JoinTimeout << min(starts-promptStarts, 2)
 }
 
-// flowIsSafe reports whether n may start. A node that finds no cluster elects
-// its own flow, and those that join later take it, however empty.
-func (s *survey) flowIsSafe(n *node) bool {
-	others := s.connected
-	if n.connected() {
-		others--
-	}
-	return n.HasFlow || others > 0 || s.mayBootstrap
-}
-
 // needsAdmission is false for a member, so that it can restart while the
 // cluster refuses writes, and in an outage, when nobody can be admitted.
 func (s *survey) needsAdmission(n *node) bool {

@@ -18,8 +18,9 @@
 // A node that starts alone elects its own flow, and the others take it when
 // they join, even if it is empty. So while no node is connected, only an
 // instance that [Instance.HasFlow] is started, and one without is stopped if
-// it is seen starting alone. The first start of a cluster needs
-// [Options.Bootstrap].
+// it is seen starting alone. That takes a step before NiFi's flow election ends,
+// and a provider that lists the others as ended. The first start of a cluster
+// needs [Options.Bootstrap].
 //
 // A node that is stuck connecting, as when it dies meanwhile, makes NiFi refuse
 // every change to users and policies. It is disconnected after a minute, or

@@ -165,20 +165,36 @@ func TestNodeWithoutFlowWaitsForOneThatHasIt(t *testing.T) {
 }
 
 func TestNodeWithoutFlowIsStoppedWhenLeftAlone(t *testing.T) {
-	inWorld(t, 1, func(w *world) {
-		flow := w.cluster.RootGroupID()
-		w.configure("nifi-1", func(c *nifitest.NodeConfig) { c.JoinDelay = time.Minute })
-		s := w.scaler(scale.Options{})
-		w.stepFor(5*time.Second, s, instances(1))
-		w.kill("nifi-0", scale.Stopped)
-		w.expectNode(w.stepFor(5*time.Minute, s, instances(1)), "nifi-1", scale.PhaseBlocked, scale.ReasonNoFlow)
-		expect(w, "calls", w.calls, "admit CN=nifi-1", "start nifi-1", "stop nifi-1")
+	for name, tt := range map[string]struct{ callerCrashes, peerHasLeft bool }{
+		"by the scaler that started it": {},
+		"by a new scaler":               {callerCrashes: true},
+		"beside a node that has left":   {callerCrashes: true, peerHasLeft: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, 2, func(w *world) {
+				flow := w.cluster.RootGroupID()
+				w.configure("nifi-2", func(c *nifitest.NodeConfig) { c.JoinDelay = time.Minute })
+				s := w.scaler(scale.Options{})
+				w.stepFor(5*time.Second, s, instances(0, 1, 2))
+				if tt.peerHasLeft {
+					w.disconnect("nifi-1")
+				} else {
+					w.kill("nifi-1", scale.Stopped)
+				}
+				w.kill("nifi-0", scale.Stopped)
+				if tt.callerCrashes {
+					s = w.scaler(scale.Options{})
+				}
+				w.expectNode(w.stepFor(5*time.Minute, s, instances(2)), "nifi-2", scale.PhaseBlocked, scale.ReasonNoFlow)
+				expect(w, "calls", w.calls, "admit CN=nifi-2", "start nifi-2", "stop nifi-2")
 
-		w.converge(s, instances(0, 1))
-		if w.cluster.RootGroupID() != flow {
-			w.Error("the flow was erased")
-		}
-	})
+				w.converge(s, instances(0, 2))
+				if w.cluster.RootGroupID() != flow {
+					w.Error("the flow was erased")
+				}
+			})
+		})
+	}
 }
 
 func TestNewClusterNeedsBootstrap(t *testing.T) {

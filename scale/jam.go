@@ -17,7 +17,7 @@ const jamTimeout = time.Minute
 // policies while they last.
 func (r *round) unjam(ctx context.Context) {
 	for _, t := range r.tasks {
-		if !r.survey.overdue(t.node) || !notConnecting(r.ask(ctx, t.target())) || ctx.Err() != nil {
+		if !r.survey.overdue(t.node) || !notConnecting(r.ask(ctx, t.node)) || ctx.Err() != nil {
 			continue
 		}
 		if _, err := r.client.DisconnectNode(ctx, t.member.ID); err != nil {

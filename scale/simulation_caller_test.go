@@ -3,6 +3,8 @@ package scale_test
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
@@ -17,9 +19,9 @@ import (
 
 // keepCalling is one caller, which comes back without its memory after a crash.
 func (s *simulation) keepCalling(ctx context.Context, rng *rand.Rand) {
-	for ctx.Err() == nil {
+	for sleep(ctx, upTo(rng, time.Millisecond)); ctx.Err() == nil; {
 		life, crash := context.WithCancel(ctx)
-		c := &caller{simulation: s, rng: rng, crash: crash}
+		c := &caller{simulation: s, life: rng.Uint64(), attempts: make(map[string]int), crash: crash}
 		client, err := s.clientThrough(c.send)
 		if err != nil {
 			s.violate("%v", err)
@@ -34,7 +36,7 @@ func (s *simulation) keepCalling(ctx context.Context, rng *rand.Rand) {
 				}
 			},
 		})
-		var idle, pause time.Duration
+		var idle time.Duration
 		for last := ""; life.Err() == nil; {
 			var wanted []scale.Instance
 			s.locked(func() { wanted = s.wanted })
@@ -43,8 +45,7 @@ func (s *simulation) keepCalling(ctx context.Context, rng *rand.Rand) {
 			if idle = min(2*idle+time.Second, 2*time.Minute); status.String() != last {
 				last, idle = status.String(), 0
 			}
-			s.locked(func() { pause = idle + time.Duration(rng.IntN(4000))*time.Millisecond })
-			sleep(life, pause)
+			sleep(life, idle+upTo(rng, 4*time.Second))
 		}
 		crash()
 	}
@@ -54,12 +55,20 @@ func (s *simulation) keepCalling(ctx context.Context, rng *rand.Rand) {
 // NiFi and of the platform passes through here, to meet its faults.
 type caller struct {
 	*simulation
-	rng   *rand.Rand // under the simulation's lock
-	crash func()
+	life     uint64         // seeds its faults
+	attempts map[string]int // by call, under the simulation's lock
+	crash    func()
+}
+
+// dice depend only on how often this life has made the named call, so that calls
+// which a step makes at once meet the same faults in whichever order they run.
+func (c *caller) dice(name string) *rand.Rand {
+	c.attempts[name]++
+	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, c.life, name, c.attempts[name]))))
 }
 
 // attempt runs call, unless the caller crashes first, and fails if the reply is lost.
-func (c *caller) attempt(ctx context.Context, writes bool, call func() error) error {
+func (c *caller) attempt(ctx context.Context, name string, writes bool, call func() error) error {
 	var fault string
 	var delay time.Duration
 	c.locked(func() {
@@ -67,9 +76,10 @@ func (c *caller) attempt(ctx context.Context, writes bool, call func() error) er
 		if writes {
 			odds = 16
 		}
-		if i := c.rng.IntN(odds); i < 4 && !c.calm && ctx.Err() == nil {
+		dice := c.dice(name)
+		if i := dice.IntN(odds); i < 4 && !c.calm && ctx.Err() == nil {
 			fault = []string{"crash before", "crash after", "lost reply", "delay"}[i]
-			delay = time.Duration(c.rng.IntN(4000)) * time.Millisecond
+			delay = upTo(dice, 4*time.Second)
 			c.tally[fault]++
 		}
 	})
@@ -96,7 +106,7 @@ func (c *caller) attempt(ctx context.Context, writes bool, call func() error) er
 func (c *caller) send(request *http.Request, direct http.RoundTripper) (response *http.Response, err error) {
 	writes := request.Method != http.MethodGet
 	c.count("request")
-	err = c.attempt(request.Context(), writes, func() error {
+	err = c.attempt(request.Context(), request.Method+request.URL.String(), writes, func() error {
 		response, err = direct.RoundTrip(request) //nolint:bodyclose // the client closes it, or else the lines below
 		if writes && !slices.ContainsFunc(c.cluster.Nodes(), func(n nifitest.NodeStatus) bool { return n.State != "" }) {
 			c.violate("%s %s removed the last member", request.Method, request.URL.Path)
@@ -133,7 +143,7 @@ func (c *caller) inspect(request *http.Request, response *http.Response) error {
 }
 
 func (c *caller) List(ctx context.Context) (listed []scale.Instance, err error) {
-	err = c.attempt(ctx, false, func() error {
+	err = c.attempt(ctx, "list", false, func() error {
 		listed, err = c.platform.List(ctx)
 		return err
 	})
@@ -141,7 +151,7 @@ func (c *caller) List(ctx context.Context) (listed []scale.Instance, err error) 
 }
 
 func (c *caller) Start(ctx context.Context, r scale.StartRequest) error {
-	return c.attempt(ctx, true, func() error {
+	return c.attempt(ctx, "start "+r.Name, true, func() error {
 		if c.cluster.RootGroupID() == c.flow && !c.cluster.Allowed(r.Identity, nifi.ResourceProxy, nifi.Write) {
 			c.violate("%s was started before it was admitted", r.Name)
 		}
@@ -153,7 +163,7 @@ func (c *caller) Stop(ctx context.Context, r scale.StopRequest) error {
 	serving := func() int {
 		return len(slices.DeleteFunc(c.cluster.Nodes(), func(n nifitest.NodeStatus) bool { return !n.Running || n.State != nifi.Connected }))
 	}
-	return c.attempt(ctx, true, func() error {
+	return c.attempt(ctx, "stop "+r.Name, true, func() error {
 		before, held := serving(), c.cluster.Node(r.Name).Status().FlowFiles
 		err := c.platform.Stop(ctx, r)
 		switch {

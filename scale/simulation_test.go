@@ -1,10 +1,15 @@
+//go:debug randseednop=0
+
 package scale_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"maps"
+	globalrand "math/rand"
 	"math/rand/v2"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -24,8 +29,10 @@ const (
 	settleTimeout = time.Hour
 )
 
+var firstSeed = flag.Uint64("seed", 0, "the first seed of TestSimulation")
+
 // A simulation is one run in which two callers scale a cluster while things go
-// wrong. The seed fixes the faults; how the callers interleave can still vary.
+// wrong. The seed fixes the faults, and the timing of every call.
 type simulation struct {
 	*world
 	seed uint64
@@ -46,27 +53,16 @@ func TestSimulation(t *testing.T) {
 		runs = 100
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the heap is tiny, and the garbage is not
-	const shards = 4
-	var mu sync.Mutex
 	tally := make(map[string]int)
-	t.Run("seeds", func(t *testing.T) {
-		for shard := range uint64(shards) {
-			t.Run(fmt.Sprint(shard), func(t *testing.T) {
-				t.Parallel()
-				for seed := shard; seed < runs; seed += shards {
-					s := simulate(t, seed, false)
-					if len(s.violations) > 0 {
-						t.Errorf("seed %d: %s\nprovider calls: %s", seed, strings.Join(s.violations, "\n"), strings.Join(s.calls, ", "))
-					}
-					mu.Lock()
-					for kind, count := range s.tally {
-						tally[kind] += count
-					}
-					mu.Unlock()
-				}
-			})
+	for i := range runs {
+		s := simulate(t, *firstSeed+i, false)
+		if len(s.violations) > 0 {
+			t.Errorf("seed %d: %s\nprovider calls: %s", s.seed, strings.Join(s.violations, "\n"), strings.Join(s.calls, ", "))
 		}
-	})
+		for kind, count := range s.tally {
+			tally[kind] += count
+		}
+	}
 	t.Logf("%d runs: %v", runs, tally)
 	for _, kind := range []string{
 		"crash before", "crash after", "lost reply", "delay", "death", "election", "new list", "outdated",
@@ -93,6 +89,10 @@ func TestSimulationNoticesFalseEvidence(t *testing.T) {
 }
 
 func simulate(t *testing.T, seed uint64, falsify bool) (s *simulation) {
+	// The client's pauses between retries come from the global source, and one
+	// thread runs the goroutines that a step starts together in a fixed order.
+	globalrand.Seed(int64(seed)) //nolint:staticcheck // nothing else reaches that source
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	synctest.Test(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		size := 1 + rng.IntN(machines-1)
@@ -130,7 +130,7 @@ func (s *simulation) run(rng *rand.Rand) {
 		callers.Go(func() { s.keepCalling(ctx, rand.New(rand.NewPCG(s.seed, 1+caller))) })
 	}
 	for range 2 + rng.IntN(5) {
-		time.Sleep(time.Duration(rng.IntN(8000)) * time.Millisecond)
+		time.Sleep(upTo(rng, 8*time.Second))
 		s.disturb(ctx, rng, &callers)
 	}
 	s.locked(func() { s.calm = true })
@@ -188,7 +188,7 @@ func (s *simulation) disturb(ctx context.Context, rng *rand.Rand, background *sy
 			s.cluster.Node(victim).Kill()
 			i.State = state
 		})
-		pause := time.Duration(rng.IntN(20)) * time.Second
+		pause := upTo(rng, 20*time.Second)
 		background.Go(func() {
 			sleep(ctx, pause)
 			s.editIfRunning(victim, s.relaunch)
@@ -222,6 +222,7 @@ func (s *simulation) settle() {
 		if problem = unsettled(s.cluster, s.wanted); problem != "" {
 			steady = 0
 			s.reviveDeadCluster()
+			s.restoreErasedUsers()
 		} else if steady++; steady == 2 {
 			return
 		}
@@ -229,7 +230,18 @@ func (s *simulation) settle() {
 	s.violate("wanted %v, but %s: %+v", names(s.wanted), problem, s.cluster.Nodes())
 }
 
-// reviveDeadCluster is the one thing left to a person. When deaths have taken
+// restoreErasedUsers is left to a person. A death that costs the cluster its flow
+// costs it the nodes' rights too, and then NiFi turns every caller away.
+func (s *simulation) restoreErasedUsers() {
+	if s.cluster.RootGroupID() == s.flow {
+		return
+	}
+	for i := range machines {
+		s.cluster.Grant(instance(i).Identity, nifi.ResourceProxy, nifi.Write)
+	}
+}
+
+// reviveDeadCluster is left to a person too. When deaths have taken
 // every connected node and none of them is wanted, only a node that the scaler
 // was told not to run can bring the flow back.
 func (s *simulation) reviveDeadCluster() {
@@ -260,6 +272,12 @@ func (s *simulation) reviveDeadCluster() {
 
 func inCluster(n nifitest.NodeStatus) bool {
 	return n.State == nifi.Connected || n.State == nifi.Connecting
+}
+
+// upTo is exact to the nanosecond, because goroutines that wake at the same
+// instant run in a random order.
+func upTo(rng *rand.Rand, limit time.Duration) time.Duration {
+	return time.Duration(rng.Int64N(int64(limit)))
 }
 
 func sleep(ctx context.Context, d time.Duration) {

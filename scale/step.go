@@ -83,6 +83,7 @@ func (s *Scaler) look(ctx context.Context, wanted []Instance) (*survey, error) {
 	view.now, view.outage = time.Now(), outage
 	view.mayBootstrap = s.opts.Bootstrap && !view.flowKept && !s.clusterSeen
 	s.recall(view)
+	s.findDetached(ctx, view)
 	return view, nil
 }
 

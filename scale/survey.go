@@ -16,6 +16,7 @@ type node struct {
 	wanted   bool      // by the caller
 	listed   bool      // by the provider
 	member   nifi.Node // zero if NiFi does not list it
+	detached bool      // by its own word; asked only in an outage
 	*record
 }
 
