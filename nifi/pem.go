@@ -5,17 +5,9 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-	"io"
-	"os"
-	"regexp"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/nifikit/nifikit/internal/keyfile"
 )
-
-// maxKeyFileBytes is far above the largest public bundle of authorities.
-const maxKeyFileBytes = 16 << 20
 
 func pemIdentity(certFile, keyFile string) fileSource[tls.Certificate] {
 	return fileSource[tls.Certificate]{files: []string{certFile, keyFile}, read: func() (tls.Certificate, error) {
@@ -52,39 +44,7 @@ func pemTrust(file string) fileSource[*x509.CertPool] {
 	}}
 }
 
-var (
-	lineBreak  = regexp.MustCompile(`[ \t]*[\r\n]\s*`)
-	gluedBlock = regexp.MustCompile(`-----\x{FEFF}?-----BEGIN|\x{FEFF}-----BEGIN`)
-)
-
-// readPEM undoes what editors and shells do to PEM: a byte order mark, UTF-16,
-// indentation, and files joined without a final newline.
 func readPEM(file string) ([]byte, error) {
-	data, err := readKeyFile(file)
-	if err != nil {
-		return nil, err
-	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data); err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	data = gluedBlock.ReplaceAllFunc(data, func(joint []byte) []byte {
-		if bytes.HasPrefix(joint, []byte("-----")) {
-			return []byte("-----\n-----BEGIN")
-		}
-		return []byte("-----BEGIN")
-	})
-	return lineBreak.ReplaceAll(bytes.TrimSpace(data), []byte("\n")), nil
-}
-
-func readKeyFile(file string) ([]byte, error) {
-	f, err := os.Open(file)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxKeyFileBytes+1))
-	if len(data) > maxKeyFileBytes {
-		return nil, fmt.Errorf("%s is larger than %d MiB", file, maxKeyFileBytes>>20)
-	}
-	return data, err
+	data, err := keyfile.Read(file)
+	return keyfile.PEM(data), err
 }

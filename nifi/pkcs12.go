@@ -9,11 +9,13 @@ import (
 	"strings"
 
 	"software.sslmate.com/src/go-pkcs12"
+
+	"github.com/nifikit/nifikit/internal/keyfile"
 )
 
 func keyStoreIdentity(file, password string) fileSource[tls.Certificate] {
 	return fileSource[tls.Certificate]{files: []string{file}, read: func() (tls.Certificate, error) {
-		data, err := readKeyFile(file)
+		data, err := keyfile.Read(file)
 		if err != nil {
 			return tls.Certificate{}, fmt.Errorf("keystore: %w", err)
 		}
@@ -31,7 +33,7 @@ func keyStoreIdentity(file, password string) fileSource[tls.Certificate] {
 
 func trustStoreTrust(file, password string) fileSource[*x509.CertPool] {
 	return fileSource[*x509.CertPool]{files: []string{file}, read: func() (*x509.CertPool, error) {
-		data, err := readKeyFile(file)
+		data, err := keyfile.Read(file)
 		if err != nil {
 			return nil, fmt.Errorf("truststore: %w", err)
 		}

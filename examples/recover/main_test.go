@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/pem"
 	"os"
 	"strings"
 	"testing"
@@ -44,6 +45,25 @@ func TestREADME(t *testing.T) {
 		t.Errorf("the node is missing from\n%s", site.Home.Access())
 	}
 	site.Run("-home /opt/nifi -from-backup users.xml.2026-03-01-02-41-07", cli.ExitDone, "no changes")
+}
+
+func TestCertificatesAsPeopleSaveThem(t *testing.T) {
+	t.Parallel()
+	site := wipedSite(t)
+	file := site.Expand("/tls/rescuer.crt")
+	clean, err := os.ReadFile(file)
+	site.Check(err)
+	block, _ := pem.Decode(clean)
+	site.Run("-home /opt/nifi -admin-cert /tls/rescuer.crt", cli.ExitDone, "CN=rescuer")
+	for _, saved := range []string{
+		string(block.Bytes),
+		"\ufeff" + strings.ReplaceAll(string(clean), "\n", "\r\n"),
+		"  " + strings.ReplaceAll(string(clean), "\n", "\n  "),
+		"\xff\xfe" + strings.Join(strings.Split(string(clean), ""), "\x00") + "\x00",
+	} {
+		site.Check(os.WriteFile(file, []byte(saved), 0o600))
+		site.Run("-home /opt/nifi -admin-cert /tls/rescuer.crt", cli.ExitDone, "no changes")
+	}
 }
 
 func TestMistakesWriteNothing(t *testing.T) {

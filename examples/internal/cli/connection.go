@@ -3,12 +3,9 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/nifikit/nifikit/internal/keyfile"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -116,13 +113,10 @@ func (e Env) password(variable string) (string, error) {
 	if value != "" {
 		return "", Usagef("set %s or %[1]s_FILE, not both", variable)
 	}
-	data, err := os.ReadFile(file)
-	if err == nil { // Windows writes a byte order mark, and PowerShell UTF-16.
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
+	data, err := keyfile.Read(file)
 	if err != nil {
 		return "", Exit(ExitUsage, fmt.Errorf("%s_FILE: %w", variable, err))
 	}
-	line, _, _ := strings.Cut(string(data), "\n")
+	line, _, _ := strings.Cut(string(keyfile.Text(data)), "\n")
 	return strings.TrimRight(line, "\r"), nil
 }

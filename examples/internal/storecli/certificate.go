@@ -1,20 +1,19 @@
 package storecli
 
 import (
-	"bytes"
 	"context"
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
-	"os"
 
 	"github.com/nifikit/nifikit/authorizer"
+	"github.com/nifikit/nifikit/internal/keyfile"
 )
 
 // IdentityOf returns the name under which a store's NiFi knows the first
 // certificate in a PEM or DER file.
 func IdentityOf(ctx context.Context, store *authorizer.Store, path string) (string, error) {
-	data, err := os.ReadFile(path)
+	data, err := keyfile.Read(path)
 	if err != nil {
 		return "", err
 	}
@@ -27,7 +26,7 @@ func IdentityOf(ctx context.Context, store *authorizer.Store, path string) (stri
 
 // firstCertificate returns data itself if it is not PEM.
 func firstCertificate(data []byte) []byte {
-	for block, rest := pem.Decode(bytes.TrimPrefix(data, []byte("\ufeff"))); block != nil; block, rest = pem.Decode(rest) {
+	for block, rest := pem.Decode(keyfile.PEM(data)); block != nil; block, rest = pem.Decode(rest) {
 		if block.Type == "CERTIFICATE" {
 			return block.Bytes
 		}
