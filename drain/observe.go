@@ -8,8 +8,8 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// askTimeout bounds the reads that a step can do without, so that a machine
-// that drops packets does not hold up the others.
+// askTimeout bounds every read but the node list, so that a machine that drops
+// packets, or is dead and still listed as connected, does not hold up the others.
 const askTimeout = 5 * time.Second
 
 // A reply classifies what a node said when asked for its backlog.
@@ -78,13 +78,17 @@ func (d *Drainer) ask(ctx context.Context, target Target, members nifi.Nodes, o 
 	o.reply = classify(o.backlog, o.cause)
 
 	if o.member.State == nifi.Offloaded && o.mute() {
-		connectors, err := d.client.Connectors(ctx)
-		if err != nil {
-			return err
-		}
-		o.noConnectors = len(connectors) == 0
+		return d.lookForConnectors(ctx, o)
 	}
 	return nil
+}
+
+func (d *Drainer) lookForConnectors(ctx context.Context, o *observation) error {
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
+	connectors, err := d.client.Connectors(ctx)
+	o.noConnectors = err == nil && len(connectors) == 0
+	return err
 }
 
 func classify(backlog nifi.Backlog, err error) reply {

@@ -18,6 +18,9 @@ const maxAsking = 32
 // crash: call it again after [Status.RetryAfter], until [Status.Done].
 // It returns an error only when it could not observe or act.
 //
+// Reading the node list and writing may take as long as the client retries: see
+// [nifi.WithRetryTimeout]. Every other read gives up after five seconds.
+//
 // It does not stop the process: do that once [Status.SafeToStop] reports true.
 func (d *Drainer) Step(ctx context.Context, target Target) (Status, error) {
 	statuses, err := d.StepAll(ctx, Request{Target: target})

@@ -34,6 +34,23 @@ func TestStepNeverWaits(t *testing.T) {
 	})
 }
 
+// NiFi fails every read that it must sum up, and the client would retry for a minute.
+func TestStepIsBoundedBesideADeadPeer(t *testing.T) {
+	for _, state := range []nifi.NodeState{nifi.Disconnected, nifi.Offloaded} {
+		simulate(t, nifitest.Config{Version: "2.11.0"}, func(w *world) {
+			w.stepUntil("nifi-2", state)
+			time.Sleep(3 * time.Second)
+			w.Node("nifi-2").Configure(apiBlocked)
+			w.Node("nifi-1").Kill()
+			start := time.Now()
+			status, _ := w.Step(w.Context(), w.target("nifi-2"))
+			if took := time.Since(start); took > askTimeout || status.Done() {
+				t.Errorf("%s: Step() = %q after %s", state, status, took)
+			}
+		})
+	}
+}
+
 func TestStepAllOfNothingSendsNothing(t *testing.T) {
 	simulate(t, nifitest.Config{}, func(w *world) {
 		if statuses, err := w.StepAll(w.Context()); len(statuses) != 0 || err != nil || len(w.Requests()) != 0 {
