@@ -87,6 +87,7 @@ func TestDecisionsAboutAWantedNode(t *testing.T) {
 		"alone with the flow":  {"", func(s situation) { down(s); s.HasFlow = true }, outcome{start, PhaseStarting, ""}},
 		"alone to bootstrap":   {"", func(s situation) { down(s); s.mayBootstrap = true }, outcome{start, PhaseStarting, ""}},
 		"left alone":           {"", func(s situation) { starting(s); s.peer.State = Stopped }, outcome{stop, PhaseBlocked, ReasonNoFlow}},
+		"reconnecting at last": {nifi.Connecting, func(s situation) { s.outside = ago(time.Hour) }, outcome{wait, PhaseJoining, ""}},
 		"beside a silent peer": {"", starting, outcome{wait, PhaseJoining, ""}},
 		"joining":              {"", func(s situation) { s.joined = false }, outcome{wait, PhaseJoining, ""}},
 		"joining for too long": {"", func(s situation) { s.joined, s.outside = false, ago(time.Hour) }, outcome{wait, PhaseBlocked, ReasonNotJoined}},
@@ -104,7 +105,7 @@ func TestDecisionsAboutAWantedNode(t *testing.T) {
 }
 
 func TestDecisionsAboutAnUnwantedNode(t *testing.T) {
-	noSurvivor := outcome{wait, PhaseBlocked, Reason(drain.ReasonNoSurvivor)}
+	noSurvivor := outcome{wait, PhaseBlocked, drain.ReasonNoSurvivor}
 	gone := func(d time.Duration) func(situation) {
 		return func(s situation) { s.State, s.missing = Stopped, ago(d) }
 	}
@@ -145,7 +146,7 @@ func TestAfterDrain(t *testing.T) {
 		"replaced":             {drain.Status{Phase: drain.PhaseReplaced}, process{}, draining},
 		"still joining":        {unlisted, process{}, outcome{wait, PhaseJoining, ""}},
 		"young, but removed":   {answered, process{}, withData},
-		"dead":                 {dead, process{stuck: ago(time.Minute)}, outcome{wait, PhaseBlocked, Reason(drain.ReasonUnreachable)}},
+		"dead":                 {dead, process{stuck: ago(time.Minute)}, outcome{wait, PhaseBlocked, drain.ReasonUnreachable}},
 		"dead for long":        {dead, process{stuck: ago(time.Hour)}, withData},
 	} {
 		s := newSituation(false, "")

@@ -21,7 +21,7 @@ func (s *survey) towardsRemoved(n *node, survivors int) decision {
 	switch {
 	case s.outage != nil:
 		return clusterSilent()
-	case s.stopping(n) && n.inCluster() && survivors >= s.opts.MinSurvivors:
+	case s.stopping(n) && n.inCluster() && survivors >= s.opts.Drain.MinSurvivors:
 		return awaitExit().by(hold)
 	case s.stopping(n):
 		return awaitExit()
@@ -31,9 +31,9 @@ func (s *survey) towardsRemoved(n *node, survivors int) decision {
 		return s.whileMissing(n)
 	case n.State == Failed:
 		return enter(PhaseStopping, "the process has exited, and data may remain on its volume").by(stop)
-	case n.isMember() && !n.offloaded() && survivors < s.opts.MinSurvivors:
-		return blocked(Reason(drain.ReasonNoSurvivor), "connected nodes that would stay: %d, of at least %d: waiting for a wanted node to join",
-			survivors, s.opts.MinSurvivors)
+	case n.isMember() && !n.offloaded() && survivors < s.opts.Drain.MinSurvivors:
+		return blocked(drain.ReasonNoSurvivor, "connected nodes that would stay: %d, of at least %d: waiting for a wanted node to join",
+			survivors, s.opts.Drain.MinSurvivors)
 	default:
 		return enter(PhaseDraining, "leaving the cluster").by(leave)
 	}
@@ -142,7 +142,7 @@ func blamesNode(status drain.Status) bool {
 func relay(phase Phase, status drain.Status) decision {
 	d := decision{phase: phase, message: status.Message, progress: status.Progress, retry: status.RetryAfter}
 	if status.Phase == drain.PhaseBlocked {
-		d.phase, d.reason = PhaseBlocked, Reason(status.Reason)
+		d.phase, d.reason = PhaseBlocked, status.Reason
 	}
 	return d
 }

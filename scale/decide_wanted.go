@@ -26,6 +26,8 @@ func (s *survey) towardsReady(n *node) decision {
 		return enter(PhaseRestarting, "the process has exited").by(stop)
 	case n.State == Stopped:
 		return s.whileStopped(n)
+	case s.mayRevive(n):
+		return clusterSilent().by(rejoin)
 	case s.outage != nil && !s.joining(n):
 		return clusterSilent()
 	case n.connected() && n.stale:
@@ -81,7 +83,8 @@ func (s *survey) needsAdmission(n *node) bool {
 }
 
 func (s *survey) awaitJoin(n *node) decision {
-	if s.age(n.outside) >= s.opts.JoinTimeout {
+	reconnecting := n.joined && n.member.State == nifi.Connecting && !s.overdue(n)
+	if s.age(n.outside) >= s.opts.JoinTimeout && !reconnecting {
 		return s.notJoined()
 	}
 	return enter(PhaseJoining, "waiting for the node to connect")
@@ -114,4 +117,10 @@ func (s *survey) mayReconnect(n *node) bool {
 		patience = max(patience, foreignDrainTimeout)
 	}
 	return s.age(n.changed) >= patience
+}
+
+// mayRevive reports whether the cluster has been silent for so long that n may
+// be all that is left of it. A node that is out forms a new one only by a restart.
+func (s *survey) mayRevive(n *node) bool {
+	return s.outage != nil && s.opts.ReconnectAfter > 0 && n.HasFlow && s.silence >= max(s.opts.ReconnectAfter, foreignDrainTimeout)
 }

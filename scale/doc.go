@@ -29,9 +29,9 @@
 // # Shrinking
 //
 // Unwanted nodes are drained together, as package drain describes, once
-// [Options.MinSurvivors] wanted ones are connected. The membership is deleted,
-// the node is asked once more whether it is empty, and only then is it stopped
-// with [StopRequest.Empty]. Every other stop leaves that false.
+// [drain.Options.MinSurvivors] wanted ones are connected. The membership is
+// deleted, the node is asked once more whether it is empty, and only then is it
+// stopped with [StopRequest.Empty]. Every other stop leaves that false.
 //
 // A node that is still joining is drained after it has joined. One that NiFi
 // does not list, or that has [Failed], is stopped with its data. One that runs
@@ -53,9 +53,10 @@
 //
 // A wanted node that has left the cluster is reported. With
 // [Options.ReconnectAfter] it is reconnected, or restarted once if it answers
-// but cannot rejoin. NiFi does not record who began a drain, so a new Scaler
-// needs this option to bring back a node that an earlier one was draining.
-// List an instance as [Stopping] while another program drains it.
+// but cannot rejoin, as when no cluster has answered for 15 minutes. NiFi does
+// not record who began a drain, so a new Scaler needs this option to bring back
+// a node that an earlier one was draining. List an instance as [Stopping] while
+// another program drains it.
 //
 // # Rolling restarts
 //

@@ -64,6 +64,18 @@ func (s *Scaler) recall(view *survey) {
 	}
 }
 
+// noteOutage keeps track of whether the cluster answers, and since when it has not.
+func (s *Scaler) noteOutage(view *survey) {
+	if view.outage == nil {
+		s.clusterSeen, s.silentSince = true, time.Time{}
+		return
+	}
+	if s.silentSince.IsZero() {
+		s.silentSince = view.now
+	}
+	view.silence = view.age(s.silentSince)
+}
+
 // firstImpression works out what a record would hold by now.
 func firstImpression(n *node, view *survey) *record {
 	r := &record{process: process{since: n.Since}, outside: view.now, changed: view.now}

@@ -43,7 +43,9 @@ func (r *round) rejoin(ctx context.Context, t *task) error {
 			return err
 		}
 	}
-	t.decision = r.survey.outcast(t.node)
+	if r.survey.outage == nil {
+		t.decision = r.survey.outcast(t.node)
+	}
 	if !t.rescued && r.saysItIsOut(ctx, t.node) {
 		t.decision = enter(PhaseRestarting, "only a restart can bring it back into the cluster").by(stop)
 	}

@@ -95,3 +95,15 @@ func TestSilentWantedNodeIsLeftToItsPlatform(t *testing.T) {
 		expect(w, "events", w.phases("nifi-2"), scale.PhaseBlocked)
 	})
 }
+
+func TestNodeThatOutlivesItsClusterFormsANewOne(t *testing.T) {
+	inWorld(t, 2, func(w *world) {
+		w.disconnect("nifi-1")
+		w.kill("nifi-0", scale.Stopped)
+		s := w.scaler(scale.Options{ReconnectAfter: time.Minute})
+		w.expectNode(w.stepFor(14*time.Minute, s, instances(1)), "nifi-1", scale.PhaseUnknown, "")
+		expect(w, "calls while a drain may be under way", w.calls)
+		w.converge(s, instances(1))
+		expect(w, "calls", w.calls, "stop nifi-1", "start nifi-1")
+	})
+}

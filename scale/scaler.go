@@ -49,9 +49,9 @@ type Options struct {
 	// drain, as by not answering, before it is stopped with its data.
 	AbandonAfter time.Duration
 
-	// MinSurvivors is how many connected nodes must stay for others to be
-	// drained. Values below one mean one.
-	MinSurvivors int
+	// Drain configures the drains themselves. Its MinSurvivors counts only
+	// wanted nodes and those outside the scope. Its OnProgress is not called.
+	Drain drain.Options
 
 	// OnEvent is told of transitions. It runs within the step, so it must not
 	// call the Scaler.
@@ -65,7 +65,7 @@ type Options struct {
 func (o Options) withDefaults() Options {
 	o.JoinTimeout = cmp.Or(max(o.JoinTimeout, 0), defaultJoinTimeout)
 	o.GhostGrace = cmp.Or(max(o.GhostGrace, 0), defaultGhostGrace)
-	o.MinSurvivors = max(o.MinSurvivors, 1)
+	o.Drain.MinSurvivors = max(o.Drain.MinSurvivors, 1)
 	return o
 }
 
@@ -82,6 +82,7 @@ type Scaler struct {
 	turn        chan struct{}
 	records     map[key]*record
 	clusterSeen bool
+	silentSince time.Time // zero unless the last step met an outage
 }
 
 // New returns a Scaler for the cluster that client talks to, whose nodes
@@ -92,7 +93,7 @@ func New(client *nifi.Client, provider Provider, opts Options) *Scaler {
 		client:   client,
 		provider: provider,
 		opts:     opts,
-		drainer:  drain.New(client, drain.Options{MinSurvivors: opts.MinSurvivors}),
+		drainer:  drain.New(client, opts.Drain),
 		turn:     make(chan struct{}, 1),
 		records:  make(map[key]*record),
 	}

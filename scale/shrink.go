@@ -48,10 +48,10 @@ func (n *node) noteDrain(status drain.Status, now time.Time) {
 	}
 }
 
-// stopAll carries out the stops that the earlier parts of a step decided on.
-func (r *round) stopAll(ctx context.Context) {
-	for _, t := range due(r.tasks, stop, stopEmpty) {
-		request := StopRequest{Instance: t.Instance, Empty: t.action == stopEmpty, Restart: t.wanted}
+// stopAll carries out one kind of stop that earlier parts of a step decided on.
+func (r *round) stopAll(ctx context.Context, kind action) {
+	for _, t := range due(r.tasks, kind) {
+		request := StopRequest{Instance: t.Instance, Empty: kind == stopEmpty, Restart: t.wanted}
 		if r.try(ctx, t, "stop", ReasonRequestFailed, func() error { return r.provider.Stop(ctx, request) }) {
 			t.stopped = time.Now()
 			t.rescued = t.rescued || t.wanted && t.running()

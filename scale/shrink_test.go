@@ -104,7 +104,7 @@ func TestStuckOffloadIsBlockedAndHoldsUpNobody(t *testing.T) {
 		if !errors.Is(err, scale.ErrUnfinished) || !errors.Is(err, context.DeadlineExceeded) {
 			w.Errorf("Run() = %v, want ErrUnfinished and the deadline", err)
 		}
-		w.expectNode(status, "nifi-3", scale.PhaseBlocked, scale.Reason(drain.ReasonStalled))
+		w.expectNode(status, "nifi-3", scale.PhaseBlocked, drain.ReasonStalled)
 		w.expectNode(status, "nifi-4", scale.PhaseReady, "")
 		expect(w, "calls", w.calls, "admit CN=nifi-4", "start nifi-4", "stop nifi-2 empty")
 		expect(w, "events", w.phases("nifi-3"), scale.PhaseDraining, scale.PhaseBlocked)
@@ -149,8 +149,8 @@ func TestReplacingEveryNodeWaitsForSurvivors(t *testing.T) {
 	inWorld(t, 2, func(w *world) {
 		w.cluster.Node("nifi-0").Enqueue(100)
 		w.configure("nifi-3", func(c *nifitest.NodeConfig) { c.JoinDelay = 5 * time.Minute })
-		s := w.scaler(scale.Options{MinSurvivors: 2})
-		w.expectNode(w.stepFor(4*time.Minute, s, instances(2, 3)), "nifi-0", scale.PhaseBlocked, scale.Reason(drain.ReasonNoSurvivor))
+		s := w.scaler(scale.Options{Drain: drain.Options{MinSurvivors: 2}})
+		w.expectNode(w.stepFor(4*time.Minute, s, instances(2, 3)), "nifi-0", scale.PhaseBlocked, drain.ReasonNoSurvivor)
 		expect(w, "writes", w.writes())
 		w.converge(s, instances(2, 3))
 	})
@@ -171,7 +171,7 @@ func TestSilentNodeIsKeptUnlessAbandoned(t *testing.T) {
 		w.kill("nifi-2", scale.Running)
 		time.Sleep(time.Minute)
 		status := w.stepFor(time.Hour, w.scaler(scale.Options{}), instances(0, 1))
-		w.expectNode(status, "nifi-2", scale.PhaseBlocked, scale.Reason(drain.ReasonUnreachable))
+		w.expectNode(status, "nifi-2", scale.PhaseBlocked, drain.ReasonUnreachable)
 
 		s := w.scaler(scale.Options{AbandonAfter: 10 * time.Minute})
 		w.stepFor(9*time.Minute, s, instances(0, 1))
@@ -213,6 +213,29 @@ func TestStaleVerdictReleasesNoVolume(t *testing.T) {
 		})
 		w.converge(w.scaler(scale.Options{}), instances(0, 1))
 		expect(w, "calls", w.calls, "stop nifi-2")
+	})
+}
+
+func TestVerdictDoesNotAgeWhileAnotherNodeIsAsked(t *testing.T) {
+	inWorld(t, 3, func(w *world) {
+		var began time.Time
+		s := w.scalerOn(overridden{Provider: w.platform, stop: func(ctx context.Context, r scale.StopRequest) error {
+			if waited := time.Since(began); !r.Empty || waited > 0 {
+				w.Errorf("Stop(%+v) came %s after the verdict", r, waited)
+			}
+			return w.Stop(ctx, r)
+		}}, scale.Options{})
+		w.stepUntil(s, instances(0, 1), "")
+		w.edit("nifi-1", func(i *scale.Instance) { i.Since = time.Now() }) // a new process, which is asked
+		w.cluster.Intercept(func(r nifitest.Request) nifitest.Fault {
+			if r.Node == "nifi-1" {
+				return nifitest.Fault{Delay: time.Hour}
+			}
+			return nifitest.Fault{}
+		})
+		began = time.Now()
+		w.stepFor(time.Second, s, instances(0, 1))
+		expect(w, "calls", w.calls, "stop nifi-2 empty")
 	})
 }
 

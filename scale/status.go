@@ -50,9 +50,9 @@ const (
 	PhaseReaped Phase = "reaped"
 )
 
-// A Reason says why a node is blocked. A blocked drain gives the value of its
-// [drain.Reason], and later releases may add more.
-type Reason string
+// A Reason says why a node is blocked. It is one of those below, or of package
+// drain, such as [drain.ReasonNoSpace]. Later releases may add reasons.
+type Reason = drain.Reason
 
 // The reasons of this package's own.
 const (
@@ -74,7 +74,7 @@ const (
 	// so that the list is not trusted to remove anything.
 	ReasonMismatch Reason = "mismatch"
 	// ReasonRequestFailed means that a call to NiFi or to the provider failed.
-	ReasonRequestFailed = Reason(drain.ReasonRequestFailed)
+	ReasonRequestFailed = drain.ReasonRequestFailed
 )
 
 // Status is the outcome of one step.

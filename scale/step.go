@@ -23,6 +23,9 @@ const nifiTimeout = 20 * time.Second
 // is empty or malformed is [nifi.ErrInvalid].
 //
 // With nothing to do, a step lists the instances once and the members once.
+// While NiFi fails, as beside a dead node that it still calls connected, each
+// of a step's five parts gives up after 20 seconds, and an admission after 30.
+// Only ctx limits the calls to the provider.
 func (s *Scaler) Step(ctx context.Context, wanted []Instance) (Status, error) {
 	return s.step(ctx, wanted, time.Time{})
 }
@@ -47,18 +50,24 @@ func (s *Scaler) step(ctx context.Context, wanted []Instance, restartBefore time
 	}
 
 	r := &round{Scaler: s, survey: view, tasks: view.plan(), errs: []error{view.outage}}
-	for _, part := range []func(context.Context){r.shrink, r.unjam, r.bringBack, r.roll} {
-		brief, cancel := context.WithTimeout(ctx, nifiTimeout)
-		part(brief)
-		cancel()
-	}
-	r.stopAll(ctx)
+	briefly(ctx, r.shrink)
+	r.stopAll(ctx, stopEmpty) // at once, since a node that restarts meanwhile fills up again
+	briefly(ctx, r.unjam)
+	briefly(ctx, r.bringBack)
+	briefly(ctx, r.roll)
+	r.stopAll(ctx, stop)
 	r.grow(ctx)
 	status := r.report(ctx.Err() != nil)
 	if err := errors.Join(r.errs...); err != nil {
 		return status, fmt.Errorf("scale: %w", err)
 	}
 	return status, nil
+}
+
+func briefly(ctx context.Context, part func(context.Context)) {
+	ctx, cancel := context.WithTimeout(ctx, nifiTimeout)
+	defer cancel()
+	part(ctx)
 }
 
 // look takes a survey. The instances come first, so that whatever is learned
@@ -77,10 +86,10 @@ func (s *Scaler) look(ctx context.Context, wanted []Instance) (*survey, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, errors.Join(err, outage) // our own impatience is no outage
 	}
-	s.clusterSeen = s.clusterSeen || outage == nil
 
 	view := newSurvey(wanted, listed, members, s.opts)
 	view.now, view.outage = time.Now(), outage
+	s.noteOutage(view)
 	view.mayBootstrap = s.opts.Bootstrap && !view.flowKept && !s.clusterSeen
 	s.recall(view)
 	s.findDetached(ctx, view)

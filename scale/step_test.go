@@ -101,6 +101,24 @@ func TestWriteThatHangsDoesNotHoldUpGrowth(t *testing.T) {
 	})
 }
 
+func TestStepIsBoundedBesideADeadPeer(t *testing.T) {
+	inWorld(t, 4, func(w *world) {
+		w.cluster.Node("nifi-2").Enqueue(100)
+		w.disconnect("nifi-2")
+		w.edit("nifi-1", func(i *scale.Instance) { i.Outdated = true })
+		w.kill("nifi-3", scale.Running)
+		s := w.scaler(scale.Options{})
+		for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(time.Second) {
+			began := time.Now()
+			status, _ := s.Step(w.Context(), instances(0, 1, 3))
+			if took := time.Since(began); took > 25*time.Second {
+				w.Errorf("Step() = %q after %s", status, took)
+			}
+		}
+		expect(w, "calls", w.calls, "stop nifi-2 empty")
+	})
+}
+
 func TestCanceledStepBlamesNoNode(t *testing.T) {
 	inWorld(t, 1, func(w *world) {
 		ctx, cancel := context.WithCancel(w.Context())

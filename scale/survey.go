@@ -55,6 +55,8 @@ type survey struct {
 
 	// outage is why the members could not be listed, or nil.
 	outage error
+	// silence is how long the outage has lasted.
+	silence time.Duration
 	// trusted is set if an instance in the provider's list is a member. An empty
 	// list, or another cluster's, would make every member look like a ghost.
 	trusted bool
