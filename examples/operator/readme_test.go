@@ -21,14 +21,23 @@ import (
 	"github.com/nifikit/nifikit/examples/operator/internal/testenv"
 )
 
-// prelude stands in for what would need Docker or a running pod, and makes the
-// rest strict: kubectl refuses unknown fields by default, and here warnings too.
+// prelude makes kubectl strict: it refuses unknown fields by default, and here
+// warnings too. These commands cannot run as they are, and are checked instead:
+//
+//   - docker build needs a daemon and a registry. Its Dockerfile must exist, and
+//     a manifest must use its tag. Other tests run the Dockerfile's build step.
+//   - kubectl exec needs a running pod. The program runs here, and judges its flags.
+//   - kubectl cp needs one too. kubectl judges its flags.
+//   - kubectl wait needs controllers. kubectl judges its flags, and the object must exist.
+//   - go test needs five real nodes and many minutes. It must select a test.
 const prelude = `
-docker() { test -f "$3"; }
+docker() { test "$1 $2 $4 $6" = "build -f -t ." && test -f "$3" && grep -rqx " *image: $5" "${3%/*}"; }
+go() { (unset NIFI_TEST_OPERATOR; cd -P examples/.. && command go "$@" -list "$(echo "$*" | sed 's/.* -run //; s/ .*//')") | grep -q ^Test; }
 kubectl() {
 	case " $* " in
 	*" exec "*) while [ "$1" != -- ]; do shift; done; shift; env "$@" ;;
-	*" wait "* | *" cp "*) command kubectl "$@" --help >/dev/null ;;
+	*" cp "*) command kubectl "$@" --help >/dev/null ;;
+	*" wait "*) command kubectl "$@" --help >/dev/null; for object; do :; done; command kubectl "$1" "$2" get "$object" ;;
 	*" create namespace "*) command kubectl "$@"; command kubectl label namespace "$3" pod-security.kubernetes.io/warn=restricted ;;
 	*) command kubectl --warnings-as-errors "$@" ;;
 	esac
@@ -46,8 +55,8 @@ func TestREADMEs(t *testing.T) {
 	for _, file := range strings.Fields("keystore.p12 truststore.p12 password sensitive-props-key ca.crt tls.crt tls.key snapshot.json") {
 		check(t, os.WriteFile(filepath.Join(home, file), []byte("x"), 0o600))
 	}
-	for _, page := range []string{"kubernetes", "operator"} {
-		blocks := shellBlock.FindAllStringSubmatch(read(t, "examples", page, "README.md"), -1)
+	for _, page := range []string{"examples/kubernetes/README.md", "examples/operator/README.md"} {
+		blocks := shellBlock.FindAllStringSubmatch(read(t, page), -1)
 		if len(blocks) == 0 {
 			t.Fatalf("%s: no commands found", page)
 		}
