@@ -76,14 +76,14 @@ func (d *Drainer) ask(ctx context.Context, target Target, members nifi.Nodes, o 
 		return err // our own impatience is no evidence about the node
 	}
 	o.reply = classify(o.backlog, o.cause)
-
-	if o.member.State == nifi.Offloaded && o.mute() {
-		return d.lookForConnectors(ctx, o)
-	}
 	return nil
 }
 
+// lookForConnectors finds out whether NiFi's word can stand in for the node's.
 func (d *Drainer) lookForConnectors(ctx context.Context, o *observation) error {
+	if o.member.State != nifi.Offloaded || !o.mute() {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	connectors, err := d.client.Connectors(ctx)

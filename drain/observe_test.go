@@ -133,9 +133,9 @@ func TestUnreadableConnectorsAreNotNone(t *testing.T) {
 		w.stepUntil("nifi-2", nifi.Offloading)
 		time.Sleep(time.Minute)
 		w.run(Request{Target: w.target("nifi-2")}, 5*time.Minute, "blocked requestFailed")
-		if status, err := w.Cancel(w.Context(), w.target("nifi-2")); !errors.Is(err, nifi.ErrUnavailable) || status.Done() {
-			t.Errorf("Cancel() = %v, %v", status, err)
-		}
 		w.wantState("nifi-2", nifi.Offloaded)
+		if status, err := w.Cancel(w.Context(), w.target("nifi-2")); err != nil || status.Action != ActionConnect {
+			t.Errorf("Cancel() = %v, %v, though it needs no connectors", status, err)
+		}
 	})
 }

@@ -107,7 +107,9 @@ func (r *round) askAll(ctx context.Context, tasks []*task) {
 	asking.SetLimit(maxAsking)
 	for _, t := range tasks {
 		asking.Go(func() error {
-			t.err = r.ask(ctx, t.request.Target, t.roster.nodes, &t.observation)
+			if t.err = r.ask(ctx, t.request.Target, t.roster.nodes, &t.observation); t.err == nil {
+				t.err = r.lookForConnectors(ctx, &t.observation)
+			}
 			return nil
 		})
 	}

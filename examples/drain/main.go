@@ -12,6 +12,7 @@ import (
 	"github.com/nifikit/nifikit/drain"
 	"github.com/nifikit/nifikit/examples/internal/cli"
 	"github.com/nifikit/nifikit/examples/internal/draincli"
+	"github.com/nifikit/nifikit/internal/failure"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -76,6 +77,7 @@ func resolve(ctx context.Context, drainer *drain.Drainer, names []string) ([]dra
 }
 
 // reconnectAll steps all targets in turn, so that none waits for another.
+// Like a drain, it waits out failures that may pass.
 func reconnectAll(ctx context.Context, drainer *drain.Drainer, targets []drain.Target) ([]drain.Status, error) {
 	statuses := make([]drain.Status, len(targets))
 	for {
@@ -88,7 +90,7 @@ func reconnectAll(ctx context.Context, drainer *drain.Drainer, targets []drain.T
 				pause, errs = max(pause, statuses[i].RetryAfter), append(errs, err)
 			}
 		}
-		if err := errors.Join(errs...); err != nil || pause == 0 {
+		if err := errors.Join(errs...); failure.Lasting(err) || pause == 0 {
 			return statuses, errors.Join(err, stillOut(statuses))
 		}
 		select {

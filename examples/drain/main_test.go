@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"net/http"
+	"sync/atomic"
 	"testing"
 
 	"github.com/nifikit/nifikit/drain"
@@ -61,6 +62,13 @@ func TestTimeoutThenCancel(t *testing.T) {
 	c.Node("nifi-2").Configure(func(n *nifitest.NodeConfig) { n.OffloadBlocked = true })
 	c.Run("-node nifi-2 -timeout 3s", cli.ExitUnsafe, "the timeout has passed", "nifi-2 is not known to be empty")
 	c.Node("nifi-2").Configure(func(n *nifitest.NodeConfig) { n.OffloadBlocked = false })
+	var failed atomic.Bool
+	c.Intercept(func(r nifitest.Request) nifitest.Fault {
+		if r.Method == http.MethodPut && !failed.Swap(true) {
+			return nifitest.Fault{Status: http.StatusConflict, Body: "not now"}
+		}
+		return nifitest.Fault{}
+	})
 	c.Run("-node nifi-2,nifi-3 -cancel", cli.ExitDone, "nifi-2: canceled", "nifi-3: canceled")
 	c.WantStates(connected, connected, connected, connected)
 }
