@@ -128,7 +128,7 @@ func (pp *policyPlanner) listUnnamed() {
 			steps = append(steps, step{kind: t.pick(ChangeDeleteUser, ChangeDeleteGroup), tenant: t})
 		}
 	}
-	pp.sortSteps(steps)
+	slices.SortFunc(steps, compareSteps)
 	pp.unnamed = pp.changes(steps)
 }
 

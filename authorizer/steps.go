@@ -13,6 +13,7 @@ type step struct {
 	tenant  *tenant   // the user or group that is written, or else
 	policy  *policy   // the policy
 	members []*tenant // who joins or leaves it
+	depth   int       // of a new policy, as flow.depth has it
 }
 
 // steps lists the difference between what is stored and what is planned, in
@@ -25,13 +26,13 @@ func (p *planner) steps() []step {
 	for _, policy := range p.policies {
 		joining, leaving := policy.members.changes()
 		if policy.created {
-			steps = append(steps, step{kind: ChangeCreatePolicy, policy: policy, members: joining})
+			steps = append(steps, step{kind: ChangeCreatePolicy, policy: policy, members: joining, depth: p.flow.depth(policy.policyKey)})
 			continue
 		}
 		steps = appendStep(steps, step{kind: ChangeAddGrant, policy: policy, members: joining})
 		steps = appendStep(steps, step{kind: ChangeRemoveGrant, policy: policy, members: leaving})
 	}
-	p.sortSteps(steps)
+	slices.SortFunc(steps, compareSteps)
 	return steps
 }
 
@@ -87,22 +88,15 @@ func (s *step) rank() int {
 	}, s.kind)
 }
 
-func (p *planner) sortSteps(steps []step) {
-	slices.SortFunc(steps, func(a, b step) int {
-		if a.kind != b.kind || a.kind == ChangeRemoveMember && a.rank() != b.rank() {
-			return cmp.Compare(a.rank(), b.rank())
-		}
-		if a.tenant != nil {
-			return a.tenant.compare(b.tenant)
-		}
-		// A new policy may shut out those whom its parent is about to let in, so children go first.
-		if a.kind == ChangeCreatePolicy {
-			if order := cmp.Compare(p.flow.depth(b.policy.policyKey), p.flow.depth(a.policy.policyKey)); order != 0 {
-				return order
-			}
-		}
-		return a.policy.compare(b.policy.policyKey)
-	})
+func compareSteps(a, b step) int {
+	if a.kind != b.kind || a.kind == ChangeRemoveMember && a.rank() != b.rank() {
+		return cmp.Compare(a.rank(), b.rank())
+	}
+	if a.tenant != nil {
+		return a.tenant.compare(b.tenant)
+	}
+	// A new policy may shut out those whom its parent is about to let in, so children go first.
+	return cmp.Or(cmp.Compare(b.depth, a.depth), a.policy.compare(b.policy.policyKey))
 }
 
 // depth is larger for a key than for any key that it inherits from.

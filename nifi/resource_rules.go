@@ -1,7 +1,6 @@
 package nifi
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -64,13 +63,21 @@ func (p resourceParts) resource() Resource {
 	return Resource(string(p.aspect) + string(p.kind) + "/" + p.id)
 }
 
-var idText = regexp.MustCompile(`^\w[\w.-]*$`)
+func isID(s string) bool {
+	for i, c := range []byte(s) {
+		word := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_'
+		if !word && (i == 0 || c != '.' && c != '-') {
+			return false
+		}
+	}
+	return s != ""
+}
 
 // split separates the aspect of r, if it has one, from the rest.
 func (r Resource) split() (aspect, Resource) {
 	for _, a := range []aspect{dataAspect, policiesAspect, provenanceAspect, operationAspect, transferAspect} {
-		if strings.HasPrefix(string(r), string(a)+"/") {
-			return a, r[len(a):]
+		if rest, ok := strings.CutPrefix(string(r), string(a)); ok && strings.HasPrefix(rest, "/") {
+			return a, Resource(rest)
 		}
 	}
 	return "", r
@@ -80,7 +87,7 @@ func (r Resource) parts() resourceParts {
 	a, rest := r.split()
 	if i := strings.LastIndexByte(string(rest), '/'); i > 0 {
 		kind, id := componentType(rest[:i]), string(rest[i+1:])
-		if inGroup, outside := kind.placement(); (inGroup || outside != "") && idText.MatchString(id) {
+		if inGroup, outside := kind.placement(); (inGroup || outside != "") && isID(id) {
 			return resourceParts{aspect: a, kind: kind, id: id}
 		}
 	}

@@ -42,7 +42,7 @@ func TestResourcesAndTheirActions(t *testing.T) {
 func TestParseResourceRefusesWhatGrantsNothing(t *testing.T) {
 	for _, text := range []string{
 		"", "flow", "/flow/", "/Flow", " /flow", "/nonsense", "/data", "/data/flow", "/policies/flow", "/process-groups", "/process-groups/",
-		"/process-groups/..", "/process-groups/a/b", "/process-groups/a b", "/process-groups/a\n", "/processors/root",
+		"/process-groups/..", "/process-groups/-a", "/process-groups/é", "/process-groups/a/b", "/process-groups/a b", "/process-groups/a\n", "/processors/root",
 		"/data/data/processors/x", "/restricted-components/anything",
 	} {
 		wantIs(t, errOf(nifi.ParseResource(text)), nifi.ErrInvalid)

@@ -22,7 +22,7 @@ func CheckName(name string) error {
 		return fmt.Errorf("%q is not valid UTF-8", name)
 	}
 	for _, r := range name {
-		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) || r == 0xFFFE || r == 0xFFFF {
+		if unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Zl, unicode.Zp) || r == 0xFFFE || r == 0xFFFF {
 			return fmt.Errorf("%q holds the control character %U, which would corrupt NiFi's files", name, r)
 		}
 	}
