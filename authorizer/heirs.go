@@ -26,12 +26,15 @@ type estate struct {
 }
 
 func (h *heirs) idFor(d declaration) string {
-	kind := h.kind(d.group)
+	kind, derived := h.kind(d.group), accessxml.DerivedID(d.name)
+	if h.users.byID[derived] == nil && h.groups.byID[derived] == nil {
+		return derived
+	}
 	id := freeID(d.name, func(id string) bool {
 		t := kind.byID[id]
 		return h.idInUse(id) || t != nil && !h.mayInherit(d, t)
 	})
-	if t := kind.byID[accessxml.DerivedID(d.name)]; t != nil && t.dangling() && t.id != id {
+	if t := kind.byID[derived]; t != nil && t.dangling() && t.id != id {
 		h.warn(d.String(), "it gets a new id, because the dangling id %q that it may once have had holds access that the spec does not name: give that id to take it over", t.id)
 	}
 	return id

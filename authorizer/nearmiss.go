@@ -26,21 +26,22 @@ func appendFolded(buffer []byte, name tenantName) []byte {
 func (m *model) nearMisses(interesting func(*tenant) bool) (pairs [][2]*tenant) {
 	var folded []byte
 	first := map[string]*tenant{}
+	compare := func(t *tenant) (known bool) {
+		folded = appendFolded(folded[:0], t.tenantName)
+		other := first[string(folded)]
+		if other != nil && other.name != t.name && !t.deleted {
+			pairs = append(pairs, [2]*tenant{other, t})
+		}
+		return other != nil
+	}
 	for t := range m.tenants {
-		if !t.dangling() && interesting(t) {
-			folded = appendFolded(folded[:0], t.tenantName)
-			if first[string(folded)] == nil {
-				first[string(folded)] = t
-			}
+		if !t.dangling() && interesting(t) && !compare(t) {
+			first[string(folded)] = t
 		}
 	}
-	if len(first) == 0 {
-		return nil
-	}
 	for t := range m.tenants {
-		folded = appendFolded(folded[:0], t.tenantName)
-		if other := first[string(folded)]; other != nil && other.name != t.name && !t.deleted && !t.dangling() {
-			pairs = append(pairs, [2]*tenant{other, t})
+		if len(first) > 0 && !t.dangling() && !interesting(t) {
+			compare(t)
 		}
 	}
 	return pairs

@@ -29,9 +29,9 @@ func BenchmarkPlan(b *testing.B) {
 		for _, inSync := range []bool{false, true} {
 			b.Run(shape.name+map[bool]string{false: "/all-new", true: "/in-sync"}[inSync], func(b *testing.B) {
 				var full, tenth costs
-				runFull, runTenth := planWork(b, 1000, shape.fanOut, inSync), planWork(b, 100, shape.fanOut, inSync)
+				timeFull, timeTenth := planWork(b, 1000, shape.fanOut, inSync), planWork(b, 100, shape.fanOut, inSync)
 				for b.Loop() {
-					full, tenth = append(full, costOf(b, 1, runFull)), append(tenth, costOf(b, 10, runTenth))
+					full, tenth = append(full, timeFull(1)), append(tenth, timeTenth(10))
 				}
 				full.report(b, map[string]costs{"tenth": tenth})
 			})
@@ -62,20 +62,25 @@ func costOf(b *testing.B, runs int, work func()) cost {
 	return cost{wall / time.Duration(runs), (cpu - cpuBefore) / time.Duration(runs), (allocated - bytesBefore) / int64(runs)}
 }
 
-// planWork prepares a home and a spec, and returns the work of planning it.
-func planWork(b *testing.B, groups, fanOut int, inSync bool) func() {
+// planWork prepares a home, and returns a function that measures planning it.
+// That keeps no spec between calls: a large one on the heap would spare the
+// small runs most of their garbage collections.
+func planWork(b *testing.B, groups, fanOut int, inSync bool) func(runs int) cost {
 	b.Helper()
-	store, spec := planHome(b, groups, fanOut), planSpec(groups, fanOut)
+	store := planHome(b, groups, fanOut)
 	if inSync {
-		if _, err := authorizer.Reconcile(b.Context(), store, spec, authorizer.Options{}); err != nil {
+		if _, err := authorizer.Reconcile(b.Context(), store, planSpec(groups, fanOut), authorizer.Options{}); err != nil {
 			b.Fatal(err)
 		}
 	}
-	return func() {
-		plan, err := authorizer.NewPlan(b.Context(), store, spec, authorizer.Options{})
-		if err != nil || plan.InSync() != inSync || len(plan.Deferred)+len(plan.Blocked) > 0 {
-			b.Fatalf("%d changes, %d deferred, %d blocked: %v", len(plan.Changes), len(plan.Deferred), len(plan.Blocked), err)
-		}
+	return func(runs int) cost {
+		spec := planSpec(groups, fanOut)
+		return costOf(b, runs, func() {
+			plan, err := authorizer.NewPlan(b.Context(), store, spec, authorizer.Options{})
+			if err != nil || plan.InSync() != inSync || len(plan.Deferred)+len(plan.Blocked) > 0 {
+				b.Fatalf("%d changes, %d deferred, %d blocked: %v", len(plan.Changes), len(plan.Deferred), len(plan.Blocked), err)
+			}
+		})
 	}
 }
 
