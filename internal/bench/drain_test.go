@@ -57,7 +57,7 @@ func BenchmarkLongDrain(b *testing.B) {
 	var window time.Duration
 	for b.Loop() {
 		c := testcluster.Shared(b)
-		for range 10 {
+		for range 20 {
 			c.Queue(b, 20_000)
 		}
 		run := timeDrain(b, c, c.Followers(b)[0])
