@@ -3,6 +3,7 @@ package authorizer
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 )
@@ -154,6 +155,17 @@ func (m *model) tenants(yield func(*tenant) bool) {
 			}
 		}
 	}
+}
+
+// expect makes room for this many tenants at once, if most of them are new.
+func (ts *tenants) expect(count int) {
+	if count <= 2*len(ts.all) {
+		return
+	}
+	byID, byName := make(map[string]*tenant, count), make(map[string]*tenant, count)
+	maps.Copy(byID, ts.byID)
+	maps.Copy(byName, ts.byName)
+	ts.all, ts.byID, ts.byName = slices.Grow(ts.all, count), byID, byName
 }
 
 // referTo appends the tenants with these ids to list.

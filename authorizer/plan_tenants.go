@@ -12,7 +12,9 @@ import (
 // planTenants renames, creates and deletes users and groups. Afterwards a
 // declared tenant can be found by name, unless it was deferred or blocked.
 func (p *planner) planTenants(spec *Spec) error {
-	var missing []declaration
+	p.users.expect(len(spec.Users))
+	p.groups.expect(len(spec.Groups))
+	missing := make([]declaration, 0, max(0, len(spec.Users)-len(p.users.all))+max(0, len(spec.Groups)-len(p.groups.all)))
 	for d := range spec.declarations {
 		t := p.renameIfAsked(d)
 		if t == nil {

@@ -19,7 +19,7 @@ type step struct {
 // steps lists the difference between what is stored and what is planned, in
 // the order in which a live cluster takes it.
 func (p *planner) steps() []step {
-	var steps []step
+	steps := make([]step, 0, p.countCreated())
 	for t := range p.tenants {
 		steps = p.appendTenantSteps(steps, t)
 	}
@@ -34,6 +34,20 @@ func (p *planner) steps() []step {
 	}
 	slices.SortFunc(steps, compareSteps)
 	return steps
+}
+
+func (p *planner) countCreated() (count int) {
+	for t := range p.tenants {
+		if t.created {
+			count++
+		}
+	}
+	for _, policy := range p.policies {
+		if policy.created {
+			count++
+		}
+	}
+	return count
 }
 
 func (p *planner) appendTenantSteps(steps []step, t *tenant) []step {
