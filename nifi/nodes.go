@@ -46,8 +46,8 @@ type Node struct {
 	// Queued is what the last heartbeat reported, or nil if unknown. It is no
 	// evidence that a node is empty: use [Client.Backlog]. NiFi 1.x rounds Bytes.
 	Queued *Queue `json:"queued,omitempty"`
-	// Events are the node's last few, newest first. A new coordinator knows only
-	// some of them.
+	// Events are the node's last few, newest first. A new State can show before
+	// the event that explains it, and a new coordinator knows only some events.
 	Events []NodeEvent `json:"events,omitempty"`
 }
 

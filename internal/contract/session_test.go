@@ -3,6 +3,7 @@ package contract
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -177,16 +178,19 @@ func newRequest(t *testing.T, address, method, target, body string, header map[s
 	return request
 }
 
+// errNotYet is how an observation says what it still lacks.
+var errNotYet = errors.New("not yet")
+
 // watch polls until it observes the last of the states. It may miss the others,
 // but must not see anything else, nor see them out of order. An observation
-// that fails because the cluster is busy does not count.
+// that fails with errNotYet, or because the cluster is busy, does not count.
 func (s *session) watch(observe func() (string, error), states ...string) {
 	s.t.Helper()
 	reached := -1
 	for deadline := time.Now().Add(patience); reached < len(states)-1; time.Sleep(pollPause) {
 		mark := s.tape.mark()
 		state, err := observe()
-		busy := errors.Is(err, nifi.ErrUnavailable) || errors.Is(err, nifi.ErrNotConnected)
+		busy := errors.Is(err, errNotYet) || errors.Is(err, nifi.ErrUnavailable) || errors.Is(err, nifi.ErrNotConnected)
 		at := slices.Index(states, state)
 		switch {
 		case time.Now().After(deadline):
@@ -231,18 +235,26 @@ func (s *session) opinionOf(m member) func() (string, error) {
 	}
 }
 
-// happened checks that a node's history has events of these kinds.
+// happened waits until a node's history has events of these kinds. NiFi adds
+// an event only after it has told every node of the new state.
 func (s *session) happened(m member, kinds ...nifi.NodeEventKind) {
 	s.t.Helper()
-	nodes, err := s.admin().Nodes(s.ctx)
-	s.ok(err)
-	node, err := nodes.Find(m.ID)
-	s.ok(err)
-	for _, kind := range kinds {
-		if !slices.ContainsFunc(node.Events, func(e nifi.NodeEvent) bool { return e.Kind == kind }) {
-			s.t.Errorf("no %s event in %+v", kind, node.Events)
+	s.watch(func() (string, error) {
+		nodes, err := s.admin().Nodes(s.ctx)
+		if err != nil {
+			return "", err
 		}
-	}
+		node, err := nodes.Find(m.ID)
+		if err != nil {
+			return "", err
+		}
+		for _, kind := range kinds {
+			if !slices.ContainsFunc(node.Events, func(e nifi.NodeEvent) bool { return e.Kind == kind }) {
+				return "", fmt.Errorf("%w: no %s event in %+v", errNotYet, kind, node.Events)
+			}
+		}
+		return "on record", nil
+	}, "on record")
 }
 
 func (s *session) ok(err error) {
