@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/nifikit/nifikit/drain"
+	"github.com/nifikit/nifikit/internal/nodename"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -101,37 +101,13 @@ func (h *Handler) lookUp(ctx context.Context, q question) sighting {
 	nodes, err := h.client.Nodes(listCtx)
 	cancel()
 	if err == nil {
-		s.matches, err = match(nodes, s.Names)
+		s.matches, err = nodename.Match(nodes, s.Names...)
 	}
 	s.listed, s.err = err == nil, errors.Join(s.err, err)
 	if s.listed && (q.probe || s.Gone) {
 		s.silent = h.probe(ctx, q.pinned, s.matches)
 	}
 	return s
-}
-
-// match finds the nodes on a machine with the given names. An ambiguous name is
-// an error only if no other name settles the matter.
-func match(nodes nifi.Nodes, names []string) ([]nifi.Node, error) {
-	found := map[string]bool{}
-	var ambiguity error
-	for _, name := range names {
-		name = strings.TrimSuffix(strings.TrimSpace(name), ".")
-		for _, n := range nodes {
-			if name != "" && strings.EqualFold(n.Host(), name) {
-				found[n.ID] = true
-			}
-		}
-		if n, err := nodes.Find(name); err == nil {
-			found[n.ID] = true
-		} else if errors.Is(err, nifi.ErrAmbiguous) {
-			ambiguity = err
-		}
-	}
-	if len(found) == 0 {
-		return nil, ambiguity
-	}
-	return slices.DeleteFunc(slices.Clone(nodes), func(n nifi.Node) bool { return !found[n.ID] }), nil
 }
 
 func (h *Handler) probe(ctx context.Context, targets []drain.Target, matches []nifi.Node) map[drain.Target]bool {

@@ -7,11 +7,11 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/nifikit/nifikit/drain/aws"
 	"github.com/nifikit/nifikit/examples/internal/cli"
+	"github.com/nifikit/nifikit/internal/nodename"
 	"github.com/nifikit/nifikit/internal/text"
 	"github.com/nifikit/nifikit/nifi"
 )
@@ -103,9 +103,8 @@ func checkFleet(ctx context.Context, f *fleet, client *nifi.Client) error {
 
 // lists reports whether a name stands for one node, or for a host with several.
 func lists(nodes nifi.Nodes, name string) bool {
-	name = strings.TrimSuffix(name, ".")
-	_, err := nodes.Find(name)
-	return err == nil || slices.ContainsFunc(nodes, func(n nifi.Node) bool { return strings.EqualFold(n.Host(), name) })
+	found, err := nodename.Match(nodes, name)
+	return err == nil && len(found) > 0
 }
 
 func (r report) print(env cli.Env, asJSON bool) error {

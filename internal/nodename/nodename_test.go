@@ -1,4 +1,4 @@
-package notice
+package nodename
 
 import (
 	"errors"
@@ -21,16 +21,16 @@ func TestMatch(t *testing.T) {
 		"small 10.0.0.1 d":     "cd",
 		"10 10.0.0.11 other":   "",
 	} {
-		matches, err := match(nodes, strings.Fields(names))
+		matches, err := Match(nodes, strings.Fields(names)...)
 		got := ""
 		for _, n := range matches {
 			got += n.ID
 		}
 		if got != want || err != nil {
-			t.Errorf("match(%s) = %q, %v; want %q", names, got, err, want)
+			t.Errorf("Match(%s) = %q, %v; want %q", names, got, err, want)
 		}
 	}
-	if _, err := match(nodes, []string{"big"}); !errors.Is(err, nifi.ErrAmbiguous) {
+	if _, err := Match(nodes, "big"); !errors.Is(err, nifi.ErrAmbiguous) {
 		t.Errorf("a label that fits two nodes: %v, want ErrAmbiguous", err)
 	}
 }
