@@ -64,7 +64,7 @@ func (f *fleet) locate(ctx context.Context, id string) (notice.Machine, error) {
 func (f *fleet) keepFresh(ctx context.Context, log *slog.Logger) {
 	for failing := false; ctx.Err() == nil; {
 		listCtx, cancel := context.WithTimeout(ctx, refreshInterval)
-		_, err := f.names(listCtx)
+		err := f.refresh(listCtx)
 		if err != nil && !failing && ctx.Err() == nil {
 			log.Warn("failed", "operation", "list instances", "error", err)
 		}
@@ -77,14 +77,19 @@ func (f *fleet) keepFresh(ctx context.Context, log *slog.Logger) {
 	}
 }
 
-// names lists the instances, and returns the names of all that may be the
-// cluster's and have not stopped.
-func (f *fleet) names(ctx context.Context) (names []string, err error) {
+// refresh lists all instances that may be the cluster's.
+func (f *fleet) refresh(ctx context.Context) error {
 	var filters []types.Filter
 	if len(f.groups) > 0 {
 		filters = append(filters, types.Filter{Name: new("tag:" + groupTag), Values: f.groups})
 	}
-	if _, err := f.describe(ctx, filters...); err != nil {
+	_, err := f.describe(ctx, filters...)
+	return err
+}
+
+// names refreshes the list, and returns the names of all that have not stopped.
+func (f *fleet) names(ctx context.Context) (names []string, err error) {
+	if err := f.refresh(ctx); err != nil {
 		return nil, err
 	}
 	f.mu.Lock()
