@@ -4,7 +4,6 @@ package draintest
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/nifikit/nifikit/examples/internal/cli"
@@ -34,12 +33,7 @@ func New(t *testing.T, program cli.Program) Cluster {
 // each of want. Nodes' names stand for their addresses throughout.
 func (c Cluster) Run(args string, status int, want ...string) clitest.Result {
 	c.t.Helper()
-	got := clitest.Run(c.t, c.program, clitest.Words(c.Expand("$CONNECTION "+args))...)
-	missing := func(text string) bool { return !strings.Contains(got.Stdout+got.Stderr, c.Expand(text)) }
-	if got.Status != status || slices.ContainsFunc(want, missing) {
-		c.t.Fatalf("%s: got %+v, want status %d and %q", args, got, status, want)
-	}
-	return got
+	return clitest.Expect(c.t, c.program, c.Expand, "$CONNECTION "+args, status, want...)
 }
 
 // WantStates checks how the four nodes are listed.

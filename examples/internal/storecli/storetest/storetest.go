@@ -85,16 +85,7 @@ func (s *Site) SaveSnapshot() {
 // Run runs the program, and checks its exit status and that its output holds each of want.
 func (s *Site) Run(args string, status int, want ...string) clitest.Result {
 	s.t.Helper()
-	got := clitest.Run(s.t, s.program, clitest.Words(s.Expand(args))...)
-	if got.Status != status {
-		s.t.Fatalf("%s: got %+v, want status %d", args, got, status)
-	}
-	for _, text := range want {
-		if !strings.Contains(got.Stdout+got.Stderr, s.Expand(text)) {
-			s.t.Errorf("%s: %q is missing from %+v", args, text, got)
-		}
-	}
-	return got
+	return clitest.Expect(s.t, s.program, s.Expand, args, status, want...)
 }
 
 // CheckSpecShown fails unless README.md shows access.yaml as it is, comments aside.
