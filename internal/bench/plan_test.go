@@ -3,10 +3,6 @@
 package bench
 
 import (
-	"bytes"
-	"compress/gzip"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -15,6 +11,7 @@ import (
 	"time"
 
 	"github.com/nifikit/nifikit/authorizer"
+	"github.com/nifikit/nifikit/internal/testhome"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -113,38 +110,24 @@ func planSpec(groups, fanOut int) authorizer.Spec {
 	return spec
 }
 
-type flowComponent struct {
-	ID         string          `json:"instanceIdentifier"`
-	Name       string          `json:"name,omitempty"`
-	Groups     []flowComponent `json:"processGroups,omitempty"`
-	Processors []flowComponent `json:"processors,omitempty"`
-}
-
-// flowGroup returns the ith process group with all that is inside it.
-func flowGroup(i, groups, fanOut int) flowComponent {
-	group := flowComponent{ID: fixtureID(3, i), Name: fmt.Sprint("group-", i), Processors: []flowComponent{{ID: fixtureID(4, i)}}}
+// flowGroup returns the ith process group with the groups inside it.
+func flowGroup(i, groups, fanOut int) nifi.ProcessGroupTree {
+	group := nifi.ProcessGroupTree{ID: fixtureID(3, i), Name: fmt.Sprint("group-", i)}
 	for child := i*fanOut + 1; child <= (i+1)*fanOut && child < groups; child++ {
-		group.Groups = append(group.Groups, flowGroup(child, groups, fanOut))
+		group.Children = append(group.Children, flowGroup(child, groups, fanOut))
 	}
 	return group
 }
 
+// planHome has one processor in each process group.
 func planHome(b *testing.B, groups, fanOut int) *authorizer.Store {
 	b.Helper()
-	var flow bytes.Buffer
-	packer := gzip.NewWriter(&flow)
-	errFlow := json.NewEncoder(packer).Encode(map[string]flowComponent{"rootGroup": flowGroup(0, groups, fanOut)})
-	errFlow = errors.Join(errFlow, packer.Close())
-	conf := b.TempDir()
-	writeFixture(b, conf, map[string][]byte{
-		"flow.json.gz":    flow.Bytes(),
-		"nifi.properties": []byte("nifi.security.user.authorizer=files"),
-		"authorizers.xml": []byte(`<authorizers><authorizer><identifier>files</identifier>
-			<property name="Users File">conf/users.xml</property>
-			<property name="Authorizations File">conf/authorizations.xml</property></authorizer></authorizers>`),
-	})
-	store, err := authorizer.OpenHome(conf)
-	if err = errors.Join(errFlow, err); err != nil {
+	config := testhome.Config{Flow: flowGroup(0, groups, fanOut), Processors: map[string][]string{}}
+	for i := range groups {
+		config.Processors[fixtureID(3, i)] = []string{fixtureID(4, i)}
+	}
+	store, err := authorizer.OpenHome(testhome.New(b, config).Dir)
+	if err != nil {
 		b.Fatal(err)
 	}
 	return store

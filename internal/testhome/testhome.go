@@ -29,6 +29,8 @@ type Config struct {
 	Nodes []string
 	// Flow is written unless it has no ID.
 	Flow nifi.ProcessGroupTree
+	// Processors holds the ids of the processors in the flow, by their group's id.
+	Processors map[string][]string
 	// Properties are added to nifi.properties.
 	Properties []string
 	// LDAP puts a second provider of tenants beside the file.
@@ -39,14 +41,15 @@ type Config struct {
 
 // A Home is the folder of a NiFi.
 type Home struct {
-	Dir string
-	tb  testing.TB
+	Dir        string
+	tb         testing.TB
+	processors map[string][]string
 }
 
 // New returns a home without users.xml and authorizations.xml, which ends with the test.
 func New(tb testing.TB, config Config) Home {
 	tb.Helper()
-	h := Home{Dir: tb.TempDir(), tb: tb}
+	h := Home{Dir: tb.TempDir(), tb: tb, processors: config.Processors}
 	h.Write("../lib/nifi-runtime-"+cmp.Or(config.Version, "2.6.0")+".jar", "")
 	h.Write("nifi.properties", strings.Join(append([]string{
 		"nifi.security.user.authorizer=managed",
@@ -90,16 +93,20 @@ func element(tag, identifier, class string, properties ...string) string {
 	return fmt.Sprintf("<%s>%s</%[1]s>\n", tag, body)
 }
 
-type flowGroup struct {
-	ID       string      `json:"instanceIdentifier"`
-	Name     string      `json:"name"`
-	Children []flowGroup `json:"processGroups,omitempty"`
+type component struct {
+	ID         string      `json:"instanceIdentifier"`
+	Name       string      `json:"name"`
+	Children   []component `json:"processGroups,omitempty"`
+	Processors []component `json:"processors,omitempty"`
 }
 
-func flowGroupOf(tree nifi.ProcessGroupTree) flowGroup {
-	group := flowGroup{ID: tree.ID, Name: tree.Name}
+func (h Home) componentOf(tree nifi.ProcessGroupTree) component {
+	group := component{ID: tree.ID, Name: tree.Name}
 	for _, child := range tree.Children {
-		group.Children = append(group.Children, flowGroupOf(child))
+		group.Children = append(group.Children, h.componentOf(child))
+	}
+	for _, id := range h.processors[tree.ID] {
+		group.Processors = append(group.Processors, component{ID: id})
 	}
 	return group
 }
@@ -109,7 +116,7 @@ func (h Home) WriteFlow(root nifi.ProcessGroupTree) {
 	h.tb.Helper()
 	var packed bytes.Buffer
 	zip := gzip.NewWriter(&packed)
-	h.check(errors.Join(json.NewEncoder(zip).Encode(map[string]flowGroup{"rootGroup": flowGroupOf(root)}), zip.Close()))
+	h.check(errors.Join(json.NewEncoder(zip).Encode(map[string]component{"rootGroup": h.componentOf(root)}), zip.Close()))
 	h.Write("flow.json.gz", packed.String())
 }
 
