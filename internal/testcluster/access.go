@@ -70,9 +70,13 @@ func (n *Node) addToPolicy(action, resource string, users []ref) error {
 	if len(all) == len(policy.Component.Users) {
 		return nil
 	}
+	return n.setMembers(policy, all, policy.Component.UserGroups)
+}
+
+func (n *Node) setMembers(policy entity, users, groups []ref) error {
 	return n.call(http.MethodPut, "/policies/"+policy.ID, object{
 		"revision":  policy.Revision,
-		"component": object{"id": policy.ID, "users": all, "userGroups": policy.Component.UserGroups},
+		"component": object{"id": policy.ID, "users": users, "userGroups": groups},
 	}, nil)
 }
 

@@ -44,6 +44,8 @@ type Options struct {
 	NoSeed bool
 	// NoLogin leaves out the login provider, so that NiFi demands a certificate.
 	NoLogin bool
+	// Directory adds its users and groups to those of users.xml.
+	Directory *Directory
 }
 
 // Cluster is a secured NiFi cluster. Its methods that take a [testing.TB] end the
@@ -63,12 +65,14 @@ type Cluster struct {
 	// StorePassword opens the trust store and every key store.
 	StorePassword string
 
-	bench *bench
-	opts  Options
-	dir   string
-	ca    *authority
-	feeds []feed
-	root  string // the root group's id, once the admin may use it
+	bench    *bench
+	opts     Options
+	dir      string
+	ca       *authority
+	feeds    []feed
+	root     string   // the root group's id, once the admin may use it
+	canvases []string // the process groups that healing removes
+	livedIn  bool
 
 	mu        sync.Mutex
 	added     []*Node

@@ -6,9 +6,9 @@
 //
 //	func TestMain(m *testing.M) { os.Exit(testcluster.Main(m)) }
 //
-// Its tests then take the [Shared] cluster, or [Start] one of their own, which
-// costs far more time. Only one cluster runs at a time, so neither suits
-// parallel tests. Run them with
+// Its tests then share the [LivedIn] cluster, or the same one as NiFi seeds it
+// ([Shared]), or [Start] one of their own, which costs far more time. Only one
+// cluster runs at a time, so none suits parallel tests. Run them with
 //
 //	go test -tags realnifi -count 1 -timeout 0 ./...
 //
@@ -25,6 +25,7 @@
 //     PATH or under /usr/lib/jvm.
 //   - ZooKeeper: Debian's packages libzookeeper-java, libdropwizard-metrics-java
 //     and libsnappy-java, or any other jars named by ZOOKEEPER_CLASSPATH.
+//   - For a [Directory], Debian's slapd and ldap-utils.
 //
 // The first use of a distribution rehearses a start, and keeps NiFi's unpacked
 // extensions and Java's class archive in nifikit-testcluster under the same cache

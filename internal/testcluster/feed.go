@@ -101,7 +101,7 @@ func (c *Cluster) addFeed(load Load, period string) (f feed, err error) {
 		"backPressureObjectThreshold": cmp.Or(load.BackPressure, 1_000_000),
 	})
 	if err == nil {
-		c.feeds = append(c.feeds, f)
+		c.feeds, c.canvases = append(c.feeds, f), append(c.canvases, f.group)
 	}
 	return f, err
 }
@@ -128,41 +128,9 @@ func (c *Cluster) awaitQueued(f feed, least int) error {
 
 func (c *Cluster) stopFeeds() error {
 	for _, f := range c.feeds {
-		if err := c.insist(http.MethodPut, "/flow/process-groups/"+f.group, object{"id": f.group, "state": "STOPPED"}, nil); err != nil {
-			return err
-		}
-		if _, err := c.awaitHoldings(f.group, "the generator to stop", func(h holding) bool { return h.Threads == 0 }); err != nil {
+		if err := c.stopGroup(f.group); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (c *Cluster) removeFeeds() error {
-	if err := c.stopFeeds(); err != nil {
-		return err
-	}
-	for _, f := range c.feeds {
-		if err := c.await("the removal of a load", nil, func() error { return c.removeFeed(f) }); err != nil {
-			return err
-		}
-	}
-	c.feeds = nil
-	return nil
-}
-
-// removeFeed fails until the queue, which empties in the background, is empty.
-func (c *Cluster) removeFeed(f feed) error {
-	n, err := c.connectedNode()
-	if err != nil {
-		return err
-	}
-	if err := n.call(http.MethodPost, "/flowfile-queues/"+f.connection+"/drop-requests", nil, nil); err != nil {
-		return err
-	}
-	var group entity
-	if err := n.call(http.MethodGet, "/process-groups/"+f.group, nil, &group); err != nil {
-		return err
-	}
-	return n.call(http.MethodDelete, fmt.Sprintf("/process-groups/%s?version=%d", f.group, group.Revision.Version), nil, nil)
 }

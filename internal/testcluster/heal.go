@@ -63,7 +63,7 @@ func (c *Cluster) heal() error {
 	if err := c.healMembers(); err != nil {
 		return err
 	}
-	if err := c.removeFeeds(); err != nil {
+	if err := c.removeFlows(); err != nil {
 		return err
 	}
 	return c.verifyEmpty()
@@ -149,7 +149,7 @@ func (c *Cluster) removeStrangers(members []member) error {
 
 // verifyEmpty notices FlowFiles that a test queued by its own means.
 func (c *Cluster) verifyEmpty() error {
-	holdings, err := c.holdings()
+	holdings, err := c.holdings("root")
 	if err == nil && total(holdings).FlowFiles > 0 {
 		err = fmt.Errorf("FlowFiles remain in queues that a test made itself: %v", holdings)
 	}

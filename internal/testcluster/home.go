@@ -31,6 +31,7 @@ type settings struct {
 	Password, ZooKeeper                    string
 	LoginUser, LoginHash                   string
 	Seed                                   seed
+	Directory                              *Directory
 }
 
 // writeHome lays out a node's folder as a release's, but for a link to its lib.
@@ -39,7 +40,7 @@ func (n *Node) writeHome(s seed) error {
 	conf, err := renderConf(settings{
 		Host: n.Host, APIPort: n.port(apiPorts), ProtocolPort: n.port(protocolPorts), LoadBalancePort: n.port(loadBalancePorts),
 		Clustered: !c.opts.Standalone, Login: !c.opts.NoLogin, Password: c.StorePassword, ZooKeeper: zooKeeperAddress,
-		LoginUser: LoginUser, LoginHash: loginHash, Seed: s,
+		LoginUser: LoginUser, LoginHash: loginHash, Seed: s, Directory: c.opts.Directory,
 	})
 	if err != nil {
 		return err

@@ -75,14 +75,19 @@ func (c *Cluster) awaitHoldings(group, what string, accept func(holding) bool) (
 	return holdings, err
 }
 
-func (c *Cluster) holdings() (map[string]holding, error) {
-	return c.awaitHoldings("root", "the queues", func(holding) bool { return true })
+func (c *Cluster) holdings(group string) (map[string]holding, error) {
+	return c.awaitHoldings(group, "the queues", func(holding) bool { return true })
 }
 
 // Queued returns how many FlowFiles each connected node holds, by its name.
 func (c *Cluster) Queued(tb testing.TB) map[string]int {
 	tb.Helper()
-	holdings, err := c.holdings()
+	return c.queuedIn(tb, "root")
+}
+
+func (c *Cluster) queuedIn(tb testing.TB, group string) map[string]int {
+	tb.Helper()
+	holdings, err := c.holdings(group)
 	check(tb, err)
 	queued := map[string]int{}
 	for name, h := range holdings {

@@ -21,6 +21,7 @@ const (
 	protocolPorts    = 18700
 	loadBalancePorts = 19000
 	managementPorts  = 19300
+	listenerPorts    = 19600
 	maxNodes         = 250
 )
 
@@ -118,6 +119,7 @@ func (n *Node) javaArguments() []string {
 		"-Dsun.net.http.allowRestrictedHeaders=true", "-Djava.protocol.handler.pkgs=sun.net.www.protocol",
 		"-Djava.io.tmpdir=" + filepath.Join(n.Home, "tmp"),
 		"-Dlogback.configurationFile=" + filepath.Join(n.Home, "conf", "logback.xml"),
+		"-D" + listenerPortProperty + "=" + strconv.Itoa(n.port(listenerPorts)),
 		"-DlogbackDisableServletContainerInitializer=true",
 		"-Dnifi.properties.file.path=" + filepath.Join(n.Home, "conf", "nifi.properties"),
 	}

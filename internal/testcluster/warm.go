@@ -78,7 +78,7 @@ func (b *bench) rehearse(dir string) error {
 	if _, err := c.queue(Load{PerNode: 1}); err != nil {
 		return err
 	}
-	if err := c.removeFeeds(); err != nil {
+	if err := c.removeFlows(); err != nil {
 		return err
 	}
 	return n.stop()
