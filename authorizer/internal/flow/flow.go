@@ -28,6 +28,18 @@ type Flow struct {
 	// Parents maps each component and group to the group that holds it. The
 	// root, and what belongs to the controller, map to "".
 	Parents map[string]string
+	// Kinds maps each id in Parents to the start of its resource, such as "/processors/".
+	Kinds map[string]nifi.Resource
+	// Contexts are the parameter contexts, with what each inherits from.
+	Contexts []Context
+}
+
+// A Context is a parameter context.
+type Context struct {
+	ID       string   `json:"instanceIdentifier"`
+	Name     string   `json:"name"`
+	Inherits []string `json:"inheritedParameterContexts"` // by name
+	Provider string   `json:"parameterProvider"`          // by id
 }
 
 // Read returns the flow in the file at path. As NiFi does, it takes a missing

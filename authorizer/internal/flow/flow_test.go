@@ -17,7 +17,7 @@ import (
 
 const flowJSON = `{
  "encodingVersion": {"majorVersion": 2},
- "parameterContexts": [{"identifier": "no", "instanceIdentifier": "context"}],
+ "parameterContexts": [{"identifier": "no", "instanceIdentifier": "context", "name": "own", "inheritedParameterContexts": ["base"], "parameterProvider": "vault"}],
  "controllerServices": [{"instanceIdentifier": "shared", "groupIdentifier": "no"}],
  "templates": [{"instanceIdentifier": "template", "groupIdentifier": "ingest"}],
  "reportingTasks": null,
@@ -65,6 +65,11 @@ func TestRead(t *testing.T) {
 			"root": "", "context": "", "shared": "", "template": "ingest",
 			"ingest": "root", "other": "root", "processor": "root", "kafka": "ingest", "funnel": "kafka",
 		},
+		Kinds: map[string]nifi.Resource{
+			"context": "/parameter-contexts/", "shared": "/controller-services/", "template": "/templates/", "processor": "/processors/", "funnel": "/funnels/",
+			"root": "/process-groups/", "ingest": "/process-groups/", "other": "/process-groups/", "kafka": "/process-groups/",
+		},
+		Contexts: []Context{{ID: "context", Name: "own", Inherits: []string{"base"}, Provider: "vault"}},
 	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("Read() error = %v, (-want +got):\n%s", err, diff)

@@ -13,6 +13,18 @@ import (
 type parser struct {
 	decoder *json.Decoder
 	parents map[string]string
+	kinds   map[string]nifi.Resource
+}
+
+// kindIn returns how the resources of the components in one of the file's lists begin.
+func kindIn(list string) nifi.Resource {
+	return map[string]func(id string) nifi.Resource{
+		"processors": nifi.Processor, "inputPorts": nifi.InputPort, "outputPorts": nifi.OutputPort,
+		"funnels": nifi.Funnel, "labels": nifi.Label, "remoteProcessGroups": nifi.RemoteProcessGroup,
+		"controllerServices": nifi.ControllerService, "reportingTasks": nifi.ReportingTask, "templates": nifi.Template,
+		"parameterProviders": nifi.ParameterProvider, "flowAnalysisRules": nifi.FlowAnalysisRule,
+		"registries": nifi.RegistryClient, "connectors": nifi.ConnectorResource,
+	}[list]("")
 }
 
 type component struct {
@@ -21,7 +33,7 @@ type component struct {
 }
 
 func parse(r io.Reader) (*Flow, error) {
-	p := parser{json.NewDecoder(r), map[string]string{}}
+	p := parser{json.NewDecoder(r), map[string]string{}, map[string]nifi.Resource{}}
 	if !p.decoder.More() {
 		if _, err := p.decoder.Token(); !errors.Is(err, io.EOF) {
 			return nil, err
@@ -29,24 +41,29 @@ func parse(r io.Reader) (*Flow, error) {
 		return nil, nil // NiFi's placeholder, before it has a flow
 	}
 	var root nifi.ProcessGroupTree
+	var contexts []Context
 	err := p.object(func(key string) (err error) {
 		switch key {
 		case "rootGroup":
 			root, err = p.group(1)
 			p.parents[root.ID] = ""
 			return err
-		case "parameterContexts", "parameterProviders", "controllerServices", "reportingTasks",
-			"flowAnalysisRules", "registries", "connectors":
-			return p.components(func(c component) { p.parents[c.ID] = "" })
+		case "parameterContexts":
+			return p.decoder.Decode(&contexts)
+		case "parameterProviders", "controllerServices", "reportingTasks", "flowAnalysisRules", "registries", "connectors":
+			return p.components(key, func(c component) { p.parents[c.ID] = "" })
 		case "templates": // NiFi 1 lists them here, each with its group
-			return p.components(func(c component) { p.parents[c.ID] = c.Group })
+			return p.components(key, func(c component) { p.parents[c.ID] = c.Group })
 		}
 		return p.skip()
 	})
 	if err != nil || root.ID == "" {
 		return nil, err
 	}
-	return &Flow{root, p.parents}, nil
+	for _, c := range contexts {
+		p.parents[c.ID], p.kinds[c.ID] = "", nifi.ParameterContext("")
+	}
+	return &Flow{Root: root, Parents: p.parents, Kinds: p.kinds, Contexts: contexts}, nil
 }
 
 func (p *parser) group(depth int) (group nifi.ProcessGroupTree, err error) {
@@ -67,24 +84,27 @@ func (p *parser) group(depth int) (group nifi.ProcessGroupTree, err error) {
 				return err
 			})
 		case "processors", "inputPorts", "outputPorts", "funnels", "labels", "remoteProcessGroups", "controllerServices":
-			return p.components(func(c component) { held = append(held, c.ID) })
+			return p.components(key, func(c component) { held = append(held, c.ID) })
 		}
 		return p.skip()
 	})
 	if err == nil && group.ID == "" {
 		err = fmt.Errorf("the process group %.80q has no instanceIdentifier", group.Name)
 	}
+	p.kinds[group.ID] = nifi.ProcessGroup("")
 	for _, id := range held {
 		p.parents[id] = group.ID
 	}
 	return group, err
 }
 
-func (p *parser) components(found func(component)) error {
+func (p *parser) components(list string, found func(component)) error {
+	kind := kindIn(list)
 	return p.within('[', func() error {
 		var c component
 		err := p.decoder.Decode(&c)
 		if err == nil && c.ID != "" {
+			p.kinds[c.ID] = kind
 			found(c)
 		}
 		return err
