@@ -160,7 +160,7 @@ func (v *liveView) readPolicy(ctx context.Context, q question) error {
 // fetchPolicy prefers the id, which also finds policies on resources that NiFi does not know.
 func (v *liveView) fetchPolicy(ctx context.Context, key policyKey) (nifi.Policy, error) {
 	if id, listed := v.listed[key]; listed {
-		if policy, err := v.client.PolicyByID(ctx, id); !errors.Is(err, nifi.ErrNotFound) || !key.meaningful() {
+		if policy, err := v.client.PolicyByID(ctx, id); err == nil || ignore(err, nifi.ErrNotFound, nifi.ErrInvalid) != nil || !key.meaningful() {
 			return policy, err
 		}
 	}

@@ -64,6 +64,7 @@ func knownTexts() []knownText {
 		{"is not the most up-to-date revision", diagnosis{kind: ErrConflict}},
 		{"already exists with the identity", diagnosis{kind: ErrExists}},
 		{"Found multiple policies for", diagnosis{kind: ErrExists}},
+		{"not configured to allow configurable", diagnosis{kind: ErrReadOnly, hint: "authorizers.xml names no provider that NiFi can write to"}},
 		{"support modification", diagnosis{kind: ErrReadOnly, hint: "change it in the provider that holds it, such as LDAP"}},
 
 		{"Unable to find access policy for", diagnosis{kind: ErrNoPolicy}},

@@ -12,6 +12,9 @@ const policyRoute = "/policies/{id}"
 
 // Policy says who may take one action on one resource. A policy without
 // members denies everyone, unless its resource is [Resource.Additive].
+//
+// A Policy holds its revision in an unexported field. To compare two with
+// go-cmp, pass cmpopts.IgnoreUnexported(nifi.Policy{}).
 type Policy struct {
 	ID       string   `json:"id"`
 	Resource Resource `json:"resource"`
@@ -55,12 +58,18 @@ func (c *Client) EffectivePolicy(ctx context.Context, resource Resource, action 
 	})
 }
 
-// PolicyByID returns the policy with this id, or [ErrNotFound].
+// PolicyByID returns the policy with this id, or [ErrNotFound]. A NiFi 2 cluster
+// garbles some characters in a URL, such as "+". If an id with one of those leads
+// nowhere, the policy may exist all the same, and the error matches [ErrInvalid].
 //
 // Endpoint: GET /policies/{id}. Needs read on /policies, or on the resource's
 // policies.
 func (c *Client) PolicyByID(ctx context.Context, id string) (Policy, error) {
 	policy, err := c.fetchPolicy(ctx, get(policyRoute, "read on /policies").withID(id))
+	missed := errors.Is(err, ErrNotFound) || err == nil && policy.ID != id
+	if missed && !survivesURL(id) {
+		err = garbledID(id)
+	}
 	if err != nil {
 		return Policy{}, fmt.Errorf("read policy %q: %w", id, err)
 	}

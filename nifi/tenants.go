@@ -67,19 +67,27 @@ func (c *Client) listTenants(ctx context.Context, kind tenantKind) ([]tenantJSON
 	return tenants, nil
 }
 
+// readTenant turns to the list where a failed read by id proves nothing: a group
+// with a dangling member is a 404 too, and a garbled id finds nobody, or another.
 func (c *Client) readTenant(ctx context.Context, kind tenantKind, id string) (tenantJSON, error) {
 	var tenant tenantJSON
-	err := c.do(ctx, kind.byID(http.MethodGet, id), &tenant)
-	if kind == userKind || !errors.Is(err, ErrNotFound) {
+	req := kind.byID(http.MethodGet, id)
+	err := c.do(ctx, req, &tenant)
+	mayDangle := kind == groupKind && errors.Is(err, ErrNotFound)
+	garbled := req.err == nil && !survivesURL(id) && (err != nil || tenant.ID != id)
+	if !mayDangle && !garbled {
 		return tenant, err
 	}
-	// A group with a dangling member is a 404 too. Only the list shows it.
-	groups, listErr := c.listTenants(ctx, kind)
+	tenants, listErr := c.listTenants(ctx, kind)
 	if listErr != nil {
 		return tenantJSON{}, listErr
 	}
-	if i := slices.IndexFunc(groups, func(g tenantJSON) bool { return g.ID == id }); i >= 0 {
-		return groups[i], nil
+	if i := slices.IndexFunc(tenants, func(t tenantJSON) bool { return t.ID == id }); i >= 0 {
+		tenants[i].garbled = garbled
+		return tenants[i], nil
+	}
+	if garbled {
+		err = ErrNotFound
 	}
 	return tenantJSON{}, err
 }
@@ -90,7 +98,7 @@ func (c *Client) findTenant(ctx context.Context, kind tenantKind, name string) (
 		return tenantJSON{}, invalidf("the name is empty")
 	}
 	reply := tenantsReply{kind: kind}
-	req := get("/tenants/search-results", needsReadTenants).withQuery(url.Values{"q": {name}})
+	req := get("/tenants/search-results", needsReadTenants).withQuery(url.Values{"q": {searchTerm(name)}})
 	if err := c.do(ctx, req, &reply); err != nil {
 		return tenantJSON{}, err
 	}
@@ -144,6 +152,9 @@ func checkWritable(tenant tenantJSON, memberIDs []string) error {
 	if tenant.readOnly() {
 		return ErrReadOnly
 	}
+	if tenant.garbled {
+		return garbledID(tenant.ID)
+	}
 	for _, member := range members(tenant.Component.Users) {
 		if member.Dangling && slices.Contains(memberIDs, member.ID) {
 			return fmt.Errorf("%w: restore the user with id %q, or remove it from the group first", ErrDanglingMember, member.ID)
@@ -162,8 +173,8 @@ func (c *Client) renameTenant(ctx context.Context, kind tenantKind, id, name str
 func (c *Client) deleteTenant(ctx context.Context, kind tenantKind, id string) error {
 	return c.deleteEntity(ctx, kind.byID(http.MethodDelete, id), func() (int64, error) {
 		tenant, err := c.readTenant(ctx, kind, id)
-		if err == nil && tenant.readOnly() {
-			err = ErrReadOnly
+		if err == nil {
+			err = checkWritable(tenant, nil)
 		}
 		return tenant.Revision.Version, err
 	})

@@ -152,3 +152,9 @@ func TestADirectorysTenantIsNotWritten(t *testing.T) {
 	wantIs(t, c.AddMembers(t.Context(), group, nifi.User{ID: "u"}), nifi.ErrReadOnly)
 	wantIs(t, c.DeleteGroup(t.Context(), group), nifi.ErrReadOnly)
 }
+
+func TestNothingIsCreatedWhereAllTenantsComeFromADirectory(t *testing.T) {
+	s := newScript(t, "a")
+	s.on("a POST /tenants/users", fail(409, "This NiFi is not configured to allow configurable users and groups."))
+	wantIs(t, errOf(s.client().CreateUser(t.Context(), "bob")), nifi.ErrReadOnly)
+}

@@ -74,6 +74,8 @@ type tenantJSON struct {
 		Groups       []tenantJSON `json:"userGroups"`
 		Policies     []policyJSON `json:"accessPolicies"`
 	} `json:"component"`
+
+	garbled bool // a URL with its id did not lead to it
 }
 
 func (t *tenantJSON) check() error { return checkEntity(t.ID, t.Component != nil) }

@@ -34,6 +34,7 @@ func (c *Client) Users(ctx context.Context) ([]User, error) {
 }
 
 // FindUser returns the user with exactly this identity, or [ErrNotFound].
+// It finds any name that NiFi holds, even one that [Client.CreateUser] refuses.
 //
 // Endpoints: GET /tenants/search-results and /tenants/users/{id}. Needs read
 // on /tenants.

@@ -119,6 +119,7 @@ func (r *call) answer() *reply {
 		return refusal
 	}
 	r.query = r.request.URL.Query()
+	r.garble(found.scope)
 	return found.handle(r)
 }
 
