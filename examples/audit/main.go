@@ -24,9 +24,9 @@ func run(ctx context.Context, env cli.Env) error {
 	where := storecli.Define(flags)
 	flags.StringVar((*string)(&permission.Resource), "resource", "", "list who can act on this `resource`")
 	flags.StringVar((*string)(&permission.Action), "action", "", "with -resource: the `action`, read or write")
-	flags.Func("path", "with -resource: descend into the process group of this `name`; may be repeated", appendTo(&permission.Path))
+	flags.Repeated(&permission.Path, "path", "with -resource: descend into the process group of this `name`")
 	identity := flags.String("identity", "", "list what the user of this `name` can do")
-	flags.Func("caller", "check that this `subject` or login name is a user after identity mapping; may be repeated", appendTo(&opts.Callers))
+	flags.Repeated(&opts.Callers, "caller", "check that this `subject` or login name is a user after identity mapping")
 	check := flags.Bool("check", false, "exit 4 if a finding is an error")
 	asJSON := flags.JSON()
 	if err := flags.Parse(); err != nil {
@@ -79,13 +79,6 @@ func explain(ctx context.Context, store *authorizer.Store, permission authorizer
 	// WhatCan maps the identity as NiFi does, and fails on a mistyped one.
 	held, err := authorizer.WhatCan(ctx, store, identity)
 	return slices.DeleteFunc(access, func(a authorizer.Access) bool { return len(held) == 0 || a.User != held[0].User }), "denied", err
-}
-
-func appendTo(list *[]string) func(string) error {
-	return func(value string) error {
-		*list = append(*list, value)
-		return nil
-	}
 }
 
 func printList[T fmt.Stringer](env cli.Env, asJSON bool, key string, list []T, none string) error {

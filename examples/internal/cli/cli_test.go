@@ -38,6 +38,7 @@ func TestUsage(t *testing.T) {
 		"-password x":                          "not defined",
 		"-url https://a stray":                 `unexpected argument "stray"`,
 		"-url https://a,":                      "a value is empty",
+		"-ca a -url https://a --ca=b":          "-ca is given more than once",
 		"-url a:8443":                          "look like https",
 		"-url https://u:p@a":                   "use -user",
 		"-url https://a -cert c":               "go together",
@@ -74,6 +75,8 @@ func TestPasswordsAndLoggingOut(t *testing.T) {
 		{map[string]string{"NIFI_PASSWORD": " pass word"}, cli.ExitDone},
 		{map[string]string{"NIFI_PASSWORD_FILE": file}, cli.ExitDone},
 		{map[string]string{"NIFI_PASSWORD_FILE": utf16}, cli.ExitDone},
+		{map[string]string{"NIFI_PASSWORD_FILE": save(" pass word\xa3")}, cli.ExitUsage},
+		{map[string]string{"NIFI_PASSWORD_FILE": save("p\x00w\x00")}, cli.ExitUsage},
 		{map[string]string{"NIFI_PASSWORD": "wrong pass word"}, cli.ExitFailed},
 		{map[string]string{"NIFI_PASSWORD_FILE": file + ".missing"}, cli.ExitUsage},
 		{map[string]string{"NIFI_PASSWORD": " pass word", "NIFI_PASSWORD_FILE": file}, cli.ExitUsage},
@@ -95,5 +98,42 @@ func TestErrorsKeepTheirStatusAndCannotSteerTheTerminal(t *testing.T) {
 	want := clitest.Result{Stderr: "program: outer: one\\x1b[2J\nprogram: two\n", Status: cli.ExitDrift}
 	if got != want {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestErrorsDoNotStutter(t *testing.T) {
+	got := clitest.Run(t, func(context.Context, cli.Env) error {
+		return errors.New("program: one\nprogram \"a\": two\nprograms differ")
+	})
+	if want := "program: one\nprogram \"a\": two\nprogram: programs differ\n"; got.Stderr != want {
+		t.Errorf("got %q, want %q", got.Stderr, want)
+	}
+}
+
+func TestNoRepeatedFlagLosesAValue(t *testing.T) {
+	program := func(_ context.Context, env cli.Env) error {
+		flags := env.NewFlags("[flags]")
+		var names []string
+		flags.Repeated(&names, "name", "")
+		list, spec, asJSON := flags.List("node", ""), flags.String("spec", "", ""), flags.JSON()
+		flags.Func("timeout", "", func(string) error { return nil })
+		if err := flags.Parse(); err != nil {
+			return err
+		}
+		fmt.Fprint(env.Stdout, names, *list, *spec, *asJSON)
+		return nil
+	}
+	for args, want := range map[string]string{
+		"-name a,b -name c -node d,e -node f": "[a,b c] [d e f]false",
+		"-json -spec a -json -spec a":         "[] []atrue",
+		"-spec -spec":                         "[] []-specfalse",
+		"-json -spec a -spec b":               "-spec is given more than once",
+		"-json -json=false":                   "-json is given more than once",
+		"-timeout 1s -timeout 2s":             "-timeout is given more than once",
+	} {
+		got := clitest.Run(t, program, strings.Fields(args)...)
+		if refused := got.Status == cli.ExitUsage && strings.Contains(got.Stderr, want); !refused && got.Stdout != want {
+			t.Errorf("%s: %+v, want %q", args, got, want)
+		}
 	}
 }

@@ -118,5 +118,8 @@ func (e Env) password(variable string) (string, error) {
 		return "", Exit(ExitUsage, fmt.Errorf("%s_FILE: %w", variable, err))
 	}
 	line, _, _ := strings.Cut(string(keyfile.Text(data)), "\n")
+	if strings.ContainsAny(line, "\x00\ufffd") { // the second stands for invalid bytes too
+		return "", Usagef("%s_FILE: %s is neither UTF-8 nor UTF-16 with a byte order mark: save it as UTF-8", variable, file)
+	}
 	return strings.TrimRight(line, "\r"), nil
 }

@@ -26,5 +26,6 @@ func (e Env) Progressf(format string, args ...any) {
 func withFlagNames(message string) string {
 	return strings.NewReplacer(
 		"WithServerName", "-server-name", "WithCAFile", "-ca", "WithTrustStore", "-truststore", "WithLogin", "-user",
+		"ParseSpecEncoded", "-spec-encoding",
 	).Replace(message)
 }

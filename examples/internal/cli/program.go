@@ -58,12 +58,21 @@ func Run(ctx context.Context, env Env, program Program) int {
 		return ExitDone
 	}
 	for line := range strings.SplitSeq(err.Error(), "\n") {
-		fmt.Fprintf(env.Stderr, "%s: %s\n", env.Name, text.Printable(withFlagNames(line)))
+		fmt.Fprintln(env.Stderr, text.Printable(withFlagNames(env.signed(line))))
 	}
 	if exit, ok := errors.AsType[*exitError](err); ok {
 		return exit.status
 	}
 	return ExitFailed
+}
+
+// signed starts a line with the program's name, unless the library has begun
+// it with an operation of that name.
+func (e Env) signed(line string) string {
+	if strings.HasPrefix(line, e.Name+": ") || strings.HasPrefix(line, e.Name+` "`) {
+		return line
+	}
+	return e.Name + ": " + line
 }
 
 type exitError struct {
