@@ -15,20 +15,23 @@ import (
 // cannot refuse unknown keys in a tree, drops null items from lists in
 // silence, and speaks of Go types in its errors.
 type decoder struct {
-	values int
-	keys   map[reflect.Type][]string
-	splits [][2]*yaml.Node
+	expanded expansion
+	keys     map[reflect.Type][]string
+	splits   [][2]*yaml.Node
 }
 
 func (d *decoder) decode(node *yaml.Node, out reflect.Value, depth int) error {
-	if d.values++; d.values > maxSpecValues {
-		return lineError(node.Line, "%w: more than %d values, with aliases expanded", nifi.ErrTooLarge, maxSpecValues)
+	if err := d.expanded.add(node); err != nil {
+		return err
 	}
 	switch {
 	case depth > maxSpecDepth:
 		return tooDeep(node)
 	case node.Kind == yaml.AliasNode:
 		return d.decode(node.Alias, out, depth+1)
+	case isNull(node) && out.Kind() == reflect.Slice: // as [], so that a plan can tell it from an absent key
+		out.Set(reflect.MakeSlice(out.Type(), 0, 0))
+		return nil
 	case isNull(node):
 		return nil
 	case out.Kind() == reflect.Struct:

@@ -18,34 +18,53 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-const (
-	maxSpecSize   = 64 << 20
-	maxSpecDepth  = 32
-	maxSpecValues = 10_000_000
-)
-
 // ParseSpec reads a spec in YAML or JSON and validates it. Errors wrap
 // [ErrInvalidSpec] and give a line number.
 //
-// It takes text as editors save it: UTF-8, UTF-16 or ISO-8859-1, with any
-// line ends. Names such as no and 007 stay text, and an action may be spelled
-// R, read or READ. Unknown keys are errors. It refuses more than 64 MiB,
-// nesting deeper than 32, and more than ten million values with YAML's
-// aliases expanded.
-func ParseSpec(data []byte) (Spec, error) {
-	spec, err := parseSpec(data)
+// The text is UTF-8, or UTF-16 with a byte order mark, with any line ends. For
+// other encodings see [ParseSpecEncoded]. Names such as no and 007 stay text,
+// and an action may be spelled R, read or READ. Unknown keys are errors.
+//
+// It refuses more than 64 MiB, nesting deeper than 32, and more than four
+// million values, as written or with YAML's aliases expanded. Those errors
+// also wrap [nifi.ErrTooLarge].
+func ParseSpec(data []byte) (Spec, error) { return ParseSpecEncoded(data, "") }
+
+// ParseSpecEncoded is [ParseSpec] for text in the encoding with this IANA name,
+// such as windows-1250, ISO-8859-1, Shift_JIS or UTF-16LE. With an empty name
+// it is ParseSpec.
+//
+// Legacy encodings cannot be told apart, so the wrong one gives wrong names
+// without an error: read the plan before applying it. Text that is valid UTF-8
+// beyond ASCII is refused under a legacy name.
+func ParseSpecEncoded(data []byte, encoding string) (Spec, error) {
+	spec, err := parseSpec(data, encoding)
 	if err != nil {
 		return Spec{}, fmt.Errorf("%w: %w", ErrInvalidSpec, err)
 	}
 	return spec, nil
 }
 
-func parseSpec(data []byte) (Spec, error) {
-	if len(data) > maxSpecSize {
-		return Spec{}, fmt.Errorf("%w: the limit is %d MiB", nifi.ErrTooLarge, maxSpecSize>>20)
+func specText(data []byte, encoding string) ([]byte, error) {
+	if encoding != "" {
+		return charset.DecodeAs(data, encoding)
 	}
-	data, _, err := charset.Decode(data)
+	text, err := charset.Decode(data)
 	if err != nil {
+		return nil, fmt.Errorf("%w: save it as UTF-8, or name its encoding, such as windows-1252, with ParseSpecEncoded", err)
+	}
+	return text, nil
+}
+
+func parseSpec(data []byte, encoding string) (Spec, error) {
+	if len(data) > maxSpecSize {
+		return Spec{}, fmt.Errorf("%w: a spec may have %d MiB: split it into several", nifi.ErrTooLarge, maxSpecSize>>20)
+	}
+	data, err := specText(data, encoding)
+	if err != nil {
+		return Spec{}, err
+	}
+	if err := checkWrittenValues(data); err != nil {
 		return Spec{}, err
 	}
 	root, err := parseDocument(data)
@@ -174,7 +193,7 @@ func (r *jsonReader) node(depth int) (*yaml.Node, error) {
 		return nil, lineError(r.line, "%w", err)
 	}
 	end := r.tokens.InputOffset()
-	r.line += bytes.Count(r.data[r.offset:end], []byte("\n"))
+	r.line += charset.Line(r.data[r.offset:], int(end-r.offset)) - 1
 	r.offset = end
 
 	node := &yaml.Node{Kind: yaml.ScalarNode, Line: r.line}
@@ -208,8 +227,4 @@ func (r *jsonReader) children(parent *yaml.Node, open json.Delim, depth int) err
 	parent.Content = slices.Clip(parent.Content)
 	_, err := r.tokens.Token()
 	return err
-}
-
-func tooDeep(node *yaml.Node) error {
-	return lineError(node.Line, "%w: nested more than %d deep", nifi.ErrTooLarge, maxSpecDepth)
 }

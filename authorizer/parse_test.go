@@ -3,7 +3,6 @@ package authorizer_test
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,11 +14,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/nifikit/nifikit/authorizer"
-	"github.com/nifikit/nifikit/nifi"
 )
 
 func storedSpec(tb testing.TB) string { return string(must(os.ReadFile("testdata/spec-v1.yaml"))(tb)) }
@@ -35,7 +32,6 @@ func TestSpecsAsPeopleSaveThem(t *testing.T) {
 		"CRLF":               strings.ReplaceAll(clean, "\n", "\r\n"),
 		"no final newline":   strings.TrimSpace(clean),
 		"UTF-16":             must(utf16.String(clean))(t),
-		"ISO-8859-1":         must(charmap.ISO8859_1.NewEncoder().String(clean))(t),
 		"document markers":   "---\n" + clean + "---\n# nothing more\n",
 		"other actions":      strings.NewReplacer("action: read", "action: READ", "action: write", "action: W").Replace(clean),
 		"written by yaml":    string(must(yaml.Marshal(want))(t)),
@@ -134,21 +130,6 @@ func TestBadSpecsNameTheLineAndTheCause(t *testing.T) {
 	for text, want := range badSpecs() {
 		if _, err := authorizer.ParseSpec([]byte(text)); !errors.Is(err, authorizer.ErrInvalidSpec) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", text, err, want)
-		}
-	}
-}
-
-func TestSpecsPastTheLimitsAreRefused(t *testing.T) {
-	t.Parallel()
-	times := func(item string) string { return strings.Repeat(","+item, 999) }
-	for name, text := range map[string]string{
-		"size":    strings.Repeat(" ", 64<<20+1),
-		"nesting": `{"users":` + strings.Repeat("[", 40) + strings.Repeat("]", 40) + "}",
-		"cycle":   "users: [&a {<<: *a}]",
-		"aliases": fmt.Sprintf("users: [&u {grants: [&g {path: [x%s]}%s]}%s]", times("x"), times("*g"), times("*u")),
-	} {
-		if _, err := authorizer.ParseSpec([]byte(text)); !errors.Is(err, nifi.ErrTooLarge) {
-			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }

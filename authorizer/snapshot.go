@@ -170,7 +170,7 @@ func (s *snapshotJSON) parse(data []byte) error {
 	if len(data) > maxSnapshotSize {
 		return fmt.Errorf("%w: the limit is %d MiB", nifi.ErrTooLarge, maxSnapshotSize>>20)
 	}
-	data, _, err := charset.Decode(data)
+	data, err := charset.Decode(data)
 	if err != nil {
 		return err
 	}

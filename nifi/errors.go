@@ -17,12 +17,13 @@ var (
 	// It also matches ErrForbidden.
 	ErrHidden = fmt.Errorf("%w: it exists but is hidden from the caller", ErrForbidden)
 	// ErrMisdirected means that a URL does not lead to NiFi's API under a name
-	// that both sides accept.
+	// that both sides accept, or that the server's certificate was refused.
 	ErrMisdirected = errors.New("not NiFi's API at this address")
 	// ErrNotClustered means that a call about nodes went to a standalone NiFi.
 	ErrNotClustered = errors.New("NiFi is standalone, not a cluster")
-	// ErrTooLarge means that a response passed the limit of [WithResponseLimit].
-	ErrTooLarge = errors.New("response too large")
+	// ErrTooLarge means that a response passed the limit of [WithResponseLimit],
+	// or that a spec or a file passed the limit of whatever reads it.
+	ErrTooLarge = errors.New("too large")
 )
 
 // Errors about the state of what a call names.
@@ -71,6 +72,19 @@ var (
 	errUnknownRoute = errors.New("this NiFi has no such endpoint")
 	errMalformed    = errors.New("the response is not what NiFi's API sends")
 )
+
+// A misdirection matches ErrMisdirected, but has words of its own: the server
+// may well be NiFi.
+type misdirection string
+
+const (
+	errCertificate misdirection = "the server's certificate is not accepted"
+	errScheme      misdirection = "the URL has the wrong scheme"
+)
+
+func (m misdirection) Error() string { return string(m) }
+
+func (misdirection) Unwrap() error { return ErrMisdirected }
 
 // APIError is a response that refused or failed a request. Use [errors.Is]
 // with this package's sentinel errors to learn what it means.

@@ -22,6 +22,7 @@ func run(ctx context.Context, env cli.Env) error {
 	flags := env.NewFlags(storecli.Synopsis + " -spec FILE [flags]")
 	where := storecli.Define(flags)
 	specFile := flags.String("spec", "", "the spec `file`, in YAML or JSON")
+	specEncoding := flags.String("spec-encoding", "", "the `encoding` of a spec that is not in UTF-8, such as windows-1252")
 	snapshotFile := flags.String("snapshot", "", "first restore this `file`, if NiFi's files are wiped")
 	dryRun := flags.Bool("dry-run", false, "print the plan, and change nothing")
 	check := flags.Bool("check", false, "change nothing, and exit 4 if the store differs from the spec")
@@ -42,7 +43,7 @@ func run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	defer release()
-	spec, err := readSpec(*specFile)
+	spec, err := readSpec(*specFile, *specEncoding)
 	if err != nil {
 		return err
 	}
@@ -76,7 +77,7 @@ func run(ctx context.Context, env cli.Env) error {
 // readLimit is just past what ParseSpec accepts, so that an endless file is refused too.
 const readLimit = 64<<20 + 1
 
-func readSpec(path string) (authorizer.Spec, error) {
+func readSpec(path, encoding string) (authorizer.Spec, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return authorizer.Spec{}, err
@@ -86,7 +87,7 @@ func readSpec(path string) (authorizer.Spec, error) {
 	if err != nil {
 		return authorizer.Spec{}, err
 	}
-	spec, err := authorizer.ParseSpec(data)
+	spec, err := authorizer.ParseSpecEncoded(data, encoding)
 	if err != nil {
 		return authorizer.Spec{}, fmt.Errorf("%s: %w", path, err)
 	}

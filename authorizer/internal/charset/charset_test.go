@@ -41,45 +41,56 @@ func assertRefused(t *testing.T, err error, line int, reason string) {
 }
 
 func TestDecode(t *testing.T) {
-	const text = "a: Zoë\r\nb: 東京 🙂 \ufffd"
+	const text = "a: Zoë\r\nb: 東京 🙂"
 	for name, tt := range map[string]struct {
 		data []byte
 		want string
 	}{
 		"empty":              {nil, ""},
-		"UTF-8":              {[]byte(text), text},
+		"UTF-8":              {[]byte(text + "\ufffd"), text + "\ufffd"},
 		"UTF-8 with mark":    {[]byte("\ufeff" + text), text},
-		"UTF-16LE":           {utf16Of(text, binary.LittleEndian), text},
-		"UTF-16BE":           {utf16Of(text, binary.BigEndian), text},
 		"UTF-16LE with mark": {utf16Of("\ufeff"+text, binary.LittleEndian), text},
 		"UTF-16BE with mark": {utf16Of("\ufeff"+text, binary.BigEndian), text},
-		"UTF-32LE":           {utf32Of(text, binary.LittleEndian), text},
-		"UTF-32BE with mark": {utf32Of("\ufeff"+text, binary.BigEndian), text},
-		"ISO-8859-1":         {[]byte("a: Zo\xeb"), "a: Zoë"},
-		"Windows-1252":       {[]byte("a: O\x92Neil"), "a: O’Neil"},
+	} {
+		if got, err := Decode(tt.data); err != nil || string(got) != tt.want {
+			t.Errorf("%s: Decode() = %q, %v; want %q", name, got, err, tt.want)
+		}
+	}
+}
+
+func TestDecodeGuessesNothing(t *testing.T) {
+	for name, tt := range map[string]struct {
+		data []byte
+		line int
+	}{
+		"a code page":         {[]byte("a\n\xa3ukasz"), 2},
+		"two encodings":       {[]byte("Zoë\nZo\xeb"), 2},
+		"mark, then not":      {[]byte("\ufeffa\rZo\xeb"), 2},
+		"half a code unit":    {append(utf16Of("\ufeffa\r\nb", binary.LittleEndian), 'c'), 2},
+		"half a pair":         {append(utf16Of("\ufeffa\nb", binary.BigEndian), 0xd8, 0, 0, 'c'), 2},
+		"UTF-16 without mark": {utf16Of("a", binary.LittleEndian), 1},
+		"UTF-32":              {utf32Of("\ufeffa", binary.LittleEndian), 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, enc, err := Decode(tt.data)
-			if err != nil || string(got) != tt.want {
-				t.Fatalf("Decode() = %q, %v; want %q", got, err, tt.want)
-			}
-			assertRoundTrip(t, tt.data, got, enc)
+			_, err := Decode(tt.data)
+			assertRefused(t, err, tt.line, "neither UTF-8 nor UTF-16")
 		})
 	}
 }
 
-func TestDecodeRefusesWhatItWouldGarble(t *testing.T) {
-	for name, data := range map[string][]byte{
-		"two encodings":       []byte("Zoë\nZo\xeb"),
-		"mark, then not":      []byte("\ufeffa\rZo\xeb"),
-		"half a code unit":    append(utf16Of("a\r\nb", binary.LittleEndian), 'c'),
-		"half a pair":         append(utf16Of("a\nb", binary.BigEndian), 0xd8, 0, 0, 'c'),
-		"undefined character": []byte("a\n\x81"),
+func TestDecodeAsRefusesTheWrongEncoding(t *testing.T) {
+	for _, tt := range []struct{ data, encoding, want string }{
+		{"a\n\x81", "windows-1252", "line 2: the text is not windows-1252"},
+		{"Zoë", "windows-1252", "name no encoding"},
+		{"\ufeffa", "ISO-8859-1", "name no encoding"},
+		{"\xff\xfea\x00", "ISO-8859-1", "the text is not ISO-8859-1"},
+		{"Zo\xeb", "utf-8", "neither UTF-8"},
+		{"a", "ANSI", `"ANSI" is unknown`},
+		{"a", "UTF-7", `"UTF-7" is unknown`},
 	} {
-		t.Run(name, func(t *testing.T) {
-			_, _, err := Decode(data)
-			assertRefused(t, err, 2, "save the file as UTF-8")
-		})
+		if _, err := DecodeAs([]byte(tt.data), tt.encoding); err == nil || !strings.Contains(err.Error(), tt.want) {
+			t.Errorf("DecodeAs(%q, %s) = %v, want %q", tt.data, tt.encoding, err, tt.want)
+		}
 	}
 }
 
@@ -91,17 +102,14 @@ func FuzzDecode(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		check := func(text []byte, enc Encoding) {
-			if !utf8.Valid(text) {
-				t.Errorf("the text %q is not UTF-8", text)
-			}
-			assertRoundTrip(t, data, text, enc)
-		}
-		if text, enc, err := Decode(data); err == nil {
-			check(text, enc)
+		if text, err := Decode(data); err == nil && !utf8.Valid(text) {
+			t.Errorf("the text %q is not UTF-8", text)
 		}
 		if doc, err := DecodeXML(data); err == nil {
-			check(doc.Text, doc.Encoding)
+			if !utf8.Valid(doc.Text) {
+				t.Errorf("the document %q is not UTF-8", doc.Text)
+			}
+			assertRoundTrip(t, data, doc.Text, doc.Encoding)
 		}
 	})
 }

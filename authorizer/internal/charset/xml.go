@@ -6,13 +6,10 @@ import (
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 )
 
 var (
-	// singleByte matches the other encodings that Java knows by the same name.
-	singleByte = regexp.MustCompile(`^(ISO-8859-([1-9]|13|15)|WINDOWS-125\d|KOI8-R)$`)
-
 	declarationStart = regexp.MustCompile(`^<\?xml[ \t\r\n]`)
 	declaration      = regexp.MustCompile(strings.ReplaceAll(`^<\?xml`+
 		`\s+version\s*=\s*(?:"1\.[01]"|'1\.[01]')`+
@@ -29,22 +26,49 @@ type XML struct {
 	Body int
 }
 
-// DecodeXML is like [Decode], but never guesses: as in Java, the declaration
-// decides, and a file that contradicts it is refused.
+// DecodeXML reads a document as Java does: the declaration decides, and a file
+// that contradicts it is refused. An error is an [*Error].
 func DecodeXML(data []byte) (XML, error) {
-	enc := sniff(data)
-	if enc.Wide() {
+	enc := bySignature(data)
+	if isWide(enc.name) {
 		return decodeWideXML(data, enc)
+	}
+	if bytes.IndexByte(data[:min(len(data), 2)], 0) >= 0 {
+		return XML{}, errZeroBytes()
 	}
 	body, name, err := readDeclaration(data[len(enc.bom):])
 	if err != nil {
 		return XML{}, err
 	}
-	if enc, err = enc.declared(name); err != nil {
+	declared, err := enc.declared(name)
+	if err != nil {
 		return XML{}, err
 	}
-	text, err := enc.decode(data)
-	return XML{text, enc, body}, err
+	text, err := declared.decode(data)
+	if err == nil && !bytes.HasPrefix(text, data[len(enc.bom):][:body]) { // such as EBCDIC
+		return XML{}, contradiction(enc, name)
+	}
+	return XML{text, declared, body}, err
+}
+
+// bySignature returns the encoding in which the declaration is to be read. The
+// XML standard fixes it by a byte order mark, or by the bytes of "<?".
+func bySignature(data []byte) Encoding {
+	little := Encoding{name: "UTF-16LE", codec: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)}
+	big := Encoding{name: "UTF-16BE", codec: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)}
+	switch start := string(data[:min(len(data), 4)]); {
+	case start == "<\x00?\x00":
+		return little
+	case start == "\x00<\x00?":
+		return big
+	case strings.HasPrefix(start, "\xff\xfe"):
+		return Encoding{little.name, start[:2], little.codec}
+	case strings.HasPrefix(start, "\xfe\xff"):
+		return Encoding{big.name, start[:2], big.codec}
+	case strings.HasPrefix(start, markUTF8):
+		return Encoding{name: "UTF-8", bom: markUTF8}
+	}
+	return Encoding{name: "UTF-8"}
 }
 
 func decodeWideXML(data []byte, enc Encoding) (XML, error) {
@@ -56,14 +80,17 @@ func decodeWideXML(data []byte, enc Encoding) (XML, error) {
 	switch {
 	case err != nil:
 		return XML{}, err
-	case enc.name == nameUTF32:
-		return XML{}, &Error{1, "the file is saved as UTF-32, which NiFi cannot read: save it as UTF-8"}
-	case enc.bom == "" && body == 0:
-		return XML{}, &Error{1, "NiFi cannot read UTF-16 with neither a byte order mark nor a declaration: save the file as UTF-8"}
+	case bytes.HasPrefix(text, []byte{0}):
+		return XML{}, errZeroBytes()
 	case name != "" && !strings.EqualFold(name, "UTF-16") && !strings.EqualFold(name, enc.name):
 		return XML{}, contradiction(enc, name)
 	}
 	return XML{text, enc, body}, nil
+}
+
+func errZeroBytes() error {
+	return &Error{1, "the file starts with zero bytes, so NiFi cannot read it. It is damaged, or UTF-32, " +
+		"or UTF-16 with neither a byte order mark nor a declaration: put a backup in its place, or save it as UTF-8"}
 }
 
 // readDeclaration returns the length of the XML declaration and the encoding
@@ -82,22 +109,16 @@ func readDeclaration(text []byte) (length int, encodingName string, err error) {
 // declared returns the encoding that a declaration names, in a file whose
 // first bytes are ASCII.
 func (e Encoding) declared(name string) (Encoding, error) {
-	key := strings.NewReplacer("ISO_", "ISO-", "LATIN1", "ISO-8859-1").Replace(strings.ToUpper(name))
-	switch {
-	case key == "" || key == nameUTF8:
+	switch codec := lookup(name); {
+	case name == "" || codec == unicode.UTF8:
 		return e, nil
-	case key == nameASCII || key == "ASCII":
-		return Encoding{nameASCII, e.bom, nil}, nil
-	case strings.HasPrefix(key, "UTF-16") || strings.HasPrefix(key, nameUTF32):
+	case isWide(name):
 		return e, contradiction(e, name)
+	case codec == nil:
+		return e, &Error{1, fmt.Sprintf(`the encoding %q is not supported: save the file as UTF-8 and declare encoding="UTF-8"`, name)}
+	default:
+		return Encoding{name, e.bom, codec}, nil
 	}
-	for _, codec := range charmap.All {
-		table, ok := codec.(*charmap.Charmap)
-		if ok && singleByte.MatchString(key) && strings.EqualFold(strings.ReplaceAll(table.String(), " ", "-"), key) {
-			return Encoding{name, e.bom, table}, nil
-		}
-	}
-	return e, &Error{1, fmt.Sprintf(`the encoding %q is not supported: save the file as UTF-8 and declare encoding="UTF-8"`, name)}
 }
 
 func contradiction(actual Encoding, declared string) error {

@@ -40,13 +40,12 @@ func readProperties(path string) (settings, error) {
 // because NiFi does, and an identity mapping must mean the same to both.
 func parseProperties(data []byte) (settings, error) {
 	loader := properties.Loader{Encoding: properties.ISO_8859_1, DisableExpansion: true}
-	if text, enc, err := charset.Decode(data); enc.Wide() {
-		if err != nil {
-			return nil, err
+	if at := bytes.IndexByte(data, 0); at >= 0 {
+		return nil, &charset.Error{
+			Line:   charset.Line(data, at),
+			Reason: "a zero byte, as in UTF-16: NiFi reads this file only as ISO-8859-1, so save it as that",
 		}
-		data, loader.Encoding = text, properties.UTF8
 	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	// The library stumbles over a CR after a backslash, and over a last line
 	// that is not ended. Java does neither.
 	data = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)) + "\n\n")

@@ -16,8 +16,14 @@ func TestParseProperties(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if _, err := parseProperties([]byte(wide)); err == nil || !strings.Contains(err.Error(), "UTF-16") {
+		t.Errorf("UTF-16, which NiFi cannot read, gave %v", err)
+	}
+	if got, err := parseProperties([]byte("\ufeffa=1\nb=ë")); err != nil || got["a"] != "" || got["b"] != "Ã«" {
+		t.Errorf("UTF-8 with a mark gave %q, %v, which is not how NiFi reads it", got, err)
+	}
 	for _, text := range []string{
-		propertiesText, "\ufeff" + propertiesText, wide,
+		propertiesText,
 		strings.ReplaceAll(propertiesText, "\n", "\r\n"), strings.ReplaceAll(propertiesText, "\n", "\r"),
 		strings.ReplaceAll(propertiesText, `\u00eb`, "\xeb"), propertiesText + `=\`,
 	} {
