@@ -25,6 +25,7 @@ const (
 		"and to this client's certificate if it acts for another user"
 	hintNotAPI      = "this is not NiFi's API: check the URL, its context path and any proxy in between"
 	hintContextPath = "add the proxy's context path to nifi.web.proxy.context.path"
+	hintUseHTTPS    = "this port speaks TLS: start the URL with https://"
 	hintCredentials = "check the client certificate, the password or the token"
 )
 
@@ -86,6 +87,11 @@ func knownTexts() []knownText {
 		{"Invalid SNI", diagnosis{kind: ErrMisdirected, hint: hintHost}},
 		{"The provided context path", diagnosis{kind: ErrMisdirected, hint: hintContextPath}},
 		{"Context Path not allowed", diagnosis{kind: ErrMisdirected, hint: hintContextPath}},
+
+		// From proxies in front of NiFi.
+		{"plain HTTP request was sent to HTTPS port", diagnosis{kind: errScheme, hint: hintUseHTTPS}},
+		{"HTTP request to an HTTPS server", diagnosis{kind: errScheme, hint: hintUseHTTPS}},
+		{"speaking plain HTTP to an SSL-enabled server", diagnosis{kind: errScheme, hint: hintUseHTTPS}},
 	}
 }
 
@@ -144,23 +150,39 @@ func missingPolicyHint(body, needs string) string {
 func diagnoseSilence(err error) diagnosis {
 	var (
 		wrongName x509.HostnameError
+		invalid   x509.CertificateInvalidError
 		untrusted *tls.CertificateVerificationError
 		notTLS    tls.RecordHeaderError
 		network   *net.OpError
 	)
 	switch {
 	case errors.As(err, &wrongName):
-		return diagnosis{kind: ErrMisdirected, hint: "use a name in the node's certificate, or set one with WithServerName"}
+		return diagnosis{kind: errCertificate, hint: wrongNameHint(wrongName.Certificate)}
+	case errors.As(err, &invalid) && invalid.Reason == x509.Expired:
+		return diagnosis{kind: errCertificate, hint: "renew the certificate, or correct this machine's clock"}
 	case errors.As(err, &untrusted):
-		return diagnosis{kind: ErrMisdirected, hint: "trust the node's authority with WithCAFile or WithTrustStore"}
+		return diagnosis{kind: errCertificate, hint: "trust the node's authority with WithCAFile or WithTrustStore"}
 	case errors.As(err, &notTLS), errors.Is(err, http.ErrSchemeMismatch):
-		return diagnosis{kind: ErrMisdirected, hint: "this port does not speak TLS"}
+		return diagnosis{kind: errScheme, hint: "this port does not speak TLS: use NiFi's HTTPS port, or http:// if it has none"}
+	case strings.Contains(err.Error(), tlsAlertForHTTP):
+		return diagnosis{kind: errScheme, hint: hintUseHTTPS}
 	case !errors.As(err, &network):
 		return diagnosis{kind: ErrUnreachable, inDoubt: true}
 	case network.Op == "remote error" && strings.Contains(network.Err.Error(), "certificate"):
 		return diagnosis{kind: ErrUnauthorized, hint: "the node wants a client certificate from an authority in its truststore"}
 	}
 	return diagnosis{kind: ErrUnreachable, inDoubt: network.Op != "dial" && network.Op != "proxyconnect"}
+}
+
+// tlsAlertForHTTP is how net/http reports the TLS alert with which Jetty answers
+// plain HTTP. It has no type for that error.
+const tlsAlertForHTTP = `malformed HTTP response "\x15\x03`
+
+func wrongNameHint(cert *x509.Certificate) string {
+	if len(cert.DNSNames)+len(cert.IPAddresses) == 0 {
+		return "the certificate has no subject alternative names, and its common name does not count: reissue it with the node's host name as one"
+	}
+	return "use a name in the node's certificate, or set one with WithServerName"
 }
 
 var markup = regexp.MustCompile(`(?is)<head.*</head>|<[^>]*>`)

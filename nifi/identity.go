@@ -10,7 +10,8 @@ import (
 // Identity returns the name under which a NiFi of this version knows the
 // holder of cert, after mappings. It differs from what cert.Subject.String
 // gives in order, spacing, quoting and keywords, and between NiFi 1.x and 2.x
-// for parts such as an e-mail address.
+// for parts such as an e-mail address. Give the minor version too: 2.0 has no
+// keywords for DC and UID.
 func Identity(cert *x509.Certificate, version Version, mappings ...IdentityMapping) (string, error) {
 	if cert == nil || version.Major < 1 {
 		return "", invalidf("an identity needs a certificate and NiFi's version")
@@ -41,13 +42,16 @@ type attributeSET []struct {
 	Value asn1.RawValue
 }
 
-// keyword names an attribute. NiFi 2.x keeps to RFC 1779 plus UID and DC,
-// while 1.x uses all the keywords that Java knows.
+// keyword names an attribute. NiFi 2.x keeps to RFC 1779, plus UID and DC from
+// 2.1.0, while 1.x uses all the keywords that Java knows.
 func keyword(oid string, version Version) string {
 	if name, ok := map[string]string{
 		"2.5.4.3": "CN", "2.5.4.6": "C", "2.5.4.7": "L", "2.5.4.8": "ST", "2.5.4.9": "STREET", "2.5.4.10": "O", "2.5.4.11": "OU",
-		"0.9.2342.19200300.100.1.1": "UID", "0.9.2342.19200300.100.1.25": "DC",
 	}[oid]; ok {
+		return name
+	}
+	is20 := version.Major == 2 && version.Minor == 0
+	if name, ok := map[string]string{"0.9.2342.19200300.100.1.1": "UID", "0.9.2342.19200300.100.1.25": "DC"}[oid]; ok && !is20 {
 		return name
 	}
 	if name, ok := map[string]string{

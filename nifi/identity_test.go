@@ -50,3 +50,9 @@ func TestMapIdentity(t *testing.T) {
 	}
 	wantIs(t, errOf(nifi.MapIdentity("x", nifi.IdentityMapping{Key: "dn", Pattern: "(?=x).", Value: "y"})), nifi.ErrInvalid, `"dn"`)
 }
+
+func TestIdentityOnNiFi20HasNoKeywordsForDCAndUID(t *testing.T) {
+	cert := &x509.Certificate{RawSubject: must(asn1.Marshal(testsubjects.Subject{Text: "/DC=corp/UID=a/CN=b"}.RDNs()))(t)}
+	wantEqual(t, must(nifi.Identity(cert, nifi.Version{Major: 2}))(t), "CN=b, OID.0.9.2342.19200300.100.1.1=a, OID.0.9.2342.19200300.100.1.25=corp")
+	wantEqual(t, must(nifi.Identity(cert, nifi.Version{Major: 2, Minor: 1}))(t), "CN=b, UID=a, DC=corp")
+}

@@ -2,10 +2,12 @@ package nifi
 
 import (
 	"bytes"
+	"crypto"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"software.sslmate.com/src/go-pkcs12"
@@ -19,16 +21,52 @@ func keyStoreIdentity(file, password string) fileSource[tls.Certificate] {
 		if err != nil {
 			return tls.Certificate{}, fmt.Errorf("keystore: %w", err)
 		}
-		key, leaf, chain, err := pkcs12.DecodeChain(data, password)
+		key, first, others, err := pkcs12.DecodeChain(data, password)
 		if err != nil {
 			return tls.Certificate{}, fmt.Errorf("keystore %s: %w", file, explainPKCS12(data, err))
 		}
-		cert := tls.Certificate{PrivateKey: key, Leaf: leaf, Certificate: [][]byte{leaf.Raw}}
-		for _, authority := range chain {
-			cert.Certificate = append(cert.Certificate, authority.Raw)
+		cert, ok := pairKey(key, slices.Insert(others, 0, first))
+		if !ok {
+			return tls.Certificate{}, fmt.Errorf("keystore %s holds no certificate for its key: import that under the key's alias", file)
 		}
 		return cert, nil
 	}}
+}
+
+// pairKey returns key with its own certificate, followed by those that issued
+// it. A keystore holds them in any order, and may hold others too.
+func pairKey(key crypto.PrivateKey, certs []*x509.Certificate) (tls.Certificate, bool) {
+	signer, ok := key.(crypto.Signer)
+	if !ok {
+		return tls.Certificate{}, false
+	}
+	pair := tls.Certificate{PrivateKey: key}
+	for _, cert := range certs {
+		public, ok := cert.PublicKey.(interface{ Equal(crypto.PublicKey) bool })
+		fitsKey := ok && public.Equal(signer.Public())
+		// A renewal may have left the key's earlier certificate behind.
+		if fitsKey && (pair.Leaf == nil || cert.NotAfter.After(pair.Leaf.NotAfter)) {
+			pair.Leaf = cert
+		}
+	}
+	for last := pair.Leaf; last != nil; {
+		pair.Certificate = append(pair.Certificate, last.Raw)
+		certs = slices.DeleteFunc(certs, last.Equal)
+		last = issuerOf(last, certs)
+	}
+	return pair, pair.Leaf != nil
+}
+
+// issuerOf goes by names and key ids, and leaves it to the server to verify.
+func issuerOf(cert *x509.Certificate, candidates []*x509.Certificate) *x509.Certificate {
+	for _, candidate := range candidates {
+		idsKnown := len(cert.AuthorityKeyId) > 0 && len(candidate.SubjectKeyId) > 0
+		otherKey := idsKnown && !bytes.Equal(cert.AuthorityKeyId, candidate.SubjectKeyId)
+		if candidate.Subject.String() == cert.Issuer.String() && !otherKey {
+			return candidate
+		}
+	}
+	return nil
 }
 
 func trustStoreTrust(file, password string) fileSource[*x509.CertPool] {

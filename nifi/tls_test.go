@@ -33,9 +33,17 @@ type keyPair struct {
 // selfSigned makes a certificate that is its own authority.
 func selfSigned(t *testing.T, name string) keyPair {
 	t.Helper()
+	return issue(t, &x509.Certificate{Subject: pkix.Name{CommonName: name}, DNSNames: []string{name}, NotAfter: time.Now().Add(time.Hour)}, nil)
+}
+
+// issue makes a certificate for a new key. Without an issuer it signs itself.
+func issue(t *testing.T, template *x509.Certificate, issuer *keyPair) keyPair {
+	t.Helper()
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))(t)
-	template := &x509.Certificate{Subject: pkix.Name{CommonName: name}, DNSNames: []string{name}, NotAfter: time.Now().Add(time.Hour)}
-	der := must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))(t)
+	if issuer == nil {
+		issuer = &keyPair{template, key}
+	}
+	der := must(x509.CreateCertificate(rand.Reader, template, issuer.cert, key.Public(), issuer.key))(t)
 	return keyPair{must(x509.ParseCertificate(der))(t), key}
 }
 
@@ -130,21 +138,59 @@ func TestTLSMistakesNameTheFixAndAreNotRetried(t *testing.T) {
 	url, trust, named := serveTLS(t, server), nifi.WithCAFile(temp(t, server.certPEM())), nifi.WithServerName("node")
 	plain := httptest.NewServer(http.HandlerFunc(echo))
 	defer plain.Close()
+	nameless := issue(t, &x509.Certificate{Subject: pkix.Name{CommonName: "node"}, NotAfter: time.Now().Add(time.Hour)}, nil)
+	expired := issue(t, &x509.Certificate{DNSNames: []string{"node"}, NotAfter: time.Now().Add(-time.Hour)}, nil)
+	alerts := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+			fmt.Fprint(conn, "\x15\x03\x03\x00\x02\x02P")
+			conn.Close()
+		}
+	}))
+	defer alerts.Close()
 	for says, tt := range map[string]struct {
 		url  string
 		opts []nifi.Option
 		want error
 	}{
-		"WithServerName":     {url, []nifi.Option{trust}, nifi.ErrMisdirected},
-		"WithCAFile":         {url, []nifi.Option{named}, nifi.ErrMisdirected},
-		"does not speak TLS": {strings.Replace(plain.URL, "http", "https", 1), nil, nifi.ErrMisdirected},
+		"WithServerName":               {url, []nifi.Option{trust}, nifi.ErrMisdirected},
+		"WithCAFile":                   {url, []nifi.Option{named}, nifi.ErrMisdirected},
+		"no subject alternative names": {serveTLS(t, nameless), []nifi.Option{named, nifi.WithCAFile(temp(t, nameless.certPEM()))}, nifi.ErrMisdirected},
+		"renew the certificate":        {serveTLS(t, expired), []nifi.Option{named, nifi.WithCAFile(temp(t, expired.certPEM()))}, nifi.ErrMisdirected},
+		"start the URL with https://":  {alerts.URL, nil, nifi.ErrMisdirected},
+		"this port speaks TLS":         {strings.Replace(url, "https", "http", 1), nil, nifi.ErrMisdirected},
+		"does not speak TLS":           {strings.Replace(plain.URL, "http", "https", 1), nil, nifi.ErrMisdirected},
 	} {
 		requests := 0
 		_, err := whoAmI(t, tt.url, append(tt.opts, nifi.WithObserver(func(nifi.Exchange) { requests++ }))...)
 		wantIs(t, err, tt.want, says)
 		wantEqual(t, requests, 1)
+		wantEqual(t, strings.Contains(err.Error(), "not NiFi's API"), false)
 	}
 	wantIs(t, errOf(whoAmI(t, url, trust, named)), nifi.ErrUnauthorized, "wants a client certificate")
+}
+
+func TestAKeystoreMayHoldItsCertificatesInAnyOrder(t *testing.T) {
+	template := func(name string, authority bool) *x509.Certificate {
+		return &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotAfter: time.Now().Add(time.Hour), IsCA: authority, BasicConstraintsValid: true}
+	}
+	root := issue(t, template("root", true), nil)
+	middle, retired := issue(t, template("middle", true), &root), issue(t, template("middle", true), &root)
+	alice, server := issue(t, template("alice", false), &middle), selfSigned(t, "node")
+	s := httptest.NewUnstartedServer(http.HandlerFunc(echo))
+	s.TLS = &tls.Config{Certificates: server.tls(), ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: x509.NewCertPool()}
+	s.TLS.ClientCAs.AddCert(root.cert)
+	s.StartTLS()
+	defer s.Close()
+
+	certs := []*x509.Certificate{root.cert, retired.cert, middle.cert, alice.cert}
+	for range certs {
+		keystore := temp(t, string(must(pkcs12.Modern.Encode(alice.key, certs[0], certs[1:], "pw"))(t)))
+		got := must(whoAmI(t, s.URL, nifi.WithKeyStore(keystore, "pw"), nifi.WithServerName("node"), nifi.WithCAFile(temp(t, server.certPEM()))))(t)
+		wantEqual(t, got, "alice node node")
+		certs = append(certs[1:], certs[0])
+	}
+	keystore := temp(t, string(must(pkcs12.Modern.Encode(alice.key, root.cert, nil, "pw"))(t)))
+	wantIs(t, errOf(nifi.NewClient([]string{s.URL}, nifi.WithKeyStore(keystore, "pw"))), nifi.ErrInvalid, "no certificate for its key")
 }
 
 func TestCertificatesRotate(t *testing.T) {
