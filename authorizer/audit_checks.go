@@ -62,6 +62,10 @@ func (a *auditor) checkDuplicates() {
 	for _, clash := range a.clashes {
 		a.flag(FindingDamaged, SeverityError, "merge the two entries by hand", "%s, so NiFi does not start", clash)
 	}
+	for _, pair := range a.duplicates {
+		a.flag(FindingDamaged, SeverityError, `list it under remove once, and then declare it with "external: true"`,
+			"%s exists both locally and in another provider, so NiFi does not start", pair.local)
+	}
 	for name, id := range a.shadowedTenants {
 		a.flag(FindingDuplicateID, SeverityError, fix, "%s is ignored, because an earlier entry has its id %q", name, id)
 	}
@@ -100,7 +104,7 @@ func abridge(items []string) string {
 func (a *auditor) checkNames() {
 	for _, pair := range a.nearMisses(func(*tenant) bool { return true }) {
 		a.flag(FindingNearMiss, SeverityWarning, "keep the spelling that NiFi's user log shows, and remove the other",
-			"%s and %s differ only in case or spacing, and NiFi keeps them apart", pair[0], pair[1])
+			"%s and %s differ %s, and NiFi keeps them apart", pair[0], pair[1], nearMissDifference)
 	}
 	for _, t := range a.users.all {
 		if t.dangling() {

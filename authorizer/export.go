@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nifikit/nifikit/internal/text"
 	"github.com/nifikit/nifikit/nifi"
@@ -12,7 +13,9 @@ import (
 
 // Export returns a spec that gives another cluster the same access. It names
 // process groups by path and holds no tenant ids. A policy that overrides an
-// inherited one is listed as exclusive, so that it copies nobody.
+// inherited one is listed as exclusive, so that it copies nobody. One with a
+// member that cannot be named, as files cannot name those in LDAP, is not:
+// applying an export never revokes what it left out.
 //
 // The notes say what was left out, and what could be named only by id. On a
 // live cluster it reads as much as [TakeSnapshot].
@@ -39,7 +42,11 @@ func (p *planner) export() Spec {
 			continue
 		}
 		if _, found := p.parent(policy.policyKey); found != hasNoParent && !policy.resource.Additive() {
-			spec.Exclusive = append(spec.Exclusive, grant)
+			if slices.ContainsFunc(policy.members.stored, (*tenant).cannotBeNamed) {
+				p.warnOfUnnamedMembers(policy)
+			} else {
+				spec.Exclusive = append(spec.Exclusive, grant)
+			}
 		}
 		for _, t := range p.exportable(policy.members.stored) {
 			grants[t] = append(grants[t], grant)
@@ -51,10 +58,22 @@ func (p *planner) export() Spec {
 	return spec
 }
 
+func (t *tenant) cannotBeNamed() bool { return t.dangling() || text.CheckName(t.name) != nil }
+
+// warnOfUnnamedMembers explains an overriding policy that is not exported as exclusive.
+func (p *planner) warnOfUnnamedMembers(overriding *policy) {
+	fix := "name or remove those members, and export again"
+	if len(p.directories) > 0 {
+		fix = "export the live cluster, which knows the names in " + strings.Join(p.directories, " and ")
+	}
+	p.warn(p.flow.describe(overriding.policyKey), "not listed as exclusive, which would revoke the members that are left out. "+
+		"On a cluster without this policy, those who inherit keep the permission: %s", fix)
+}
+
 // exportTenants leaves out external tenants that nothing here refers to.
 func (p *planner) exportTenants(spec *Spec, grants map[*tenant][]Grant) {
 	choice := func(t *tenant) *bool {
-		if t.external || len(p.directories) > 0 {
+		if p.besideDirectory() {
 			return new(t.external)
 		}
 		return nil

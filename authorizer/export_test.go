@@ -55,7 +55,8 @@ func TestExportSaysWhatIsNotPortable(t *testing.T) {
 		no changes
 		warning: read /process-groups/root: left out…
 		warning: unknown user id "lost": left out…
-		warning: write /process-groups/`+twin+`: named by an id…`)
+		warning: write /process-groups/`+twin+`: named by an id…
+		warning: write /process-groups/`+twin+`: not listed as exclusive…`)
 	if last := spec.Users[len(spec.Users)-1]; last.Identity != "dana" || !*last.External || strings.Contains(fmt.Sprint(spec), "eve") {
 		t.Errorf("want only the external user that has a grant, got %+v", spec.Users)
 	}

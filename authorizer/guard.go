@@ -38,7 +38,9 @@ func (p *planner) guard(allowed bool) error {
 	return nil
 }
 
-// threatensRights saves the guard's reads for plans that cannot concern it.
+// threatensRights saves the guard's reads for plans that cannot concern it. Its
+// answer must not depend on which policies have been read: an unread one lists
+// a group's members as possible, and a read one only the group.
 func (p *planner) threatensRights() bool {
 	var losing []*tenant
 	for t := range p.tenants {
@@ -47,7 +49,9 @@ func (p *planner) threatensRights() bool {
 		}
 	}
 	for _, key := range guardedKeys() {
-		if held := p.byKey[key]; held != nil && (held.members.loses() || slices.ContainsFunc(losing, held.mayHave)) {
+		held := p.byKey[key]
+		mayHold := func(t *tenant) bool { return held.mayHave(t) || held.holds(t) }
+		if held != nil && (held.members.loses() || slices.ContainsFunc(losing, mayHold)) {
 			return true
 		}
 	}
@@ -62,6 +66,9 @@ func (r *roster) loses() bool {
 func (p *planner) lacksGuardFacts() bool {
 	p.lacksTopic(askAllTenants)
 	p.lacksTopic(askCaller)
+	if len(p.mayLoseProxy) > 0 {
+		p.lacksTopic(askNodes)
+	}
 	for _, key := range guardedKeys() {
 		p.lacksPolicy(key)
 	}
@@ -114,22 +121,26 @@ func (p *planner) callerLockedOut() string {
 	if p.caller == "" {
 		return ""
 	}
-	unexplained := callerRights
+	var before, after rights
 	if i := slices.IndexFunc(p.users.all, func(t *tenant) bool { return t.storedName == p.caller }); i >= 0 {
 		caller := p.users.all[i]
 		if lost := caller.lost() & callerRights; lost != 0 {
 			return fmt.Sprintf("the caller, %s, would lose %s", userName(p.caller), lost.first())
 		}
-		unexplained &^= caller.after
+		before = caller.before
+	}
+	if caller := p.find(userName(p.caller)); caller != nil {
+		after = caller.after
 	}
 	// Rights that no stored membership explains come from a group named in the caller's token.
 	for _, group := range p.groups.all {
-		lost := group.lost()
+		lost := group.lost() &^ after
 		if group.renamed() {
-			lost = group.before
+			// The token keeps the old name, and a rename is written before any grant.
+			lost = group.before &^ before
 		}
-		if lost &= unexplained; lost != 0 {
-			return fmt.Sprintf("%s would lose %s, which the caller may hold only through that group", group, lost.first())
+		if lost &= callerRights; lost != 0 && !group.dangling() {
+			return fmt.Sprintf("%s would lose %s, which the caller may hold only through that group", groupName(group.storedName), lost.first())
 		}
 	}
 	return ""
@@ -144,10 +155,37 @@ func (p *planner) proxyTaken() string {
 			losers = append(losers, t)
 		}
 	}
-	if len(losers) == 0 {
-		return ""
+	slices.SortFunc(losers, (*tenant).compare)
+	for _, t := range losers {
+		who, name := t.String(), t.id
+		if t.storedName != "" {
+			who, name = t.called(t.storedName).String(), t.storedName
+		}
+		loss := fmt.Sprintf("%s would lose %s, and a coordinator without it refuses every request", who, writeProxy)
+		if !slices.Contains(p.mayLoseProxy, name) {
+			return fmt.Sprintf("%s: if it is no longer a node, allow the loss of /proxy for %q", loss, name)
+		}
+		if objection := p.stillNeedsProxy(t); objection != "" {
+			return loss + ": " + objection
+		}
 	}
-	return fmt.Sprintf("%s would lose %s, and a coordinator without it refuses every request", slices.MinFunc(losers, (*tenant).compare), writeProxy)
+	return ""
+}
+
+// stillNeedsProxy returns the evidence that a cluster depends on a tenant's
+// /proxy. NiFi does not tell its nodes' identities, so there may be none.
+func (p *planner) stillNeedsProxy(t *tenant) string {
+	for _, node := range p.nodes {
+		inCluster := node.State == nifi.Connected || node.State == nifi.Connecting
+		if inCluster && !t.group && commonName(t.storedName) == fold(node.Host()) {
+			return fmt.Sprintf("it looks like the node %s, which must leave the cluster first", node.Address)
+		}
+	}
+	keepsProxy := func(user *tenant) bool { return user.after&proxyRight != 0 && !user.dangling() && !user.renamed() }
+	if len(p.nodes) > 0 && !slices.ContainsFunc(p.users.all, keepsProxy) {
+		return "no user would keep it, and the cluster's nodes need it"
+	}
+	return ""
 }
 
 // mayExist allows for ids that belong to a provider that files do not show.

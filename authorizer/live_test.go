@@ -174,16 +174,16 @@ func TestTenantsOfAnotherProviderAreOnlyGrantedTo(t *testing.T) {
 		a.Users = append(a.Users, nifitest.User{ID: "d", Identity: "dana", ReadOnly: true}, nifitest.User{ID: "e", Identity: "eve", ReadOnly: true})
 		a.Groups = append(a.Groups, nifitest.Group{ID: "g", Name: "data-eng", ReadOnly: true, Members: []string{"d"}})
 	})
-	w.wantPlan(`groups: [{name: data-eng, external: true, roles: [reader]}, {name: local, members: [eve]}]`, `
+	w.wantPlan(`groups: [{name: data-eng, external: true, roles: [reader]}, {name: local, external: false, members: [eve]}]`, `
 		+ group "local"
 		+ user "eve" in group "local"
 		+ group "data-eng" may read /flow
 		+ group "data-eng" may read /process-groups/ROOT`)
 	w.wantPlan(`{users: [{identity: dan, renamedFrom: dana}], groups: [{name: data-eng, exactMembers: true}], remove: {users: [eve]}}`, `
-		no changes
+		- user "eve" in group "local"
 		blocked: group "data-eng": it lives in another provider…
 		blocked: user "dan": user "dana" lives in another provider…
-		blocked: user "eve": it lives in another provider…`)
+		warning: user "eve": it lives in another provider…`)
 }
 
 // On a first start the administrator may not open the canvas, so names are hidden at first.

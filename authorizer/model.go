@@ -22,7 +22,19 @@ type model struct {
 	shadowedPolicies map[policyKey]string
 	// clashes are names stored under two ids, with which NiFi does not start.
 	clashes []string
+	// duplicates are the clashes that a spec can mend, by removing the local tenant.
+	duplicates []duplicate
+	// hasExternal is set if the store shows a tenant of another provider.
+	hasExternal bool
+
+	byFoldedName map[string][]*tenant // built on first use; see resembling
 }
+
+// A duplicate is a local tenant whose name another provider has too.
+type duplicate struct{ local, external *tenant }
+
+const reasonDuplicate = "it exists both locally and in another provider, such as LDAP, and NiFi does not start with both: " +
+	`list it under remove once, which deletes the local one, and then declare it with "external: true"`
 
 // tenants holds either all users or all groups.
 type tenants struct {
@@ -100,12 +112,27 @@ func (m *model) loadTenants(into *tenants, records []tenantRecord) {
 		if into.group {
 			t.members = &roster{stored: m.users.referTo(nil, r.Members)}
 		}
-		if twin := into.byName[r.Name]; twin != nil {
-			m.clashes = append(m.clashes, fmt.Sprintf("%s has two ids, %q and %q", t, twin.id, t.id))
-		}
+		m.hasExternal = m.hasExternal || r.External
 		into.all = append(into.all, t)
-		into.byID[r.ID], into.byName[r.Name] = t, t
+		if first := into.byName[r.Name]; first != nil {
+			into.byID[r.ID], into.byName[r.Name] = t, m.noteClash(first, t)
+		} else {
+			into.byID[r.ID], into.byName[r.Name] = t, t
+		}
 	}
+}
+
+// noteClash records two tenants of one name, and returns the one that the name means.
+func (m *model) noteClash(first, second *tenant) *tenant {
+	if first.external == second.external {
+		m.clashes = append(m.clashes, fmt.Sprintf("%s has two ids, %q and %q", second, first.id, second.id))
+		return second
+	}
+	if first.external {
+		first, second = second, first
+	}
+	m.duplicates = append(m.duplicates, duplicate{local: first, external: second})
+	return first
 }
 
 func (m *model) shadow(first *tenant, name tenantName) {
@@ -223,4 +250,17 @@ func (p *policy) mayHave(t *tenant) bool { return p.members.had(t) || p.perhaps.
 // holds reports whether a user is a stored member, directly or through a group.
 func (p *policy) holds(user *tenant) bool {
 	return slices.ContainsFunc(p.members.stored, func(t *tenant) bool { return t == user || t.group && t.members.had(user) })
+}
+
+// willHold reports whether a tenant is a member once the plan is applied, directly or through a group.
+func (p *policy) willHold(t *tenant) bool {
+	if p.members.has(t) {
+		return true
+	}
+	for member := range p.members.planned {
+		if member.group && member.members.has(t) {
+			return true
+		}
+	}
+	return false
 }

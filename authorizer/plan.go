@@ -26,8 +26,13 @@ type Plan struct {
 }
 
 // InSync reports whether there is no drift: no change, nothing blocked and
-// nothing unnamed. Deferred work is not drift.
+// nothing unnamed. Deferred work is not drift. A [Result] that made changes
+// is therefore not in sync: ask it whether it is [Plan.Complete].
 func (p Plan) InSync() bool { return len(p.Changes)+len(p.Blocked)+len(p.Unnamed) == 0 }
+
+// Complete reports whether nothing is deferred or blocked. After a [Reconcile]
+// without an error, it means that no work is left.
+func (p Plan) Complete() bool { return len(p.Deferred)+len(p.Blocked) == 0 }
 
 // String returns the plan as a diff, one line for each entry. It is safe to
 // print on a terminal.
@@ -115,6 +120,9 @@ const (
 	ChangeCreatePolicy ChangeKind = "createPolicy"
 	ChangeAddGrant     ChangeKind = "addGrant"
 	ChangeRemoveGrant  ChangeKind = "removeGrant"
+	// ChangeDeletePolicy occurs only in [Plan.Unnamed], for a policy that the
+	// spec does not ask for and that shuts out someone who would inherit.
+	ChangeDeletePolicy ChangeKind = "deletePolicy"
 )
 
 // Origin says why a member is added when no line of the spec asks for it.
@@ -157,7 +165,7 @@ func (c Change) String() string {
 	switch c.Kind {
 	case ChangeRenameUser, ChangeRenameGroup:
 		return text.Printable(fmt.Sprintf("~ %s, renamed from %q", c.subject(), c.From))
-	case ChangeDeleteUser, ChangeDeleteGroup, ChangeRemoveMember, ChangeRemoveGrant:
+	case ChangeDeleteUser, ChangeDeleteGroup, ChangeRemoveMember, ChangeRemoveGrant, ChangeDeletePolicy:
 		return "- " + c.subject()
 	default:
 		if c.Origin != "" {
@@ -180,7 +188,7 @@ func (c Change) subject() string {
 		who += " in " + groupName(c.Group).String()
 	case ChangeAddGrant, ChangeRemoveGrant:
 		who += " may " + Grant{c.Resource, c.Path, c.Action}.describe()
-	case ChangeCreatePolicy:
+	case ChangeCreatePolicy, ChangeDeletePolicy:
 		who = "policy to " + Grant{c.Resource, c.Path, c.Action}.describe()
 	default:
 	}

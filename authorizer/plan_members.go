@@ -23,7 +23,7 @@ func (p *planner) planMembers(spec *Spec) error {
 	for _, membership := range spec.Remove.Members {
 		group := p.groups.byName[membership.Group]
 		for _, identity := range membership.Users {
-			if user := p.users.byName[identity]; group != nil && user != nil {
+			if user := p.findToRemove(userName(identity)); group != nil && user != nil {
 				group.members.remove(user)
 			}
 		}
@@ -43,7 +43,8 @@ func (p *planner) fill(declared *Group, unavailable map[string]bool) error {
 		case user == nil && (unavailable[identity] || p.isShadowed(userName(identity))):
 			complete = false
 		case user == nil:
-			return fmt.Errorf("%w: member %q of %s: %w: correct the name, or declare it under users", ErrInvalidSpec, identity, groupName(declared.Name), nifi.ErrNotFound)
+			return fmt.Errorf("%w: member %q of %s: %w%s: correct the name, or declare it under users",
+				ErrInvalidSpec, identity, groupName(declared.Name), nifi.ErrNotFound, p.nearMissHint(userName(identity)))
 		case group != nil:
 			user.named = true
 			group.members.add(user, markNamed)
@@ -60,6 +61,9 @@ func (p *planner) fill(declared *Group, unavailable map[string]bool) error {
 		default:
 			group.members.remove(member)
 		}
+	}
+	if len(declared.Members) == 0 && !group.external && group.members.loses() {
+		p.warn(group.String(), "it loses every member, because it says exactMembers and lists none: if members was left blank by mistake, fill it in")
 	}
 	return nil
 }

@@ -9,9 +9,10 @@ import (
 	"github.com/nifikit/nifikit/authorizer/internal/accessxml"
 )
 
-// planTenants renames, creates and deletes users and groups. Afterwards a
+// planTenants renames and creates users and groups. Afterwards a
 // declared tenant can be found by name, unless it was deferred or blocked.
 func (p *planner) planTenants(spec *Spec) error {
+	p.blockDuplicates(spec)
 	p.users.expect(len(spec.Users))
 	p.groups.expect(len(spec.Groups))
 	missing := make([]declaration, 0, max(0, len(spec.Users)-len(p.users.all))+max(0, len(spec.Groups)-len(p.groups.all)))
@@ -27,6 +28,9 @@ func (p *planner) planTenants(spec *Spec) error {
 			}
 		}
 		t.named, t.exact = true, d.exactGrants
+		if d.isExternal() && !t.external && p.besideDirectory() {
+			p.warn(t.String(), "the spec calls it external, but it is a local one, and NiFi does not start once another provider has the name too: list it under remove once")
+		}
 		t.external = t.external || d.isExternal()
 		if d.id != "" && d.id != t.id && !p.isLive() {
 			p.warn(t.String(), "it keeps its id %q instead of %q", t.id, d.id)
@@ -37,14 +41,24 @@ func (p *planner) planTenants(spec *Spec) error {
 	}
 	p.seedTenants(spec)
 	p.awaitsSeed = !p.seedPolicies(spec)
-	for _, identity := range spec.Remove.Users {
-		p.delete(userName(identity))
-	}
-	for _, name := range spec.Remove.Groups {
-		p.delete(groupName(name))
-	}
-	p.warnOfNearMisses()
 	return nil
+}
+
+// besideDirectory reports whether NiFi is known to take tenants from LDAP or the like.
+func (p *planner) besideDirectory() bool { return len(p.directories) > 0 || p.hasExternal }
+
+// blockDuplicates reports the local tenants that keep NiFi from starting, unless
+// the spec removes or renames them. A name that is declared external means the other one.
+func (p *planner) blockDuplicates(spec *Spec) {
+	for _, pair := range p.duplicates {
+		name := pair.local.tenantName
+		if !spec.removes(name) && spec.newName(name) == name {
+			p.block(name.String(), reasonDuplicate)
+		}
+		if spec.callsExternal(name) {
+			p.kind(name.group).byName[name.name] = pair.external
+		}
+	}
 }
 
 // renameIfAsked returns the stored tenant that d declares, or nil.
@@ -115,9 +129,15 @@ func (p *planner) add(d declaration, heirs *heirs) (*tenant, error) {
 	return p.create(d.tenantName, heirs.idFor(d)), nil
 }
 
-// checkNewName refuses to guess whether another provider has a name that the users file lacks.
+// checkNewName refuses to guess whether another provider has a name that the
+// users file lacks. Where that provider's names show, it may still get the name later.
 func (p *planner) checkNewName(d declaration) error {
-	if len(p.directories) == 0 || p.fixedTenants || d.external != nil || slices.Contains(p.seed.tenants, d.tenantName) {
+	if !p.besideDirectory() || p.fixedTenants || d.external != nil || slices.Contains(p.seed.tenants, d.tenantName) {
+		return nil
+	}
+	if len(p.directories) == 0 {
+		p.warn(d.String(), "it becomes a local %s beside LDAP or the like, and NiFi does not start once that has the name too: "+
+			`say "external: true" to wait for it there, or "external: false" if it is meant to be local`, d.kind())
 		return nil
 	}
 	return fmt.Errorf(`%w: %s: it is not in the users file, but may be in %s, and a duplicate would lock it out: say "external: true" if it is, or "external: false" if not`,
@@ -136,13 +156,13 @@ func (p *planner) isShadowed(name tenantName) bool {
 // adoptExternal finds the id of a tenant that the store does not show.
 func (p *planner) adoptExternal(d declaration) *tenant {
 	if p.isLive() {
-		p.postpone(d.String(), "it is external, and NiFi has not synced it yet")
+		p.postpone(d.String(), "it is external, and NiFi has not synced it yet%s", p.nearMissHint(d.tenantName))
 		return nil
 	}
 	id := d.id
 	// LDAP tenants have derived ids, but other providers' do not, so one is
 	// trusted only where NiFi has already stored it.
-	if t := p.kind(d.group).byID[accessxml.DerivedID(d.name)]; id == "" && t != nil && t.dangling() {
+	if t := p.danglingFor(d.tenantName); id == "" && t != nil {
 		id = t.id
 	}
 	if id == "" {
@@ -153,6 +173,15 @@ func (p *planner) adoptExternal(d declaration) *tenant {
 	p.kind(d.group).setName(t, d.name)
 	t.storedName, t.external = d.name, true
 	return t
+}
+
+// danglingFor returns the dangling id that NiFi derives from a name, as it does
+// for a tenant in LDAP, or nil if nothing refers to it.
+func (m *model) danglingFor(name tenantName) *tenant {
+	if t := m.kind(name.group).byID[accessxml.DerivedID(name.name)]; t != nil && t.dangling() {
+		return t
+	}
+	return nil
 }
 
 // create adds a tenant. With a dangling id, it takes over what refers to that id.
@@ -180,21 +209,8 @@ func (m *model) idInUse(id string) bool {
 	return user != nil && !user.dangling() || group != nil && !group.dangling()
 }
 
-func (p *planner) delete(name tenantName) {
-	switch t := p.find(name); {
-	case t == nil:
-		p.isShadowed(name)
-	case t.external:
-		p.block(t.String(), "it lives in another provider, which alone can delete it")
-	case t.sharesID:
-		p.block(t.String(), "another entry has its id %q and would take its place: give that one an id of its own in the users file", t.id)
-	default:
-		t.deleted = true
-	}
-}
-
 func (p *planner) warnOfNearMisses() {
-	for _, pair := range p.nearMisses(func(t *tenant) bool { return t.created }) {
-		p.warn(pair[0].String(), "it differs from %s only in case or spacing, and NiFi keeps the two apart", pair[1])
+	for _, pair := range p.nearMisses(func(t *tenant) bool { return t.created || t.renamed() }) {
+		p.warn(pair[0].String(), "it differs from %s %s, and NiFi keeps the two apart", pair[1], nearMissDifference)
 	}
 }

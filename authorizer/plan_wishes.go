@@ -50,7 +50,7 @@ type policyPlanner struct {
 
 func (p *planner) planPolicies(strict bool) func(*Spec) error {
 	return func(spec *Spec) error {
-		if p.awaitsSeed || strict && p.lacksAccess() {
+		if p.awaitsSeed || strict && p.lacksEverything(true) {
 			return nil
 		}
 		pp := &policyPlanner{
@@ -66,8 +66,10 @@ func (p *planner) planPolicies(strict bool) func(*Spec) error {
 		if pp.settleAll(); p.waiting() {
 			return nil
 		}
+		pp.warnOfBlanks(spec)
 		pp.warnOfRemainingCopies()
 		pp.warnOfInheritedGrants()
+		pp.warnOfUnreachedOverrides()
 		pp.warnOfExcludedNodes()
 		if strict {
 			pp.listUnnamed()
@@ -84,7 +86,7 @@ func (pp *policyPlanner) collect(spec *Spec) {
 		}
 	}
 	for _, revocation := range spec.Remove.Grants {
-		if t := pp.find(revocation.tenant()); t != nil {
+		if t := pp.revokedTenant(revocation); t != nil {
 			if w := pp.wishFor(revocation.grant()); w != nil {
 				w.revoke = append(w.revoke, t)
 			}
@@ -112,6 +114,17 @@ func (pp *policyPlanner) collect(spec *Spec) {
 	}
 	pp.collectNodes(roles[RoleNode])
 	pp.collectStored()
+}
+
+// revokedTenant returns whom a revocation means, or nil. A live cluster shows a
+// tenant that has vanished from a directory only in the policy itself.
+func (pp *policyPlanner) revokedTenant(r Revocation) *tenant {
+	if pp.find(r.tenant()) == nil {
+		if key, err := pp.resolve(r.grant()); err == nil {
+			pp.lacksProbe(key)
+		}
+	}
+	return pp.findToRemove(r.tenant())
 }
 
 func (pp *policyPlanner) wishGrant(grant Grant, to ...*tenant) {

@@ -19,6 +19,8 @@ type planner struct {
 	again bool
 	// awaitsSeed is set if the policies must stay empty until NiFi has seeded them.
 	awaitsSeed bool
+	// mayLoseProxy is [Options.AllowProxyLoss].
+	mayLoseProxy []string
 }
 
 func newPlanner(s *state) *planner {
@@ -32,43 +34,71 @@ const fewNames = 4
 // planSpec plans the changes that a valid spec asks for. It stops early when
 // it has questions.
 func (p *planner) planSpec(spec *Spec, opts Options) error {
-	if err := p.checkStartable(); err != nil {
+	if err := damagedBy(p.clashes); err != nil {
 		return err
 	}
 	if p.lacksTenantsOf(spec, opts) {
 		p.askAboutFlow(spec)
 		return nil
 	}
-	for _, stage := range []func(*Spec) error{p.planTenants, p.planMembers, p.planPolicies(opts.Strict)} {
+	for _, stage := range []func(*Spec) error{p.planTenants, p.planRemovals, p.planMembers, p.planPolicies(opts.Strict)} {
 		if err := stage(spec); err != nil || p.waiting() {
 			return err
 		}
 	}
+	p.warnOfNearMisses()
 	p.noteIdleRemovals(&spec.Remove)
+	p.mayLoseProxy = opts.AllowProxyLoss
 	return p.guard(opts.AllowLockOut)
 }
 
+// checkStartable refuses a store with which NiFi would not start.
 func (p *planner) checkStartable() error {
-	if len(p.clashes) == 0 {
-		return nil
+	if len(p.clashes) == 0 && len(p.duplicates) > 0 {
+		return fmt.Errorf("%w: %s: %s", ErrDamaged, p.duplicates[0].local, reasonDuplicate)
 	}
-	return fmt.Errorf("%w: %s, so NiFi would not start: merge the two entries by hand", ErrDamaged, strings.Join(p.clashes, "; "))
+	return damagedBy(p.clashes)
 }
 
-// lacksTenantsOf asks for the tenants that the spec mentions.
+func damagedBy(clashes []string) error {
+	if len(clashes) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%w: %s, so NiFi would not start: merge the two entries by hand", ErrDamaged, strings.Join(clashes, "; "))
+}
+
+// lacksTenantsOf asks for the tenants that the spec mentions. Searching saves
+// reads only for a few names that all exist: whether a missing name is a near
+// miss, is gone from a directory or may come from one shows only in the lists.
 func (p *planner) lacksTenantsOf(spec *Spec, opts Options) bool {
 	if !p.isLive() || p.answered[question{topic: askAllTenants}] {
 		return false
 	}
 	names := map[tenantName]bool{}
 	spec.mentions(func(name tenantName) { names[name] = true })
-	if len(names) > fewNames || spec.hasNodes() || opts.Strict {
+	deletes := len(spec.Remove.Users)+len(spec.Remove.Groups) > 0
+	if len(names) > fewNames || deletes || spec.hasNodes() || opts.Strict {
 		return p.lacksTopic(askAllTenants)
 	}
 	for name := range names {
 		p.lacks(question{topic: askTenant, tenant: name})
 	}
-	return p.waiting()
+	return p.waiting() || !p.searchSuffices(spec, names) && p.lacksTopic(askAllTenants)
+}
+
+// searchSuffices reports whether each name was found where the spec expects it.
+func (p *planner) searchSuffices(spec *Spec, names map[tenantName]bool) bool {
+	for name := range names {
+		if p.find(spec.newName(name)) == nil {
+			return false
+		}
+	}
+	for d := range spec.declarations {
+		if d.isExternal() && !p.find(d.tenantName).external {
+			return false
+		}
+	}
+	return true
 }
 
 // askAboutFlow asks early what later stages will, so that the store can read

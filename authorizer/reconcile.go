@@ -3,7 +3,6 @@ package authorizer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/nifikit/nifikit/nifi"
@@ -15,7 +14,14 @@ type Options struct {
 	// if it takes away the caller's or the last administrator's rights, takes
 	// /proxy from anyone, or leaves files with entries but no administrator.
 	AllowLockOut bool
-	// Strict reads the whole store, and fills [Plan.Unnamed]. It removes nothing.
+	// AllowProxyLoss names those who may lose /proxy, such as a node that is
+	// gone for good, while the rest of the guard stays on. An entry is a user's
+	// present identity, the name of a group whose members are not known, or an
+	// id without a name. It does not cover a live cluster's last holder of
+	// /proxy, nor a user whose common name is the host of a connected node.
+	AllowProxyLoss []string
+	// Strict reads the whole store, as [TakeSnapshot] does, and fills
+	// [Plan.Unnamed]. It removes nothing.
 	Strict bool
 	// OnEvent is called after each write, synchronously.
 	OnEvent func(Event)
@@ -62,24 +68,6 @@ func Reconcile(ctx context.Context, store *Store, spec Spec, opts Options) (Resu
 		r.result.UserIDs, r.result.GroupIDs = r.last.ids(&spec)
 	}
 	return r.result, err
-}
-
-// Admit returns a function that gives an identity the role node on a live
-// cluster, as the option of that name in package scale expects. The identity
-// is the one after identity mapping. The function is safe to repeat, and fails
-// unless the whole role is in place.
-func Admit(client *nifi.Client) func(ctx context.Context, identity string) error {
-	return func(ctx context.Context, identity string) error {
-		spec := Spec{Users: []User{{Identity: identity, Roles: []Role{RoleNode}}}}
-		result, err := Reconcile(ctx, Live(client), spec, Options{})
-		if undone := slices.Concat(result.Blocked, result.Deferred); err == nil && len(undone) > 0 {
-			err = errors.New(undone[0].String())
-		}
-		if err != nil {
-			return fmt.Errorf("admit %q: %w", identity, err)
-		}
-		return nil
-	}
 }
 
 // maxPasses bounds how often a run plans afresh because another writer was faster.

@@ -62,9 +62,8 @@ func (s *Spec) mentions(visit func(tenantName)) {
 }
 
 func (r *Removals) mentions(visit func(tenantName)) {
-	visitUsers(r.Users, visit)
-	for _, name := range r.Groups {
-		visit(groupName(name))
+	for _, name := range r.tenants() {
+		visit(name)
 	}
 	for _, membership := range r.Members {
 		visit(groupName(membership.Group))
@@ -73,6 +72,15 @@ func (r *Removals) mentions(visit func(tenantName)) {
 	for _, revocation := range r.Grants {
 		visit(revocation.tenant())
 	}
+}
+
+// tenants returns the users and groups that are to be deleted.
+func (r *Removals) tenants() (names []tenantName) {
+	visitUsers(r.Users, func(name tenantName) { names = append(names, name) })
+	for _, name := range r.Groups {
+		names = append(names, groupName(name))
+	}
+	return names
 }
 
 func visitUsers(identities []string, visit func(tenantName)) {
@@ -105,6 +113,15 @@ func (s *Spec) removes(name tenantName) bool {
 		return slices.Contains(s.Remove.Groups, name.name)
 	}
 	return slices.Contains(s.Remove.Users, name.name)
+}
+
+func (s *Spec) callsExternal(name tenantName) bool {
+	for d := range s.declarations {
+		if d.tenantName == name {
+			return d.isExternal()
+		}
+	}
+	return false
 }
 
 // newName returns the name that a tenant has after the spec's renames.

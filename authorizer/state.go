@@ -142,3 +142,8 @@ func (in *inquiry) lacksAccess() bool {
 	}
 	return in.waiting()
 }
+
+// lacksProbe asks for a policy that the caller need not be allowed to read.
+func (in *inquiry) lacksProbe(key policyKey) bool {
+	return !in.answered[question{topic: askPolicy, policy: key}] && in.lacks(question{topic: askProbe, policy: key})
+}

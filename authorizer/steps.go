@@ -98,7 +98,7 @@ func (s *step) rank() int {
 	return slices.Index([]ChangeKind{
 		ChangeRenameUser, ChangeRenameGroup, ChangeCreateUser, ChangeCreateGroup,
 		ChangeCreatePolicy, ChangeAddGrant, ChangeAddMember,
-		ChangeRemoveMember, ChangeRemoveGrant, ChangeDeleteGroup, ChangeDeleteUser,
+		ChangeRemoveMember, ChangeRemoveGrant, ChangeDeletePolicy, ChangeDeleteGroup, ChangeDeleteUser,
 	}, s.kind)
 }
 

@@ -1,0 +1,184 @@
+package authorizer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// planRemovals deletes the users and groups that the spec removes. One that
+// lives or lived in another provider cannot be deleted here, so it loses its
+// local memberships and grants instead.
+func (p *planner) planRemovals(spec *Spec) error {
+	names := spec.Remove.tenants()
+	if p.lacksDanglingIDs(names) {
+		return nil
+	}
+	foreign := map[*tenant]tenantName{}
+	for _, name := range names {
+		switch t := p.findToRemove(name); {
+		case t == nil:
+			p.isShadowed(name)
+		case t.external || t.dangling():
+			foreign[t] = name
+		case t.sharesID:
+			p.block(t.String(), "another entry has its id %q and would take its place: give that one an id of its own in the users file", t.id)
+		default:
+			t.deleted = true
+		}
+	}
+	for _, pair := range p.duplicates {
+		if pair.local.deleted {
+			foreign[pair.external] = pair.external.tenantName
+		}
+	}
+	p.endLocalAccess(foreign)
+	for t, name := range foreign {
+		p.noteWhatRemains(t, name)
+	}
+	return nil
+}
+
+// findToRemove is find, but also knows a tenant by the id that it left behind.
+// Whoever gets the name in LDAP later gets that id, and with it the access.
+func (p *planner) findToRemove(name tenantName) *tenant {
+	if t := p.find(name); t != nil {
+		return t
+	}
+	return p.danglingFor(name)
+}
+
+// lacksDanglingIDs asks for every policy if a missing name may have vanished
+// from a directory, since no tenant's list then leads to its grants. Where no
+// directory shows, the policy that everyone needs stands in for the rest.
+func (p *planner) lacksDanglingIDs(names []tenantName) bool {
+	missing := func(name tenantName) bool { return p.find(name) == nil }
+	if !p.isLive() || !slices.ContainsFunc(names, missing) {
+		return false
+	}
+	if p.lacksProbe(policyKey{nifi.ResourceFlow, nifi.Read}) {
+		return true
+	}
+	leftAnID := func(name tenantName) bool { return missing(name) && p.danglingFor(name) != nil }
+	if !p.besideDirectory() && !slices.ContainsFunc(names, leftAnID) {
+		return false
+	}
+	if p.lacksEverything(true) {
+		return true
+	}
+	for _, gap := range p.gaps() {
+		p.warn("remove", "a name that has vanished from LDAP or the like may keep grants, because %s", gap)
+	}
+	return false
+}
+
+// endLocalAccess takes tenants out of the local groups and out of all policies.
+func (p *planner) endLocalAccess(leaving map[*tenant]tenantName) {
+	if len(leaving) == 0 {
+		return
+	}
+	leaves := func(t *tenant) bool {
+		_, found := leaving[t]
+		return found
+	}
+	removeFrom := func(members *roster) {
+		for _, t := range slices.Collect(members.planned) {
+			if leaves(t) {
+				members.remove(t)
+			}
+		}
+	}
+	for _, group := range p.groups.all {
+		if group.isOwn() {
+			removeFrom(group.members)
+		}
+	}
+	for _, held := range p.policies {
+		concerned := slices.ContainsFunc(held.members.stored, leaves) || slices.ContainsFunc(held.perhaps.stored, leaves)
+		if !concerned || !held.unread || !p.lacksPolicy(held.policyKey) {
+			removeFrom(&held.members)
+		}
+	}
+	if p.hidden {
+		p.block("remove", "some policies are hidden, and tenants of other providers keep their places in them: the caller needs read on /policies")
+	}
+}
+
+// noteWhatRemains says what a removal could not do to a tenant of another provider.
+func (p *planner) noteWhatRemains(t *tenant, name tenantName) {
+	const stays = "it lives in another provider, which alone can delete it"
+	local := p.find(name)
+	switch groups := p.externalGroupsWithGrants(t); {
+	case t.dangling() && p.isLive():
+		p.warn(name.String(), "it no longer exists, so what its id %q still holds is removed", t.id)
+	case t.dangling():
+		p.warn(name.String(), "the files know it only by its id %q, which loses its memberships and grants: it keeps what groups in LDAP or the like give it", t.id)
+	case local != t:
+		p.warn(name.String(), `the local one is deleted, and the one in another provider stays, without local access: to grant to that one, declare it with "external: true" instead`)
+	case len(groups) > 0:
+		p.block(name.String(), "%s. It has no local memberships or grants, but keeps access through %s: take it out there", stays, abridge(groups))
+	default:
+		p.warn(name.String(), "%s, so it stays, without memberships or grants", stays)
+	}
+}
+
+func (p *planner) externalGroupsWithGrants(user *tenant) (names []string) {
+	for _, group := range p.groups.all {
+		granted := func(held *policy) bool { return held.members.has(group) }
+		if group.external && group.members.had(user) && slices.ContainsFunc(p.policies, granted) {
+			names = append(names, group.String())
+		}
+	}
+	return names
+}
+
+// noteIdleRemovals points out removals that find nobody of their name, where
+// that may leave in place the access that they were meant to end.
+func (p *planner) noteIdleRemovals(removals *Removals) {
+	missing := map[tenantName]int{} // how often the removals mention each
+	removals.mentions(func(name tenantName) {
+		if p.findToRemove(name) == nil {
+			missing[name]++
+		}
+	})
+	if len(missing) == 0 {
+		return
+	}
+	for _, name := range removals.tenants() {
+		if missing[name] > 0 {
+			missing[name]--
+		}
+	}
+	unknown := p.danglingWithAccess()
+	for name, revocations := range missing {
+		for _, t := range p.resembling(name) {
+			// Declaring one spelling and deleting another is how a misspelling is mended.
+			mends := revocations == 0 && (t.named || t.group != name.group)
+			if !mends && !t.deleted {
+				p.warn(name.String(), "it does not exist, so nothing is taken from it, but there is %s", t)
+			}
+		}
+		switch ids := unknown[name.kind()]; {
+		case len(ids) == 0:
+		case len(p.directories) > 0:
+			p.postpone(name.String(), "nothing is taken from it, but it may be in %s, whose names files do not show: reconcile the live cluster, or declare it external with its id and revoke its access",
+				strings.Join(p.directories, " or "))
+		default:
+			p.warn(name.String(), "it does not exist, but may have been %s, whose access remains: an audit lists that", abridge(ids))
+		}
+	}
+}
+
+// danglingWithAccess describes the dangling ids that keep a membership or a grant, by their kind.
+func (p *planner) danglingWithAccess() map[string][]string {
+	byKind := map[string][]string{}
+	for t, refs := range p.danglingEstates() {
+		staysMember := slices.ContainsFunc(refs.groups, func(group *tenant) bool { return !group.deleted && group.members.has(t) })
+		keepsGrant := slices.ContainsFunc(refs.policies, func(key policyKey) bool { return p.byKey[key].members.has(t) })
+		if staysMember || keepsGrant {
+			byKind[t.kind()] = append(byKind[t.kind()], t.String())
+		}
+	}
+	return byKind
+}
