@@ -9,8 +9,8 @@
 // The handler keeps one record for each machine, into which repeats merge: the
 // earliest deadline, every hook and the newest receipt. It pins the machine's
 // nodes by their ids and disconnects them at once, so that they inherit nothing.
-// It offloads one node at a time, earliest deadline first; a node that is urgent
-// or stuck neither waits nor makes others wait. When every node of the machine
+// It offloads one node at a time, earliest deadline first. An urgent node does not
+// wait, and a stuck one goes to the back. When every node of the machine
 // is finished it releases the hooks, and only then acknowledges the messages.
 // Hooks and leases are renewed all the while.
 //

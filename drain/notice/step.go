@@ -108,7 +108,9 @@ func (o Options) candidates(w *work, g goal) []candidate {
 			},
 			since:      w.began,
 			offloading: n.status.Member == nifi.Offloading || n.status.Phase == drain.PhaseOffloading,
-			aside:      n.aside,
+			stuck:      n.stuck,
+			noSpace:    n.status.Reason == drain.ReasonNoSpace,
+			lastTurn:   n.lastTurn,
 		})
 	}
 	return candidates
@@ -155,26 +157,29 @@ func (h *Handler) applyStep(s *step, now time.Time) {
 		}
 		for _, n := range r.work.nodes {
 			if status, ok := s.statuses[n.status.Target]; ok && !n.lost {
-				aside := n.aside
+				stuck := n.stuck
 				if !outage {
-					aside = stuckAlone(status, hadTurn[status.Target])
+					status, stuck = n.afterStep(status, hadTurn[status.Target])
 				}
-				h.applyStatus(r, n, status, aside)
+				if hadTurn[status.Target] {
+					n.lastTurn = now
+				}
+				h.applyStatus(r, n, status, stuck)
 			}
 		}
 	}
 }
 
-func (h *Handler) applyStatus(r *record, n *node, status drain.Status, aside bool) {
+func (h *Handler) applyStatus(r *record, n *node, status drain.Status, stuck bool) {
 	before := n.status
 	if status.Reason == drain.ReasonRequestFailed {
 		status.Member = cmp.Or(status.Member, before.Member)
 	}
 	status.Progress.Left = cmp.Or(status.Progress.Left, before.Progress.Left)
-	if status.Done() || (aside && !n.aside) {
+	if status.Done() || (stuck && !n.stuck) {
 		h.steps.hurry() // a turn has come free
 	}
-	n.status, n.stepped, n.aside = status, true, aside
+	n.status, n.stepped, n.stuck = status, true, stuck
 	r.work.wrote = r.work.wrote || status.Action != ""
 	r.trackDisconnect(status)
 	if status.Phase != before.Phase || status.Reason != before.Reason {

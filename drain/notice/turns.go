@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/nifikit/nifikit/drain"
+	"github.com/nifikit/nifikit/nifi"
 )
 
 // urgentWithin is how close to its deadline a node stops waiting for a turn.
@@ -16,36 +17,56 @@ type candidate struct {
 	drain.Request
 	since      time.Time
 	offloading bool
-	aside      bool
+	stuck      bool
+	noSpace    bool      // it is stuck because the survivors lack the disk space
+	lastTurn   time.Time // when it was last asked to offload
 }
 
 // takeTurns orders the candidates by deadline and holds those that must wait.
-// Held nodes are still disconnected, so that they inherit nothing. A node that
-// is stuck tries again last, without a turn, or it could stop all others.
+// Held nodes are still disconnected, so that they inherit nothing.
+//
+// Stuck nodes come last, and share the turns that are left in rotation, so that
+// they neither keep others waiting nor all start at once when their trouble
+// ends. One that lacks space tries alone, because the disk check adds up all
+// nodes that are asked to offload.
 func takeTurns(candidates []candidate, turns int, now time.Time) []drain.Request {
-	slices.SortFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(compareDeadlines(a.Deadline, b.Deadline), a.since.Compare(b.since), cmp.Compare(a.Target.Address, b.Target.Address))
-	})
+	slices.SortFunc(candidates, compareCandidates)
 	for _, c := range candidates {
-		if c.offloading && !c.aside {
+		if c.offloading && !c.stuck {
 			turns--
 		}
 	}
-	var requests, retries []drain.Request
+	var requests []drain.Request
+	starting := false // a node that lacks space would be checked together with another
 	for _, c := range candidates {
+		urgent := passed(c.Deadline, now.Add(urgentWithin))
 		switch {
-		case c.aside:
-			retries = append(retries, c.Request)
-			continue
 		case c.Hold || c.offloading:
-		case turns > 0 || passed(c.Deadline, now.Add(urgentWithin)):
+		case c.noSpace && starting:
+			c.Hold = true
+		case turns > 0 || urgent:
 			turns--
+			starting = starting || c.noSpace || !c.stuck
 		default:
 			c.Hold = true
 		}
 		requests = append(requests, c.Request)
 	}
-	return mergeRequests(append(requests, retries...))
+	return mergeRequests(requests)
+}
+
+func compareCandidates(a, b candidate) int {
+	byDeadline := cmp.Or(compareDeadlines(a.Deadline, b.Deadline), a.since.Compare(b.since), cmp.Compare(a.Target.Address, b.Target.Address))
+	switch {
+	case a.stuck && b.stuck:
+		return cmp.Or(a.lastTurn.Compare(b.lastTurn), byDeadline)
+	case a.stuck:
+		return 1
+	case b.stuck:
+		return -1
+	default:
+		return byDeadline
+	}
 }
 
 func compareDeadlines(a, b time.Time) int {
@@ -76,9 +97,15 @@ func mergeRequests(requests []drain.Request) []drain.Request {
 	return merged
 }
 
-// stuckAlone reports whether a node is blocked by trouble of its own. Trouble
-// that all share keeps their order, lest they all start at once when it ends.
-func stuckAlone(status drain.Status, hadTurn bool) bool {
+// afterStep returns the node's new status, and whether it is now stuck: blocked
+// by trouble that other nodes may not share. Without a survivor none can move,
+// so they keep their order.
+func (n *node) afterStep(status drain.Status, hadTurn bool) (_ drain.Status, stuck bool) {
+	// Only a turn can show that such trouble has passed.
+	needsTurnToTell := n.stuck && n.status.Member == nifi.Disconnected && n.status.Reason != drain.ReasonUnreachable
+	if status.Phase == drain.PhaseHeld && needsTurnToTell {
+		return n.status, true
+	}
 	blocked := status.Phase == drain.PhaseBlocked && status.Reason != drain.ReasonNoSurvivor
-	return blocked && (hadTurn || status.Reason == drain.ReasonUnreachable)
+	return status, blocked && (hadTurn || n.stuck || status.Reason == drain.ReasonUnreachable)
 }

@@ -145,6 +145,80 @@ func TestStuckNodeKeepsNobodyWaiting(t *testing.T) {
 	}
 }
 
+// room leaves space for so many FlowFiles on each of the nodes.
+func (w *world) room(flowFiles int64, nodes ...string) {
+	for _, node := range nodes {
+		w.cluster.Node(node).Configure(func(c *nifitest.NodeConfig) { c.FreeDisk = flowFiles * 1024 })
+	}
+}
+
+func TestNodeTooLargeToMoveKeepsNobodyWaiting(t *testing.T) {
+	spot := func(w *world, node string) { w.queue.Send(fakeaws.Spot("i-"+node, time.Now())) }
+	scaleIn := func(w *world, node string) { w.scaleIn(node) }
+	for name, tt := range map[string]struct {
+		notify func(*world, string)
+		delay  time.Duration
+	}{
+		"spot, later":        {spot, 10 * time.Second},
+		"spot, together":     {spot, 0},
+		"scale-in, later":    {scaleIn, 10 * time.Second},
+		"scale-in, together": {scaleIn, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, 5, func(w *world) {
+				w.room(100*perNode, "nifi-0", "nifi-1")
+				w.start(notice.Options{})
+				for _, large := range []string{"nifi-2", "nifi-3"} {
+					w.cluster.Node(large).Enqueue(1000 * perNode)
+					tt.notify(w, large)
+				}
+				time.Sleep(tt.delay)
+				tt.notify(w, "nifi-4")
+				w.untilState(30*time.Second, "nifi-4", "")
+				w.wantDrained("nifi-4")
+
+				w.pass(10 * time.Second)
+				events := len(w.eventsOf(notice.EventProgress))
+				w.pass(time.Minute)
+				w.want("progress events while nothing changes", len(w.eventsOf(notice.EventProgress)), events)
+				w.wantWrites("nifi-2", "DISCONNECTING")
+			})
+		})
+	}
+}
+
+func TestStuckNodesResumeOneAtATime(t *testing.T) {
+	for name, stick := range map[string]func(*world) (end func()){
+		"no space": func(w *world) func() {
+			w.room(1, "nifi-0")
+			return func() { w.room(1000*perNode, "nifi-0") }
+		},
+		"offloads refused": func(w *world) func() {
+			return w.cluster.Intercept(func(r nifitest.Request) nifitest.Fault {
+				if verb, _ := w.verb(r); verb == "OFFLOADING" {
+					return nifitest.Fault{Status: http.StatusBadRequest, Body: "refused"}
+				}
+				return nifitest.Fault{}
+			})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, 5, func(w *world) {
+				leaving := []string{"nifi-2", "nifi-3", "nifi-4"}
+				for _, node := range leaving {
+					w.slow(node, time.Minute)
+				}
+				end := stick(w)
+				w.start(notice.Options{})
+				w.scaleIn(leaving...)
+				w.pass(time.Minute)
+				end()
+				w.want("most offloads at once", w.mostAtOnce(leaving...), 1)
+			})
+		})
+	}
+}
+
 func TestNothingMovesWithoutASurvivor(t *testing.T) {
 	inWorld(t, 2, func(w *world) {
 		w.scaleIn("nifi-0", "nifi-1")

@@ -31,10 +31,11 @@ type work struct {
 // A node is a member that was found on the machine. It is pinned by its id, so
 // that a successor under the same name is never taken for it.
 type node struct {
-	status  drain.Status
-	stepped bool
-	aside   bool // stuck for a reason of its own, so it keeps nobody waiting
-	lost    bool // died with its machine
+	status   drain.Status
+	stepped  bool
+	stuck    bool      // blocked for a reason of its own, so it keeps nobody waiting
+	lastTurn time.Time // when it was last asked to offload
+	lost     bool      // died with its machine
 }
 
 func (w *work) node(target drain.Target) *node {
