@@ -20,6 +20,13 @@
 // is removed already needs a restart. Messages about another cluster's machines
 // are acknowledged, and their hooks are left alone.
 //
+// # Rescheduled maintenance
+//
+// A newer notice with the same ID postpones the deadline if its own is more than
+// ten minutes ahead; a notice without a Time must show it for 30 seconds first.
+// The handler reports it again, acknowledges the older message, and with
+// [Options.Lead] reconnects the nodes that it took out too early.
+//
 // # When time runs out
 //
 // A failure is retried and never releases a hook. When a deadline passes, an
@@ -27,6 +34,12 @@
 // first ends with one [EventFinished] of [OutcomeUndrained], which names its
 // nodes and what they last held. The handler never deletes such a node: keep its
 // volume, and leave its membership to package scale.
+//
+// Before it lets a machine go, the handler also asks for a node under each of its
+// names that NiFi does not list, on the members' port unless the name has one. A
+// node that was deleted with its data makes the outcome [OutcomeUndrained]. If
+// nothing is listed and nothing answers, the machine is taken for one that never
+// joined: it ends as [OutcomeNotMember], and its hooks are released as safe.
 //
 // The handler does not stop NiFi. A removed node rejoins if it restarts, so
 // nothing may restart it in the moments before its machine goes. A node that

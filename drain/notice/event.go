@@ -42,7 +42,8 @@ const (
 	// OutcomeUndrained means that data may remain on the machine: keep its volume.
 	OutcomeUndrained Outcome = "undrained"
 	// OutcomeNotMember means that NiFi lists no node on this machine of ours,
-	// or only one that came after its notices. It makes no claim about data.
+	// or only one that came after its notices, and that no other answers there
+	// with data. It cannot speak for the disks of a NiFi that is not running.
 	OutcomeNotMember Outcome = "notMember"
 	// OutcomeStranger means that the machine belongs to another cluster.
 	OutcomeStranger Outcome = "stranger"

@@ -109,6 +109,7 @@ func (h *Handler) advance(ctx context.Context, now time.Time) time.Time {
 	}
 	next := h.nextSweep
 	for _, r := range h.open {
+		r.releaseSuperseded()
 		if r.work != nil {
 			next = earliest(next, h.advanceWork(ctx, r, now))
 		}

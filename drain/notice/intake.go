@@ -35,14 +35,14 @@ func (h *Handler) watch(ctx context.Context, source Source) {
 
 // accept reports whether the message came off a queue that may hold more.
 func (h *Handler) accept(ctx context.Context, source string, message Message, now time.Time) bool {
-	var records []*record
+	var filed []filedNotice
 	problem := message.Err
 	for _, n := range message.Notices {
 		if err := n.check(); err != nil {
 			problem = errors.Join(message.Err, err)
 			continue
 		}
-		records = append(records, h.file(ctx, n, now))
+		filed = append(filed, filedNotice{n, h.file(ctx, n, now)})
 	}
 	// Without an id, each redelivery would take another lease.
 	if message.Receipt != nil && message.ID == "" {
@@ -54,7 +54,7 @@ func (h *Handler) accept(ctx context.Context, source string, message Message, no
 	if message.Receipt == nil || (problem != nil && h.opts.LeaveUnreadable) {
 		return false
 	}
-	return h.lease(ctx, source, message, records, now)
+	return h.lease(ctx, source, message, filed, now)
 }
 
 func (h *Handler) reportUnreadable(source, id string, problem error, now time.Time) {
@@ -78,7 +78,7 @@ func (h *Handler) file(ctx context.Context, n Notice, now time.Time) *record {
 		}
 		return r
 	}
-	if c := r.merge(n, now); c != nil {
+	if c := r.merge(n, !now.Before(h.opts.start(n)), now); c != nil {
 		if c.Hook != nil && c.hold == nil && h.opts.response(c.Kind) != Report {
 			c.hold = h.hold(ctx, r, *c.Hook)
 		}
@@ -112,8 +112,8 @@ func (h *Handler) reopen(machine string) *record {
 
 // close lets the messages about a machine be acknowledged, and remembers it.
 func (h *Handler) close(r *record, now time.Time) {
-	for _, d := range r.waiting {
-		d.machineDone()
+	for _, w := range r.waiting {
+		w.delivery.machineDone()
 	}
 	r.waiting, r.holds = nil, nil
 	r.causes = slices.Delete(r.causes, 0, max(len(r.causes)-maxCauses, 0))

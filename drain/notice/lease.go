@@ -22,6 +22,18 @@ type delivery struct {
 	ready    chan struct{} // closed when that reaches zero
 }
 
+// A filedNotice is a notice with the record of its machine.
+type filedNotice struct {
+	notice Notice
+	record *record
+}
+
+// A waitingMessage waits for a machine because of one of its notices.
+type waitingMessage struct {
+	notice   Notice
+	delivery *delivery
+}
+
 func (d *delivery) machineDone() {
 	if d.machines--; d.machines == 0 {
 		close(d.ready)
@@ -30,7 +42,7 @@ func (d *delivery) machineDone() {
 
 // lease keeps a message until its records close, and then acknowledges it. It
 // reports whether the message was new.
-func (h *Handler) lease(ctx context.Context, source string, message Message, records []*record, now time.Time) bool {
+func (h *Handler) lease(ctx context.Context, source string, message Message, filed []filedNotice, now time.Time) bool {
 	key := source + "\n" + message.ID
 	if d, ok := h.deliveries[key]; ok {
 		d.receipt = message.Receipt
@@ -39,11 +51,11 @@ func (h *Handler) lease(ctx context.Context, source string, message Message, rec
 	d := &delivery{
 		sent:     earliest(message.Sent, now),
 		receipt:  message.Receipt,
-		machines: len(records) + 1,
+		machines: len(filed) + 1,
 		ready:    make(chan struct{}),
 	}
-	for _, r := range records {
-		r.waiting = append(r.waiting, d)
+	for _, f := range filed {
+		f.record.waiting = append(f.record.waiting, waitingMessage{f.notice, d})
 	}
 	d.machineDone()
 	h.deliveries[key] = d

@@ -28,7 +28,11 @@ type question struct {
 	machine string
 	names   []string       // to fall back on
 	pinned  []drain.Target // the nodes found so far
+	ours    bool
 	probe   bool
+	// unlisted has the machine asked for nodes that NiFi does not list, unless
+	// there is a member left to drain.
+	unlisted bool
 }
 
 // A sighting is what a lookup found.
@@ -38,15 +42,17 @@ type sighting struct {
 	matches []nifi.Node
 	// silent says whether each node failed to answer. It is nil unless they were asked.
 	silent map[drain.Target]bool
-	err    error
+	// unlisted holds the nodes that are no members and not safe to stop.
+	unlisted        []drain.Status
+	unlistedChecked bool
+	err             error
 }
 
 func (h *Handler) startLookup(ctx context.Context, r *record, g goal, now time.Time) {
 	w := r.work
-	q := question{machine: r.machine, names: r.names, probe: g.doomed(now)}
-	for _, n := range w.nodes {
-		q.pinned = append(q.pinned, n.status.Target)
-	}
+	q := question{machine: r.machine, names: r.names, pinned: w.targets(), ours: r.ours, probe: g.doomed(now)}
+	onlyWatching := len(w.nodes) == 0 && r.last.foundNoMember() && !r.holding()
+	q.unlisted = g.active() && !g.gone && !onlyWatching && w.allFinished(g.response)
 	changes := w.changes
 	w.lookingUp = true
 	h.tasks.Go(func() {
@@ -106,6 +112,12 @@ func (h *Handler) lookUp(ctx context.Context, q question) sighting {
 	s.listed, s.err = err == nil, errors.Join(s.err, err)
 	if s.listed && (q.probe || s.Gone) {
 		s.silent = h.probe(ctx, q.pinned, s.matches)
+	}
+	newMembers := len(q.pinned) == 0 && len(s.matches) > 0
+	mayBeOurs := s.Ours || q.ours
+	if s.listed && q.unlisted && mayBeOurs && !s.Gone && !newMembers {
+		s.unlisted, err = h.findUnlisted(ctx, otherNames(s.Names, append(asNodes(q.pinned), nodes...)))
+		s.listed, s.unlistedChecked, s.err = err == nil, err == nil, errors.Join(s.err, err)
 	}
 	return s
 }

@@ -42,7 +42,8 @@ type Receipt struct {
 	// It is called every 10 seconds.
 	Extend func(ctx context.Context) error
 	// Acknowledge deletes the message. It is called once every machine that
-	// the message names is finished and has had its hooks released.
+	// the message names is finished and has had its hooks released, or has a
+	// newer message that changes the deadline.
 	Acknowledge func(ctx context.Context) error
 }
 
@@ -88,7 +89,9 @@ type Notice struct {
 	// Time is when the platform issued the notice. It is zero for a notice
 	// that describes the present, as one read from a metadata service does.
 	Time time.Time `json:"time,omitzero"`
-	// Deadline is when the machine goes whatever we do, if that is known.
+	// Deadline is when the machine goes whatever we do, if that is known. Of
+	// the repeats of a notice the earliest counts, unless a newer one postpones it
+	// to more than ten minutes ahead.
 	Deadline time.Time `json:"deadline,omitzero"`
 	// Hook is nil unless the machine waits for us. The hook of a notice that
 	// is only reported is left alone.

@@ -22,6 +22,7 @@ func (h *Handler) learn(r *record, s sighting, now time.Time) {
 	}
 	if s.listed {
 		r.refuteGone(s)
+		w.unlisted, w.unlistedChecked = s.unlisted, s.unlistedChecked
 		if h.opts.pin(r, s, now) {
 			h.steps.hurry()
 		}
@@ -60,12 +61,16 @@ func (o Options) pin(r *record, s sighting, now time.Time) (added bool) {
 		return false
 	}
 	for _, n := range s.matches {
+		// An old entry at the same address must not hide the node that runs there.
+		oldEntry := n.State != nifi.Connected && slices.ContainsFunc(s.matches, func(m nifi.Node) bool {
+			return m.Address == n.Address && m.State == nifi.Connected
+		})
 		known := slices.ContainsFunc(w.nodes, func(p *node) bool { return p.status.Target.Address == n.Address })
 		successor := s.Gone && !s.silent[targetOf(n)]
 		meant := slices.ContainsFunc(r.causes, func(c *cause) bool {
 			return c.live() && o.response(c.Kind) != Report && c.concerns(n, now) && r.last.allows(c, n, now)
 		})
-		if !known && !successor && meant {
+		if !known && !oldEntry && !successor && meant {
 			w.nodes = append(w.nodes, &node{status: drain.Status{
 				Target: targetOf(n), Member: n.State, Progress: drain.Progress{Left: n.Queued},
 			}})

@@ -12,7 +12,7 @@ type record struct {
 	machine string
 	causes  []*cause
 	holds   []*hold
-	waiting []*delivery
+	waiting []waitingMessage
 
 	ours  bool
 	names []string // the locator's last good answer
@@ -30,14 +30,24 @@ type verdict struct {
 	nodes   []drain.Status
 }
 
+// foundNoMember reports whether NiFi listed no node on the machine, so that one
+// may still join.
+func (v verdict) foundNoMember() bool {
+	wasMember := func(s drain.Status) bool { return s.Target.ID != "" }
+	onlyUnlisted := v.outcome == OutcomeUndrained && len(v.nodes) > 0 && !slices.ContainsFunc(v.nodes, wasMember)
+	return v.outcome == OutcomeNotMember || onlyUnlisted
+}
+
 // A cause is the merger of every notice with one ID.
 type cause struct {
 	Notice
-	since     time.Time // when it was first heard, or last revived
-	hold      *hold
-	announced bool
-	spent     bool      // dealt with: repeats change nothing
-	withdrawn time.Time // zero unless it was called off
+	schedule
+	since      time.Time // when it was first heard, or last revived
+	hold       *hold
+	announced  bool
+	spent      bool      // dealt with: repeats change nothing
+	spentEarly bool      // by another notice's drain, before its own response was due
+	withdrawn  time.Time // zero unless it was called off
 }
 
 func (c *cause) live() bool { return !c.spent && c.withdrawn.IsZero() }
@@ -60,24 +70,33 @@ func (r *record) cause(id string) *cause {
 }
 
 // merge adds a notice, and returns its cause if that changed anything. Sources
-// reorder and repeat, so only the notices' own times decide what is newer.
-func (r *record) merge(n Notice, now time.Time) *cause {
+// reorder and repeat, so only the notices' own times decide what is newer. due
+// says that Options.Lead does not put the notice off.
+func (r *record) merge(n Notice, due bool, now time.Time) *cause {
 	c := r.cause(n.ID)
-	switch {
-	case c == nil:
+	if c == nil {
 		c = &cause{Notice: n, since: now}
 		r.causes = append(r.causes, c)
-	case c.revivedBy(n, now), r.last.outcome == OutcomeNotMember && c.stillThreatens(n, now):
+		return c
+	}
+	c.notePoll(n, now)
+	postponed := c.postponedBy(n, now)
+	nowDue := c.spentEarly && due && n.Time.IsZero()
+	switch {
+	case c.revivedBy(n, now), c.spent && postponed, nowDue, r.last.foundNoMember() && c.stillThreatens(n, now):
 		*c = cause{Notice: n, since: now}
-	case c.live():
+	case !c.live() || c.supersedes(n):
+		return nil
+	case postponed:
+		c.Time, c.Deadline = latest(c.Time, n.Time), n.Deadline
+		c.postponedAt, c.announced = issued(n, now), false
+	default:
 		c.Time = latest(c.Time, n.Time)
 		sooner := earliest(c.Deadline, n.Deadline)
 		if sooner.Equal(c.Deadline) {
 			return nil
 		}
 		c.Deadline = sooner
-	default:
-		return nil
 	}
 	return c
 }
@@ -153,7 +172,7 @@ func (o Options) goal(causes []*cause, now time.Time) goal {
 		if !c.live() || response == Report {
 			continue
 		}
-		if start := o.start(c); now.Before(start) {
+		if start := o.start(c.Notice); now.Before(start) {
 			g.start = earliest(g.start, start)
 			continue
 		}
@@ -173,10 +192,10 @@ func (o Options) goal(causes []*cause, now time.Time) goal {
 	return g
 }
 
-// start is when the response to a cause falls due; the zero time is at once.
-func (o Options) start(c *cause) time.Time {
-	if o.Lead == 0 || c.Deadline.IsZero() || c.Hook != nil {
+// start is when the response to a notice falls due; the zero time is at once.
+func (o Options) start(n Notice) time.Time {
+	if o.Lead == 0 || n.Deadline.IsZero() || n.Hook != nil {
 		return time.Time{}
 	}
-	return c.Deadline.Add(-max(o.Lead, urgentWithin))
+	return n.Deadline.Add(-max(o.Lead, urgentWithin))
 }

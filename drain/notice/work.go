@@ -14,6 +14,11 @@ type work struct {
 	began  time.Time // when the goal became active; zero while it is not
 	nodes  []*node
 
+	// unlisted holds the nodes that answered the last lookup, are no members and
+	// are not safe to stop. unlistedChecked says that it asked for them.
+	unlisted        []drain.Status
+	unlistedChecked bool
+
 	// changes counts what has been learnt of the machine, and seen how much of
 	// that was known when the last good lookup began, at seenAt.
 	changes, seen int
@@ -53,6 +58,18 @@ func (w *work) statuses() []drain.Status {
 		statuses = append(statuses, n.status)
 	}
 	return statuses
+}
+
+func (w *work) targets() []drain.Target {
+	var targets []drain.Target
+	for _, n := range w.nodes {
+		targets = append(targets, n.status.Target)
+	}
+	return targets
+}
+
+func (w *work) allFinished(response Response) bool {
+	return !slices.ContainsFunc(w.nodes, func(n *node) bool { return !n.finished(response) })
 }
 
 // finished reports whether no step can bring the node closer to the response.
@@ -99,9 +116,12 @@ func (h *Handler) advanceWork(ctx context.Context, r *record, now time.Time) tim
 		w.began, w.overdue = time.Time{}, false
 	case w.began.IsZero():
 		w.began = now
+		// A node that was removed before a postponement may have joined again.
+		w.nodes = slices.DeleteFunc(w.nodes, func(n *node) bool { return n.status.Done() })
 		h.reconsider(r, now)
 	}
 	due := h.opts.due(w, g)
+	w.overdue = w.overdue && !due.After(now) // the deadline may have been postponed
 	if !w.overdue && passed(due, now) && r.atRisk(g) {
 		w.overdue, w.nextLookup = true, now
 		h.emit(Event{Kind: EventOverdue, Machine: r.machine, Nodes: w.statuses()})
@@ -116,7 +136,7 @@ func (h *Handler) advanceWork(ctx context.Context, r *record, now time.Time) tim
 	}
 	switch {
 	case w.lookingUp || (w.seen == w.changes && !g.active()):
-	case passed(w.nextLookup, now):
+	case passed(w.nextLookup, now), r.needsUnlistedCheck(g) && w.lookups.failures == 0:
 		h.startLookup(ctx, r, g, now)
 	default:
 		next = earliest(next, w.nextLookup)
@@ -138,6 +158,7 @@ func (r *record) atRisk(g goal) bool {
 // that only had something to report.
 func (o Options) conclude(r *record, g goal, now time.Time) (outcome Outcome, done bool) {
 	w := r.work
+	graceOver := w.gone || g.doomed(now) || passed(w.began.Add(o.JoinGrace), w.seenAt)
 	switch {
 	case w.stepping:
 		return "", false
@@ -148,17 +169,23 @@ func (o Options) conclude(r *record, g goal, now time.Time) (outcome Outcome, do
 			outcome = OutcomeWithdrawn
 		}
 		return outcome, len(r.disconnected) == 0 && g.start.IsZero() && (w.seen > 0 || w.lookups.failures > 0)
-	case len(w.nodes) > 0 && !slices.ContainsFunc(w.nodes, func(n *node) bool { return !n.finished(g.response) }):
+	case len(w.nodes) > 0 && w.allFinished(g.response) && !r.needsUnlistedCheck(g):
 		outcome = outcomeOf(w.nodes, g.response)
+		// Only data counts here, since a drained node also answers under its aliases.
+		if slices.ContainsFunc(w.unlisted, func(s drain.Status) bool { return s.Progress.Left.FlowFiles > 0 }) {
+			outcome = OutcomeUndrained
+		}
 		return outcome, outcome.final() || g.start.IsZero()
 	case w.overdue && o.ReleaseOverdue:
 		return OutcomeUndrained, true
 	case len(w.nodes) > 0 || w.seen != w.changes || slices.ContainsFunc(r.holds, untried):
 		return "", false
+	case len(w.unlisted) > 0:
+		return OutcomeUndrained, graceOver
 	case r.last.outcome.final() && r.last.outcome != OutcomeStranger:
 		return r.last.outcome, true
 	default:
-		return OutcomeNotMember, w.gone || g.doomed(now) || passed(w.began.Add(o.JoinGrace), w.seenAt)
+		return OutcomeNotMember, graceOver
 	}
 }
 
@@ -183,13 +210,18 @@ func (h *Handler) finish(r *record, outcome Outcome, now time.Time) {
 	r.work = nil
 	news := outcome != r.last.outcome || w.wrote || (outcome.final() && len(w.nodes) > 0)
 	if outcome != "" && news {
-		r.last = verdict{outcome, now, w.statuses()}
+		nodes := w.statuses()
+		if outcome == OutcomeUndrained {
+			nodes = append(nodes, w.unlisted...)
+		}
+		r.last = verdict{outcome, now, slices.Clone(nodes)}
 		h.outcomes[outcome]++
-		h.emit(Event{Kind: EventFinished, Machine: r.machine, Outcome: outcome, Nodes: w.statuses()})
+		h.emit(Event{Kind: EventFinished, Machine: r.machine, Outcome: outcome, Nodes: nodes})
 	}
 	if outcome.final() {
 		r.disconnected = nil
 		for _, c := range r.causes {
+			c.spentEarly = c.spentEarly || (c.live() && now.Before(h.opts.start(c.Notice)))
 			c.spent = true
 		}
 	}
