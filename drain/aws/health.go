@@ -33,7 +33,7 @@ func healthNotices(data []byte, issued time.Time) ([]notice.Notice, error) {
 		return nil, errors.New("the Health event has no eventArn")
 	}
 	start, err := parseTime(detail.Start)
-	if err != nil {
+	if err != nil && detail.Status != "closed" { // a withdrawal needs no time
 		return nil, fmt.Errorf("startTime of the Health event: %w", err)
 	}
 	var notices []notice.Notice
@@ -55,10 +55,12 @@ func healthNotices(data []byte, issued time.Time) ([]notice.Notice, error) {
 	return notices, nil
 }
 
+func maintenanceID(event string) string { return "maintenance/" + event }
+
 // maintenanceNotice goes by the words of a code, which the metadata and Health
 // spell differently. One that AWS adds later is at least reported.
 func maintenanceNotice(id, code string, start time.Time) notice.Notice {
-	n := notice.Notice{Kind: notice.KindAdvisory, ID: "maintenance/" + id, Cause: "maintenance " + code, Deadline: start}
+	n := notice.Notice{Kind: notice.KindAdvisory, ID: maintenanceID(id), Cause: "maintenance " + code, Deadline: start}
 	for word := range strings.FieldsFuncSeq(strings.ToLower(code), func(r rune) bool { return r == '-' || r == '_' }) {
 		switch word {
 		case "retirement", "stop", "termination":

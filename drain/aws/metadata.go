@@ -123,14 +123,16 @@ func (s *signalSource) complete(n *notice.Notice, instance string) {
 }
 
 // withWithdrawals adds a withdrawal for each notice that is no longer shown.
-// Only a complete answer can prove that.
-func (s *signalSource) withWithdrawals(notices []notice.Notice, complete bool) []notice.Notice {
+// Only a complete answer can prove that, unless it lists the event as ended.
+func (s *signalSource) withWithdrawals(read []notice.Notice, complete bool) []notice.Notice {
+	notices := slices.DeleteFunc(slices.Clone(read), func(n notice.Notice) bool { return n.Kind == notice.KindWithdrawal })
 	before := s.shown
 	s.shown = slices.Clone(notices)
 	for _, old := range before {
+		sameID := func(n notice.Notice) bool { return n.ID == old.ID }
 		switch {
-		case slices.ContainsFunc(s.shown, func(n notice.Notice) bool { return n.ID == old.ID }):
-		case complete:
+		case slices.ContainsFunc(s.shown, sameID):
+		case complete || slices.ContainsFunc(read, sameID):
 			notices = append(notices, notice.Notice{Kind: notice.KindWithdrawal, Machine: old.Machine, ID: old.ID, Cause: old.Cause})
 		default:
 			s.shown = append(s.shown, old)

@@ -103,6 +103,7 @@ func TestSignals(t *testing.T) {
 			{scheduled("c instance-retirement active", "d instance-stop odd"), "termination maintenance/c" + by + "; unreadable"},
 			{scheduled("a instance-stop canceled", "c instance-retirement active"), "termination maintenance/c" + by + "; withdrawal maintenance/a; withdrawal maintenance/b"},
 			{scheduled("c instance-retirement completed", "e system-maintenance active"), "reboot maintenance/e" + by + "; withdrawal maintenance/c"},
+			{scheduled("e system-maintenance canceled", "f instance-stop odd"), "withdrawal maintenance/e; unreadable"},
 		}},
 		{aws.SignalTargetState, fakeaws.TargetStatePath, [][2]string{
 			{"InService", ""},

@@ -61,6 +61,7 @@ func forms() map[string]form {
 		"reboot":           {fakeaws.Health(instance, fakeaws.Reboot, "open", at, start), health(notice.KindReboot, fakeaws.Reboot)},
 		"new kind of work": {fakeaws.Health(instance, "AWS_EC2_NEW", "open", at, start), health(notice.KindAdvisory, "AWS_EC2_NEW")},
 		"closed":           {swap(retirement, "upcoming", "closed"), health(notice.KindWithdrawal, fakeaws.Retirement)},
+		"closed, no start": {swap(swap(retirement, "upcoming", "closed"), "startTime", "x"), one(notice.KindWithdrawal, "maintenance/arn:"+fakeaws.Retirement, "maintenance "+fakeaws.Retirement, time.Time{})},
 		"resolved":         {swap(retirement, `"entityValue"`, `"status":"RESOLVED","entityValue"`), health(notice.KindWithdrawal, fakeaws.Retirement)},
 		"entity as ARN":    {swap(retirement, instance, "arn:aws:ec2:eu-west-1:1:instance/"+instance), health(notice.KindTermination, fakeaws.Retirement)},
 		"other entities":   {swap(retirement, "[{", `[{"entityValue":"vol-1"},{},{`), health(notice.KindTermination, fakeaws.Retirement)},

@@ -40,6 +40,10 @@ type Queue interface {
 // reads. It renews and completes their lifecycle hooks through lifecycle. Give
 // each cluster a queue of its own, with one consumer at a time: messages about
 // other clusters' instances are deleted.
+//
+// A message stays in the queue until its machine is finished, which is how a new
+// handler learns of it. With [notice.Options.Lead] that can take weeks, so raise
+// the queue's retention from SQS's default of 4 days to its maximum of 14.
 func NewQueueSource(queue Queue, lifecycle Lifecycle) (notice.Source, error) {
 	if queue == nil || lifecycle == nil {
 		return nil, errors.New("a queue source needs a queue and the lifecycle API")

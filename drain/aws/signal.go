@@ -83,6 +83,7 @@ func readMaintenance(body string) ([]notice.Notice, error) {
 	var notices []notice.Notice
 	for _, event := range events {
 		if event.State == "completed" || event.State == "canceled" {
+			notices = append(notices, notice.Notice{Kind: notice.KindWithdrawal, ID: maintenanceID(event.ID)})
 			continue
 		}
 		start, problem := parseTime(event.NotBefore)
