@@ -33,6 +33,10 @@ const (
 // nodes that are already leaving, so that repeated calls do not change their
 // mind. Only then does it add stopped instances. The result keeps the order of
 // the candidates, and is shorter than replicas if they are too few.
+//
+// Without nodes, a running instance that [Instance.HasFlow] counts as connected,
+// and every strategy is [Newest]. A drain cannot be seen then, so with another
+// strategy keep the last wanted list for as long as the nodes cannot be read.
 func Choose(candidates []Instance, replicas int, nodes nifi.Nodes, strategy Strategy) []Instance {
 	members := make(map[string]nifi.Node, len(nodes))
 	for _, member := range nodes {
@@ -42,7 +46,11 @@ func Choose(candidates []Instance, replicas int, nodes nifi.Nodes, strategy Stra
 	}
 	ranked := make([]candidate, len(candidates))
 	for i, instance := range candidates {
-		ranked[i] = candidate{node{Instance: instance, member: members[fold(instance.Address)]}, i}
+		member := members[fold(instance.Address)]
+		if len(nodes) == 0 {
+			member = presumedMember(instance)
+		}
+		ranked[i] = candidate{node{Instance: instance, member: member}, i}
 	}
 	slices.SortStableFunc(ranked, strategy.keepFirst)
 	ranked = ranked[:min(max(replicas, 0), len(ranked))]
@@ -53,6 +61,15 @@ func Choose(candidates []Instance, replicas int, nodes nifi.Nodes, strategy Stra
 		chosen[i] = c.Instance
 	}
 	return chosen
+}
+
+// presumedMember stands in for NiFi's list while that is unknown. Without it, an
+// instance with the flow would look like one that was removed from the cluster.
+func presumedMember(instance Instance) nifi.Node {
+	if !instance.HasFlow || instance.State == Stopped {
+		return nifi.Node{}
+	}
+	return nifi.Node{ID: instance.Name, State: nifi.Connected}
 }
 
 type candidate struct {

@@ -76,6 +76,26 @@ func TestChoose(t *testing.T) {
 	}
 }
 
+func TestChooseKeepsItsMindWithoutNodes(t *testing.T) {
+	for name, change := range map[string]func(*fleet){
+		"a new node is starting": func(f *fleet) { f.candidates[3].State, f.candidates[3].Since = scale.Running, time.Now() },
+		"a member has failed":    func(f *fleet) { f.candidates[0].State, f.candidates[4].HasFlow = scale.Failed, true },
+		"a member is stopping":   func(f *fleet) { f.candidates[0].State = scale.Stopping },
+	} {
+		f := newFleet()
+		for i := range f.nodes {
+			f.candidates[i].HasFlow = true
+		}
+		change(f)
+		for replicas := range len(f.candidates) {
+			with, without := scale.Choose(f.candidates, replicas, f.nodes, scale.Newest), scale.Choose(f.candidates, replicas, nil, scale.Newest)
+			if !slices.Equal(with, without) {
+				t.Errorf("%s: Choose() = %v with the nodes, and %v without", name, names(with), names(without))
+			}
+		}
+	}
+}
+
 func TestChoosingAtEveryStepDrainsEachNodeOnce(t *testing.T) {
 	inWorld(t, 4, func(w *world) {
 		for i, name := range []string{"nifi-2", "nifi-0", "nifi-3", "nifi-1"} {

@@ -31,7 +31,8 @@
 // Unwanted nodes are drained together, as package drain describes, once
 // [drain.Options.MinSurvivors] wanted ones are connected. The membership is
 // deleted, the node is asked once more whether it is empty, and only then is it
-// stopped with [StopRequest.Empty]. Every other stop leaves that false.
+// stopped with [StopRequest.Empty]. Every other stop leaves that false. If the
+// survivors lack the disk space for all, the nodes go smallest first.
 //
 // A node that is still joining is drained after it has joined. One that NiFi
 // does not list, or that has [Failed], is stopped with its data. One that runs

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nifikit/nifikit/drain"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -48,6 +49,9 @@ type process struct {
 	stuck    time.Time // since when it has blocked its own drain
 	deleted  time.Time // when this scaler deleted its membership
 	stopped  time.Time // when this scaler last stopped it
+
+	// noSpace is the status of its drain while the survivors lack the disk space.
+	noSpace *drain.Status
 }
 
 // recall gives each node its record, brought up to date.
@@ -131,7 +135,7 @@ func (n *node) observeMember(view *survey) {
 // arrive notes that the current process is connected.
 func (n *node) arrive(now time.Time) {
 	n.joined, n.stale, n.outside = true, false, now
-	n.draining, n.stuck, n.deleted = false, time.Time{}, time.Time{}
+	n.draining, n.stuck, n.deleted, n.noSpace = false, time.Time{}, time.Time{}, nil
 	n.starts, n.started, n.admitted, n.rescued = 0, time.Time{}, false, false
 }
 

@@ -126,6 +126,7 @@ func TestOnlyNodeIsRestartedIfItKeepsItsFlow(t *testing.T) {
 			return listed, err
 		}}
 		w.expectNode(w.stepFor(time.Minute, w.scalerOn(forgetful, scale.Options{}), instances(0)), "nifi-0", scale.PhaseBlocked, scale.ReasonNoFlow)
+		expect(w, "calls while its flow might not survive a stop", w.calls)
 		w.converge(w.scaler(scale.Options{}), instances(0))
 		expect(w, "calls", w.calls, "stop nifi-0", "start nifi-0")
 	})

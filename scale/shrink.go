@@ -1,7 +1,10 @@
 package scale
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/nifikit/nifikit/drain"
@@ -12,8 +15,10 @@ import (
 func (r *round) shrink(ctx context.Context) {
 	tasks := due(r.tasks, leave, hold, reap)
 	requests := make([]drain.Request, len(tasks))
+	smallest := smallestWithoutSpace(tasks)
 	for i, t := range tasks {
-		requests[i] = drain.Request{Target: t.target(), Hold: t.action == hold, Abandon: t.action == reap}
+		waitsForSmaller := t.action == leave && t.noSpace != nil && t != smallest
+		requests[i] = drain.Request{Target: t.target(), Hold: t.action == hold || waitsForSmaller, Abandon: t.action == reap}
 	}
 	statuses, err := r.drainer.StepAll(ctx, requests...)
 	r.errs = append(r.errs, err)
@@ -21,6 +26,9 @@ func (r *round) shrink(ctx context.Context) {
 		status := statuses[i]
 		switch t.action {
 		case leave:
+			if status.Phase == drain.PhaseHeld && t.noSpace != nil {
+				status = *t.noSpace // it was not tried, so it is still blocked
+			}
 			t.noteDrain(status, r.survey.now)
 			t.decision = r.survey.afterDrain(t.node, status)
 		case reap:
@@ -33,9 +41,30 @@ func (r *round) shrink(ctx context.Context) {
 	}
 }
 
+// smallestWithoutSpace returns the node with the least data among those that are
+// blocked for disk space, or nil. Only that one tries again: the disk check adds
+// up all that are asked to offload, so one that is too large would block the rest.
+func smallestWithoutSpace(tasks []*task) *task {
+	blocked := slices.DeleteFunc(due(tasks, leave), func(t *task) bool { return t.noSpace == nil })
+	if len(blocked) == 0 {
+		return nil
+	}
+	size := func(t *task) int64 {
+		if left := t.noSpace.Progress.Left; left != nil {
+			return left.Bytes
+		}
+		return math.MaxInt64
+	}
+	return slices.MinFunc(blocked, func(a, b *task) int { return cmp.Compare(size(a), size(b)) })
+}
+
 // noteDrain takes in one step of a node's drain.
 func (n *node) noteDrain(status drain.Status, now time.Time) {
 	n.draining = n.draining || n.isMember()
+	n.noSpace = nil
+	if status.Reason == drain.ReasonNoSpace {
+		n.noSpace = &status
+	}
 	if status.Action == drain.ActionDelete {
 		n.deleted, n.joined = now, true
 	}

@@ -264,3 +264,20 @@ func TestStoppingNodeInheritsNothing(t *testing.T) {
 		expect(w, "calls", w.calls, "stop nifi-1 empty")
 	})
 }
+
+func TestNodeTooLargeToMoveHoldsUpNoOther(t *testing.T) {
+	inWorld(t, 4, func(w *world) {
+		w.configure("nifi-0", func(c *nifitest.NodeConfig) { c.FreeDisk = 10_000 * 1024 })
+		w.cluster.Node("nifi-1").Enqueue(100_000)
+		w.cluster.Node("nifi-2").Enqueue(50_000)
+		w.cluster.Node("nifi-3").Enqueue(1000)
+		s := w.scaler(scale.Options{})
+		status := w.stepFor(5*time.Minute, s, instances(0))
+		expect(w, "calls", w.calls, "stop nifi-3 empty")
+		w.expectNode(status, "nifi-1", scale.PhaseBlocked, drain.ReasonNoSpace)
+		expect(w, "events", w.phases("nifi-1"), scale.PhaseDraining, scale.PhaseBlocked)
+
+		w.configure("nifi-0", func(c *nifitest.NodeConfig) { c.FreeDisk = 1_000_000 * 1024 })
+		w.converge(s, instances(0))
+	})
+}
