@@ -3,6 +3,7 @@ package nodename
 
 import (
 	"errors"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ func Match(nodes nifi.Nodes, names ...string) ([]nifi.Node, error) {
 	for _, name := range names {
 		name = strings.TrimSuffix(strings.TrimSpace(name), ".")
 		for _, n := range nodes {
-			if name != "" && strings.EqualFold(n.Host(), name) {
+			if sameHost(n.Host(), name) {
 				found[n.ID] = true
 			}
 		}
@@ -31,4 +32,13 @@ func Match(nodes nifi.Nodes, names ...string) ([]nifi.Node, error) {
 		return nil, ambiguity
 	}
 	return slices.DeleteFunc(slices.Clone(nodes), func(n nifi.Node) bool { return !found[n.ID] }), nil
+}
+
+// sameHost compares addresses by value, since Java writes IPv6 in full.
+func sameHost(host, name string) bool {
+	if address, err := netip.ParseAddr(name); err == nil {
+		other, err := netip.ParseAddr(host)
+		return err == nil && address == other
+	}
+	return name != "" && strings.EqualFold(host, name)
 }

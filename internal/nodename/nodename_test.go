@@ -12,6 +12,7 @@ func TestMatch(t *testing.T) {
 	nodes := nifi.Nodes{
 		{ID: "a", Address: "big.example.com:8443"}, {ID: "b", Address: "big.example.com:9443"},
 		{ID: "c", Address: "10.0.0.1:8443"}, {ID: "d", Address: "small.example.com:8443"},
+		{ID: "e", Address: "[2001:db8:0:0:0:0:0:9]:8443"},
 	}
 	for names, want := range map[string]string{
 		"BIG.example.com.":     "ab",
@@ -19,6 +20,7 @@ func TestMatch(t *testing.T) {
 		"big big.example.com":  "ab",
 		"big.example.com big":  "ab",
 		"small 10.0.0.1 d":     "cd",
+		"2001:db8::9":          "e",
 		"10 10.0.0.11 other":   "",
 	} {
 		matches, err := Match(nodes, strings.Fields(names)...)
