@@ -7,7 +7,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
-	"github.com/nifikit/nifikit/nifi/internal/javaregexp"
+	"github.com/nifikit/nifikit/internal/javaregexp"
 )
 
 // IdentityMapping is one rule of nifi.properties: the three properties
@@ -28,7 +28,7 @@ type IdentityMapping struct {
 //
 // Like NiFi it skips a rule with a blank pattern or value, or with an unknown
 // transform. A pattern that Go cannot run exactly as Java does, such as one
-// with a look-ahead, is [ErrInvalid].
+// with a look-ahead, is [ErrInvalid] for an identity that it may match.
 func MapIdentity(identity string, mappings ...IdentityMapping) (string, error) {
 	byKey := func(a, b IdentityMapping) int { return strings.Compare(a.Key, b.Key) }
 	for _, m := range slices.SortedStableFunc(slices.Values(mappings), byKey) {

@@ -1,6 +1,7 @@
 package javaregexp
 
 import (
+	"errors"
 	"regexp"
 	"testing"
 )
@@ -35,6 +36,30 @@ func TestRefusesWhatGoWouldRunDifferently(t *testing.T) {
 	} {
 		if got, _, err := ReplaceIfMatches(tt[0], tt[1], tt[2]); err == nil {
 			t.Errorf("%q gave %q, want an error", tt, got)
+		}
+	}
+}
+
+func TestAPatternThatGoLacksStillRulesNamesOut(t *testing.T) {
+	for pattern, mayMatch := range map[string]string{
+		`^(?!svc-)(.*)@example\.com$`: "svc-a@example.com", `(.*)(?<=\.com)@x`: "a@x", `(?>a+)b++`: "ab", `(a)-\1`: "a-b", `[(?!]+(?=x)`: "(!",
+	} {
+		if got, matched, err := ReplaceIfMatches(pattern, "CN=admin", "$1"); got != "CN=admin" || matched || err != nil {
+			t.Errorf("%q on another name = %q, %t, %v", pattern, got, matched, err)
+		}
+		if _, _, err := ReplaceIfMatches(pattern, mayMatch, "$0"); err == nil || errors.Is(err, ErrRejected) {
+			t.Errorf("%q on %q: error = %v, want only that Go cannot tell", pattern, mayMatch, err)
+		}
+	}
+}
+
+func TestCheck(t *testing.T) {
+	for pattern, rejected := range map[string]bool{
+		`^CN=(.*$`: true, `a)`: true, `[a`: true, `*@x`: true, `a\`: true, `(?!a(b)`: true,
+		`(?!a)(b)\1`: false, `[a[(]]`: false, `(?x) a # (`: false, `\p{Alpha}++`: false, `\Q(`: false, `(?i)(?<n>a)`: false,
+	} {
+		if err := Check(pattern); errors.Is(err, ErrRejected) != rejected {
+			t.Errorf("Check(%q) = %v", pattern, err)
 		}
 	}
 }

@@ -13,21 +13,35 @@ import (
 // ReplaceIfMatches reports whether pattern matches the whole of input. If so,
 // it returns input with every match replaced, as Java's String.replaceAll does.
 func ReplaceIfMatches(pattern, input, replacement string) (result string, matched bool, err error) {
-	if err := checkDialect(pattern, input); err != nil {
-		return "", false, err
+	m, err := compileFor(pattern, input)
+	if err != nil && cannotMatch(pattern, input) {
+		return input, false, nil
 	}
-	m, err := compile(pattern)
 	if err != nil {
-		return "", false, fmt.Errorf("pattern %q cannot be expressed in Go: %w", pattern, err)
+		return "", false, err
 	}
 	if !m.whole.MatchString(input) {
 		return input, false, nil
 	}
 	template, err := goTemplate(replacement, m.first)
 	if err != nil {
-		return "", false, fmt.Errorf("value %q: %w", replacement, err)
+		return "", false, fmt.Errorf("value %q: %w: %w", replacement, ErrRejected, err)
 	}
 	return m.replaceAll(input, template), true, nil
+}
+
+func compileFor(pattern, input string) (matcher, error) {
+	if err := checkDialect(pattern, input); err != nil {
+		return matcher{}, err
+	}
+	m, err := compile(pattern)
+	if err == nil {
+		return m, nil
+	}
+	if rejected := Check(pattern); rejected != nil {
+		return m, fmt.Errorf("pattern %q: %w", pattern, rejected)
+	}
+	return m, fmt.Errorf("pattern %q cannot be expressed in Go: %w", pattern, err)
 }
 
 type matcher struct {
@@ -93,7 +107,7 @@ func goTemplate(replacement string, re *regexp.Regexp) (template string, err err
 	template = reference.ReplaceAllStringFunc(replacement, func(ref string) string {
 		switch {
 		case ref == `\` || ref == "$":
-			err = fmt.Errorf("a lone %s is an error in Java", ref)
+			err = fmt.Errorf("it has a lone %s", ref)
 		case ref[0] == '\\':
 			return strings.ReplaceAll(ref[1:], "$", "$$")
 		case ref[1] == '{':

@@ -9,7 +9,7 @@ import (
 
 var (
 	// token cuts a pattern into the pieces that checkDialect looks at.
-	token = regexp.MustCompile(`(?s)\\Q.*?(?:\\E|\z)|\\[pP]\{[^}]*\}|\\.|\(\?[a-zA-Z-]*|\[\^?\]?|&&|\{\d+(?:,\d*)?\}|.`)
+	token = regexp.MustCompile(`(?s)\\Q.*?(?:\\E|\z)|\\[pP]\{[^}]*\}|\\.|\(\?<?[=!]|\(\?>|\(\?[a-zA-Z-]*|\[\^?\]?|&&|\{\d+(?:,\d*)?\}|.`)
 	// category is the only kind of \p class with one meaning in both languages.
 	category = regexp.MustCompile(`^\\[pP]\{[A-Z][a-z]?\}$`)
 )
