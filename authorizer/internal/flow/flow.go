@@ -1,8 +1,9 @@
-// Package flow reads what access control needs from NiFi's flow.json.gz: the
+// Package flow reads what access control needs from NiFi's flow file: the
 // tree of process groups, and the group that holds each component.
 package flow
 
 import (
+	"bufio"
 	"compress/gzip"
 	"encoding/binary"
 	"errors"
@@ -32,6 +33,8 @@ type Flow struct {
 	Kinds map[string]nifi.Resource
 	// Contexts are the parameter contexts, with what each inherits from.
 	Contexts []Context
+	// XML is set for the older of NiFi 1's two formats, which NiFi 2 cannot read.
+	XML bool
 }
 
 // A Context is a parameter context.
@@ -85,7 +88,7 @@ func unpack(packed *io.SectionReader, limit int64) (*Flow, error) {
 		return nil, tooLarge + ", or else it is cut off"
 	}
 	limited := &io.LimitedReader{R: unpacked, N: limit + 1}
-	flow, err := parse(limited)
+	flow, err := parseEither(bufio.NewReader(limited))
 	if err == nil {
 		_, err = io.Copy(io.Discard, limited) // the checksum comes last
 	}

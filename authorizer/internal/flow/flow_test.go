@@ -76,6 +76,34 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestReadXML(t *testing.T) {
+	got, err := read(t, pack(`<?xml version="1.0" encoding="UTF-8" standalone="no"?>
+<flowController encoding-version="1.4">
+ <parameterContexts><parameterContext><id>context</id><name>shared</name></parameterContext>
+  <parameterContext><id>heir</id><inheritedParameterContextId>context</inheritedParameterContextId></parameterContext></parameterContexts>
+ <rootGroup><id>root</id><name>NiFi Flow</name>
+  <processor><id>processor</id><property><name>no</name></property></processor>
+  <processGroup><id>ingest</id><name>東京</name><funnel><id>funnel</id></funnel>
+   <template><id>template</id><snippet><processGroup><id>no</id></processGroup></snippet></template></processGroup>
+  <connection><id>no</id></connection>
+ </rootGroup>
+ <controllerServices><controllerService><id>shared</id></controllerService></controllerServices>
+</flowController>`))
+	want := &Flow{
+		Root:    nifi.ProcessGroupTree{ID: "root", Name: "NiFi Flow", Children: []nifi.ProcessGroupTree{{ID: "ingest", Name: "東京"}}},
+		Parents: map[string]string{"root": "", "context": "", "heir": "", "shared": "", "processor": "root", "ingest": "root", "funnel": "ingest", "template": "ingest"},
+		Kinds: map[string]nifi.Resource{
+			"root": "/process-groups/", "ingest": "/process-groups/", "context": "/parameter-contexts/", "heir": "/parameter-contexts/",
+			"shared": "/controller-services/", "processor": "/processors/", "funnel": "/funnels/", "template": "/templates/",
+		},
+		Contexts: []Context{{ID: "context", Name: "shared"}, {ID: "heir", Inherits: []string{"shared"}}},
+		XML:      true,
+	}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Errorf("Read() error = %v, (-want +got):\n%s", err, diff)
+	}
+}
+
 func TestNoFlow(t *testing.T) {
 	for name, data := range map[string][]byte{"missing": nil, "0 bytes": {}, "placeholder": pack(""), "no root": pack("{}")} {
 		if got, err := read(t, data); got != nil || err != nil {
@@ -87,7 +115,8 @@ func TestNoFlow(t *testing.T) {
 func TestADamagedFlowIsNotTakenForNone(t *testing.T) {
 	whole := pack(flowJSON)
 	damaged := [][]byte{
-		[]byte(flowJSON), pack("<flowController/>"), pack("]"), pack("[]"), pack(flowJSON[:200]), pack(flowJSON[:len(flowJSON)-1]),
+		[]byte(flowJSON), pack("<flowController><rootGroup><id>a</id>"), pack("<html/>"), pack("<flowController><rootGroup/></flowController>"),
+		pack("]"), pack("[]"), pack(flowJSON[:200]), pack(flowJSON[:len(flowJSON)-1]),
 		pack(`{"rootGroup": {"identifier": "exported"}}`), pack(`{"rootGroup": {"instanceIdentifier": 1}}`),
 	}
 	for n := 1; n < len(whole); n++ {
