@@ -17,6 +17,9 @@ const DefaultBackups = 5
 // the names of NiFi's own backups.
 const backupLayout = ".nifikit-20060102T150405.000000000Z.bak"
 
+// DamagedSuffix ends the name of a damaged file that was replaced. Such files are never pruned.
+const DamagedSuffix = ".damaged"
+
 var (
 	backupSuffix  = regexp.MustCompile(`^\.nifikit-\d{8}T\d{6}\.\d{9}Z\.bak$`)
 	pendingSuffix = regexp.MustCompile(`^\d{15,19}$`)
@@ -28,8 +31,11 @@ func (f FS) backUp(s *step, now time.Time) error {
 		return nil
 	}
 	path := s.target + now.UTC().Format(backupLayout)
+	if s.Damaged {
+		path = strings.TrimSuffix(path, ".bak") + DamagedSuffix
+	}
 	if f.do(OpLink, path, func() error { return os.Link(s.target, path) }) != nil {
-		pending, err := f.stage(path, s.target, bytes.NewReader(s.File.Data))
+		pending, err := f.stage(path, s, bytes.NewReader(s.File.Data))
 		if err != nil {
 			return err
 		}

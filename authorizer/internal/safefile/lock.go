@@ -20,7 +20,7 @@ const lockPoll = 20 * time.Millisecond
 func (f FS) Lock(ctx context.Context, paths ...string) (unlock func(), err error) {
 	targets := make([]string, len(paths))
 	for i, path := range paths {
-		if targets[i], err = resolve(path); err != nil {
+		if targets[i], err = Resolve(path); err != nil {
 			return nil, err
 		}
 	}

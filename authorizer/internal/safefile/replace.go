@@ -22,6 +22,10 @@ type Change struct {
 	File    *File       // as it was read
 	Content io.WriterTo // nil removes the file
 	Backups int         // how many earlier contents to keep beside the file
+	// Damaged keeps the earlier content for good, under a name that says so.
+	Damaged bool
+	// OwnerLike names a file whose owner a new file gets, instead of its folder's.
+	OwnerLike string
 }
 
 // A step is a change on its way to the disk.
@@ -79,7 +83,7 @@ func (f FS) Replace(changes ...Change) (done int, err error) {
 func plan(changes []Change) ([]*step, error) {
 	var steps []*step
 	for _, change := range changes {
-		target, err := resolve(change.File.Path)
+		target, err := Resolve(change.File.Path)
 		if err != nil {
 			return nil, err
 		}
@@ -98,7 +102,7 @@ func explainRename(err error) error {
 
 func (f FS) stageContent(s *step) (err error) {
 	if s.Content != nil {
-		s.pending, err = f.stage(s.target, s.target, s.Content)
+		s.pending, err = f.stage(s.target, s, s.Content)
 	}
 	return err
 }
@@ -111,11 +115,15 @@ func (f FS) commit(s *step) error {
 }
 
 // stage writes content to a hidden file that can then take the place of path.
-// It gets the owner and mode of the file at model.
-func (f FS) stage(path, model string, content io.WriterTo) (pending *pendingFile, err error) {
-	owner, mode, err := attributesFor(model)
+// It gets the owner and mode of the step's file.
+func (f FS) stage(path string, s *step, content io.WriterTo) (pending *pendingFile, err error) {
+	owner, mode, err := attributesFor(s.target)
 	if err != nil {
 		return nil, err
+	}
+	isNew := owner.IsDir()
+	if like, err := os.Stat(s.OwnerLike); isNew && err == nil {
+		owner = like
 	}
 	err = f.do(OpCreate, path, func() (err error) {
 		pending, err = newPendingFile(path)
@@ -124,7 +132,13 @@ func (f FS) stage(path, model string, content io.WriterTo) (pending *pendingFile
 	if err != nil {
 		return nil, err
 	}
-	err = f.do(OpChown, path, func() error { return setOwner(pending.File, owner) })
+	err = f.do(OpChown, path, func() error {
+		// A file that exists must keep its owner, or NiFi might be unable to open it.
+		if err := setOwner(pending.File, owner); !isNew {
+			return err
+		}
+		return nil
+	})
 	if err == nil {
 		err = f.do(OpChmod, path, func() error { return setMode(pending.File, mode) })
 	}

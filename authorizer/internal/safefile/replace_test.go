@@ -57,7 +57,7 @@ func change(t *testing.T, path, content string, backups int) Change {
 	t.Helper()
 	file, err := FS{}.Read(path, 1<<20)
 	must(t, err)
-	return Change{file, strings.NewReader(content), backups}
+	return Change{File: file, Content: strings.NewReader(content), Backups: backups}
 }
 
 func replace(t *testing.T, changes ...Change) {

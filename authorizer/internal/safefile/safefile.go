@@ -107,9 +107,9 @@ func readAtMost(r *os.File, limit int64) ([]byte, error) {
 	return nil, badfile.TooLarge(r.Name(), badfile.Size(limit))
 }
 
-// resolve returns the absolute path that a write to path would reach. The file
+// Resolve returns the absolute path that a write to path would reach. The file
 // may be missing, even behind a link, but its folder must exist.
-func resolve(path string) (string, error) {
+func Resolve(path string) (string, error) {
 	const maxLinks = 40
 	next := path
 	for range maxLinks {

@@ -20,8 +20,7 @@ func newPendingFile(path string) (*pendingFile, error) {
 	return renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)))
 }
 
-// setOwner gives file the owner and group of model. If model is the file that
-// it replaces this must succeed, or NiFi might be unable to open the result.
+// setOwner gives file the owner and group of model.
 func setOwner(file *os.File, model fs.FileInfo) error {
 	info, err := file.Stat()
 	if err != nil {
@@ -32,7 +31,7 @@ func setOwner(file *os.File, model fs.FileInfo) error {
 	if has == nil || want == nil || has.Uid == want.Uid && has.Gid == want.Gid {
 		return nil
 	}
-	if err := file.Chown(int(want.Uid), int(want.Gid)); err != nil && !model.IsDir() {
+	if err := file.Chown(int(want.Uid), int(want.Gid)); err != nil {
 		return fmt.Errorf("keep its owner %d:%d: %w: run as that user, or as root", want.Uid, want.Gid, err)
 	}
 	return nil
