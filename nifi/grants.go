@@ -13,7 +13,8 @@ import (
 // Where the resource only inherits a policy, the ancestor is left alone: Grant
 // creates a policy, which starts with the inherited members unless the
 // resource is [Resource.Additive]. Later changes to the ancestor no longer
-// reach it. NiFi does not check that a tenant's id exists.
+// reach it. NiFi does not check that a tenant's id exists, nor the component:
+// see [Client.ComponentExists].
 //
 // Endpoints: POST /policies or PUT /policies/{id}. Needs read and write on
 // /policies, or on the resource's policies.
@@ -41,10 +42,16 @@ func (c *Client) grantOnce(ctx context.Context, resource Resource, action Action
 		add = nearest.read.members.apply(add, policyMembers{})
 	}
 	_, err = c.postPolicy(ctx, resource, action, add)
-	if errors.Is(err, ErrExists) { // someone else was faster
-		return fmt.Errorf("%w: %w", ErrConflict, err)
+	if !errors.Is(err, ErrExists) {
+		return err
 	}
-	return err
+	if resource.isRestrictedKind() {
+		// A hidden policy without members is out of reach, in a NiFi that restricts nobody.
+		if version, err := c.Version(ctx); err == nil && !resource.Enforced(version) {
+			return nil
+		}
+	}
+	return fmt.Errorf("%w: %w", ErrConflict, err) // someone else was faster
 }
 
 // Revoke takes tenants out of a resource's own policy, and succeeds if they

@@ -23,6 +23,10 @@ type Policy struct {
 	ReadOnly bool     `json:"readOnly,omitempty"`
 	Users    []Member `json:"users,omitempty"`
 	Groups   []Member `json:"groups,omitempty"`
+	// ComponentMissing is true if Resource is about a component that is not in the flow.
+	ComponentMissing bool `json:"componentMissing,omitempty"`
+	// ParentGroupID is the process group that holds that component, if any.
+	ParentGroupID string `json:"parentGroupId,omitempty"`
 
 	read *policyAsRead
 }
@@ -66,7 +70,7 @@ func (c *Client) EffectivePolicy(ctx context.Context, resource Resource, action 
 // policies.
 func (c *Client) PolicyByID(ctx context.Context, id string) (Policy, error) {
 	policy, err := c.fetchPolicy(ctx, get(policyRoute, "read on /policies").withID(id))
-	missed := errors.Is(err, ErrNotFound) || err == nil && policy.ID != id
+	missed := errors.Is(err, ErrNotFound) || (err == nil && policy.ID != id)
 	if missed && !survivesURL(id) {
 		err = garbledID(id)
 	}
@@ -152,7 +156,21 @@ func (c *Client) resolve(ctx context.Context, resource Resource, action Action) 
 func (c *Client) nearestPolicy(ctx context.Context, resource Resource, action Action) (Policy, error) {
 	req := get("/policies/{action}/{resource}", needsPolicies(Read, resource))
 	req.path = "/policies/" + string(action) + string(resource)
-	return c.fetchPolicy(ctx, req)
+	nearest, err := c.fetchPolicy(ctx, req)
+	if nifiSaid(err, unknownResourceType) { // NiFi would not store one either
+		return Policy{}, fmt.Errorf("%w: %w", ErrNoPolicy, err)
+	}
+	foundNoneOfItsOwn := errors.Is(err, ErrNoPolicy) || (err == nil && nearest.Resource != resource)
+	if !resource.isRestrictedKind() || !foundNoneOfItsOwn {
+		return nearest, err
+	}
+	switch id, searchErr := c.hiddenRestrictedPolicy(ctx, resource, action); {
+	case searchErr != nil:
+		return Policy{}, searchErr
+	case id != "":
+		return c.PolicyByID(ctx, id)
+	}
+	return nearest, err
 }
 
 func (c *Client) ownPolicy(ctx context.Context, resource Resource, action Action) (Policy, error) {
@@ -183,8 +201,8 @@ func (c *Client) fetchPolicy(ctx context.Context, req request) (Policy, error) {
 
 func needsPolicies(action Action, resource Resource) string {
 	needs := string(action) + " on /policies"
-	if p := resource.parts(); p.kind != "" {
-		needs += " or on " + string(component(p.kind, p.id).Policies())
+	if component := resource.Component(); component != "" {
+		needs += " or on " + string(component.Policies())
 	}
 	return needs
 }

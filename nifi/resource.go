@@ -38,9 +38,10 @@ const (
 	ResourceResources Resource = "/resources"
 	// ResourceParameterContexts is every parameter context.
 	ResourceParameterContexts Resource = "/parameter-contexts"
-	// ResourceConnectors is every connector, from NiFi 2.11.
+	// ResourceConnectors is every connector, from NiFi 2.9. It inherits nothing.
 	ResourceConnectors Resource = "/connectors"
-	// ResourceRestrictedComponents is every kind of restricted component. Write only.
+	// ResourceRestrictedComponents is every kind of restricted component, before
+	// NiFi 2.10. Write only.
 	ResourceRestrictedComponents Resource = "/restricted-components"
 )
 
@@ -90,10 +91,11 @@ func FlowAnalysisRule(id string) Resource { return component(flowAnalysisRules, 
 // RegistryClient is the flow registry client with this id, on NiFi 2.x.
 func RegistryClient(id string) Resource { return component(registryClients, id) }
 
-// ConnectorResource is the connector with this id, from NiFi 2.11.
+// ConnectorResource is the connector with this id, from NiFi 2.9.
 func ConnectorResource(id string) Resource { return component(connectors, id) }
 
 // RestrictedComponents is one kind of restricted component, such as "execute-code".
+// From 2.10 NiFi restricts no component, and ignores these policies.
 func RestrictedComponents(kind string) Resource {
 	return ResourceRestrictedComponents + "/" + Resource(kind)
 }
@@ -101,13 +103,14 @@ func RestrictedComponents(kind string) Resource {
 // Data is the queued FlowFiles of the component r, and their content.
 func (r Resource) Data() Resource { return Resource(dataAspect) + r }
 
-// Policies is the policies of the component r.
+// Policies is the policies of r.
 func (r Resource) Policies() Resource { return Resource(policiesAspect) + r }
 
 // ProvenanceData is the provenance events of the component r. Read only.
 func (r Resource) ProvenanceData() Resource { return Resource(provenanceAspect) + r }
 
-// Operation is starting and stopping the component r. Write only.
+// Operation is starting and stopping the component r. On [ResourceController] it
+// covers reporting tasks, parameter providers and controller-level services. Write only.
 func (r Resource) Operation() Resource { return Resource(operationAspect) + r }
 
 // DataTransfer is site-to-site transfer through the port r. Write only.

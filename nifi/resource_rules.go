@@ -113,10 +113,13 @@ func (r Resource) Actions() []Action {
 	switch r {
 	case ResourceFlow, ResourceSystem, ResourceProvenance, ResourceSiteToSite, ResourceResources:
 		return read
-	case ResourceProxy, ResourceRestrictedComponents:
+	case ResourceProxy, ResourceRestrictedComponents, ResourceController.Operation(), ResourceConnectors.Operation():
 		return write
-	case ResourceController, ResourceCounters, ResourceTenants, ResourcePolicies, ResourceParameterContexts, ResourceConnectors,
-		ResourceController.Policies(), ResourceParameterContexts.Policies(), ResourceConnectors.Policies(), ResourceConnectors.Data():
+	case ResourceController, ResourceCounters, ResourceTenants, ResourcePolicies, ResourceParameterContexts, ResourceConnectors, ResourceConnectors.Data():
+		return both
+	case ResourceFlow.Policies(), ResourceSystem.Policies(), ResourceProvenance.Policies(), ResourceSiteToSite.Policies(),
+		ResourceResources.Policies(), ResourceProxy.Policies(), ResourceController.Policies(), ResourceCounters.Policies(),
+		ResourceTenants.Policies(), ResourceParameterContexts.Policies(), ResourceConnectors.Policies():
 		return both
 	case ResourceConnectors.ProvenanceData():
 		return read
@@ -147,6 +150,16 @@ func (r Resource) isRestrictedKind() bool {
 // ComponentID returns the id of the component that r is about, or "" if none.
 func (r Resource) ComponentID() string { return r.parts().id }
 
+// Component returns the component that r is about, such as /processors/ID for
+// /data/processors/ID, or "" if none.
+func (r Resource) Component() Resource {
+	p := r.parts()
+	if p.kind == "" {
+		return ""
+	}
+	return component(p.kind, p.id)
+}
+
 // WithComponentID returns the same resource of another component of that type.
 // A resource without a component is returned as it is.
 func (r Resource) WithComponentID(id string) Resource {
@@ -174,7 +187,7 @@ func (r Resource) Parent(groupID string) (Resource, bool) {
 	switch {
 	case inGroup && groupID != "":
 		parent = ProcessGroup(groupID)
-	case rest == ResourceParameterContexts, rest == ResourceConnectors && a == "":
+	case rest == ResourceParameterContexts:
 		parent = ResourceController
 	case r.isRestrictedKind():
 		parent = ResourceRestrictedComponents

@@ -17,6 +17,8 @@ func TestResourcesAndTheirActions(t *testing.T) {
 		{nifi.ResourceFlow, "/flow", r},
 		{nifi.ResourceProxy, "/proxy", w},
 		{nifi.ResourceTenants, "/tenants", rw},
+		{nifi.ResourceTenants.Policies(), "/policies/tenants", rw},
+		{nifi.ResourceController.Operation(), "/operation/controller", w},
 		{nifi.RestrictedComponents("execute-code"), "/restricted-components/execute-code", w},
 		{nifi.ProcessGroup(nifi.RootGroup).Data(), "/data/process-groups/root", rw},
 		{nifi.Processor("x").Operation(), "/operation/processors/x", w},
@@ -41,7 +43,7 @@ func TestResourcesAndTheirActions(t *testing.T) {
 
 func TestParseResourceRefusesWhatGrantsNothing(t *testing.T) {
 	for _, text := range []string{
-		"", "flow", "/flow/", "/Flow", " /flow", "/nonsense", "/data", "/data/flow", "/policies/flow", "/process-groups", "/process-groups/",
+		"", "flow", "/flow/", "/Flow", " /flow", "/nonsense", "/data", "/data/flow", "/policies/policies", "/data/controller", "/process-groups", "/process-groups/",
 		"/process-groups/..", "/process-groups/-a", "/process-groups/é", "/process-groups/a/b", "/process-groups/a b", "/process-groups/a\n", "/processors/root",
 		"/data/data/processors/x", "/restricted-components/anything",
 	} {
@@ -60,6 +62,14 @@ func TestInheritanceChains(t *testing.T) {
 		{[]nifi.Resource{"/controller-services/proc", "/process-groups/child", "/process-groups/top"}, false},
 		{[]nifi.Resource{"/controller-services/outside", "/controller"}, false},
 		{[]nifi.Resource{"/parameter-contexts/x", "/parameter-contexts", "/controller"}, false},
+		{[]nifi.Resource{"/operation/controller-services/outside", "/operation/controller"}, false},
+		{[]nifi.Resource{"/operation/reporting-tasks/x", "/operation/controller"}, false},
+		{[]nifi.Resource{"/operation/parameter-providers/x", "/operation/controller"}, false},
+		{[]nifi.Resource{"/connectors/x", "/connectors"}, false},
+		{[]nifi.Resource{"/operation/connectors/x", "/operation/connectors"}, false},
+		{[]nifi.Resource{"/data/connectors/x", "/data/connectors"}, false},
+		{[]nifi.Resource{"/policies/connectors/x", "/policies/connectors", "/policies"}, true},
+		{[]nifi.Resource{"/policies/flow", "/policies"}, true},
 		{[]nifi.Resource{"/data-transfer/input-ports/proc"}, false},
 		{[]nifi.Resource{"/policies"}, false},
 		{[]nifi.Resource{"/policies/process-groups/child", "/policies/process-groups/top", "/policies"}, true},
@@ -72,6 +82,30 @@ func TestInheritanceChains(t *testing.T) {
 		}
 		wantEqual(t, got, tt.chain)
 		wantEqual(t, tt.chain[0].Additive(), tt.additive)
+	}
+}
+
+func TestWhichReleasesEnforceAResource(t *testing.T) {
+	releases := []nifi.Version{{}, {Major: 1, Minor: 28}, {Major: 2, Minor: 8}, {Major: 2, Minor: 9}, {Major: 2, Minor: 10}}
+	for resource, want := range map[nifi.Resource][]bool{
+		"/operation/controller":                    {true, true, true, true, true},
+		"/data-transfer/output-ports/x":            {true, true, true, true, true},
+		"/templates/x":                             {true, true, false, false, false},
+		"/controller/registry-clients/x":           {true, false, true, true, true},
+		"/data/connectors":                         {true, false, false, true, true},
+		"/operation/connectors/x":                  {true, false, false, true, true},
+		"/restricted-components/execute-code":      {true, true, true, true, false},
+		"/data-transfer/processors/x":              {false, false, false, false, false},
+		"/data/controller-services/x":              {false, false, false, false, false},
+		"/operation/parameter-contexts/x":          {false, false, false, false, false},
+		"/operation/controller/registry-clients/x": {false, false, false, false, false},
+		"/nonsense":                                {false, false, false, false, false},
+	} {
+		for i, release := range releases {
+			if got := resource.Enforced(release); got != want[i] {
+				t.Errorf("%s.Enforced(%v) = %t", resource, release, got)
+			}
+		}
 	}
 }
 

@@ -133,19 +133,29 @@ type policyJSON struct {
 		Configurable *bool        `json:"configurable"`
 		Users        []tenantJSON `json:"users"`
 		Groups       []tenantJSON `json:"userGroups"`
+		// Reference is there if the resource's component exists, even one that may not be read.
+		Reference *struct {
+			ParentGroupID string `json:"parentGroupId"`
+		} `json:"componentReference"`
 	} `json:"component"`
 }
 
 func (p *policyJSON) check() error { return checkEntity(p.ID, p.Component != nil) }
 
 func policyOf(p policyJSON) Policy {
-	return Policy{
+	policy := Policy{
 		ID: p.ID, Resource: p.Component.Resource, Action: p.Component.Action, ReadOnly: isFalse(p.Component.Configurable),
 		Users: members(p.Component.Users), Groups: members(p.Component.Groups),
 		read: &policyAsRead{id: p.ID, version: p.Revision.Version, members: policyMembers{
 			users: memberIDsOf(p.Component.Users), groups: memberIDsOf(p.Component.Groups),
 		}},
 	}
+	if p.Component.Reference != nil {
+		policy.ParentGroupID = p.Component.Reference.ParentGroupID
+	} else {
+		policy.ComponentMissing = policy.Resource.Component() != ""
+	}
+	return policy
 }
 
 func policyRefs(policies []policyJSON) []PolicyRef {

@@ -24,7 +24,8 @@ var (
 		systemDiagnostics contentRepositoryStorageUsage freeSpaceBytes totalSpaceBytes
 		processGroupFlow breadcrumb parentBreadcrumb parentGroupId resources identifier anonymous
 		controllerPermissions tenantsPermissions policiesPermissions systemPermissions
-		id clientId permissions component identity configurable users userGroups accessPolicies resource action`)
+		id clientId permissions component identity configurable users userGroups accessPolicies resource action
+		componentReference parameterContexts inheritedParameterContexts parameterProviderConfiguration`)
 
 	// volatile fields depend on the machine, the moment or an election. Only their types are compared.
 	volatile = strings.Fields(`

@@ -75,10 +75,18 @@ func (r *call) getResources() *reply {
 	}
 	globals := []string{
 		"/flow", "/system", "/controller", "/counters", "/provenance", "/policies", "/tenants", "/proxy",
-		"/resources", "/site-to-site", "/parameter-contexts", "/restricted-components",
+		"/resources", "/site-to-site", "/parameter-contexts",
 	}
-	for _, kind := range restrictions() {
-		globals = append(globals, "/restricted-components/"+kind)
+	if r.version.restrictsComponents() {
+		globals = append(globals, "/restricted-components")
+		for _, kind := range restrictions() {
+			globals = append(globals, "/restricted-components/"+kind)
+		}
+	}
+	if r.version.hasConnectors() {
+		globals = append(globals, "/connectors")
+		add("/data/connectors", "Data for Connectors")
+		add("/provenance-data/connectors", "Provenance data for Connectors")
 	}
 	for _, resource := range globals {
 		name, _ := globalResource(resource)
@@ -86,17 +94,19 @@ func (r *call) getResources() *reply {
 	}
 	for _, resource := range slices.Sorted(maps.Keys(r.components)) {
 		p := r.components[resource]
-		if p.kind == "funnels" {
+		if p.kind == "funnels" || p.kind == "controller/flow-analysis-rules" {
 			continue
 		}
 		add(resource, p.name)
-		add("/policies"+resource, "Policies for "+p.name)
+		if p.kind != "parameter-contexts" {
+			add("/policies"+resource, "Policies for "+p.name)
+		}
 		switch p.kind {
-		case "process-groups", "processors", "input-ports", "output-ports", "remote-process-groups":
+		case "process-groups", "processors", "input-ports", "output-ports", "remote-process-groups", "connectors":
 			add("/data"+resource, "Data for "+p.name)
 			add("/provenance-data"+resource, "Provenance data for "+p.name)
 			fallthrough
-		case "controller-services", "reporting-tasks", "parameter-providers":
+		case "controller-services", "reporting-tasks", "parameter-providers", "controller/registry-clients":
 			if p.id != r.rootID {
 				add("/operation"+resource, "Operations for"+p.name) // NiFi omits the space.
 			}

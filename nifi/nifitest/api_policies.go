@@ -12,7 +12,37 @@ func policyNoun() noun { return noun{"Access policy", "Policy", "policy"} }
 
 func (r *call) policySummary(policy *Policy) entity {
 	key := policy.key()
-	return r.entity(r.guard(key.resource), &accessDTO{ID: policy.ID, Resource: key.resource, Action: key.action, Configurable: true})
+	return r.entity(r.guard(key.resource), &accessDTO{
+		ID: policy.ID, Resource: key.resource, Action: key.action, Configurable: true, Reference: r.componentReference(key.resource),
+	})
+}
+
+// componentReference is nil unless the resource's component exists.
+func (r *call) componentReference(resource string) object {
+	_, base := splitAspect(r.resolveRoot(resource))
+	found := r.components[base]
+	if found == nil {
+		return nil
+	}
+	reference := object{"id": found.id, "permissions": r.permissions(base)}
+	dto := object{"id": found.id, "name": found.name}
+	if found.group != nil {
+		reference["parentGroupId"], dto["parentGroupId"] = found.group.id, found.group.id
+	}
+	if r.permissions(base).CanRead {
+		reference["component"] = dto
+	}
+	return reference
+}
+
+// checkResource refuses what NiFi takes for a part of /controller, and cannot
+// place: anything below it on NiFi 1, and on NiFi 2 any aspect of that.
+func (r *call) checkResource(resource string) *reply {
+	aspect, base := splitAspect(resource)
+	if strings.HasPrefix(base, "/controller/") && (aspect != "" || r.version.isOne()) {
+		return failure(http.StatusBadRequest, "An unexpected type of resource in this policy /controller")
+	}
+	return nil
 }
 
 func (r *call) policyEntity(id string) entity {
@@ -51,8 +81,11 @@ func checkAction(action string) *reply {
 // getPolicyFor answers with the resource's own policy, or the nearest above it.
 func (r *call) getPolicyFor() *reply {
 	action, resource := r.params[0], r.resolveRoot("/"+r.params[1])
-	if refusal := cmp.Or(checkAction(action), r.deny(read, r.guard(resource))); refusal != nil {
+	if refusal := cmp.Or(checkAction(action), r.checkResource(resource), r.deny(read, r.guard(resource))); refusal != nil {
 		return refusal
+	}
+	if !r.version.restrictsComponents() && strings.HasPrefix(resource, "/restricted-components/") {
+		resource = "/restricted-components"
 	}
 	for {
 		if policy := r.seen().index().policiesByKey[policyKey{resource, action}]; policy != nil {
@@ -76,7 +109,7 @@ func (r *call) createPolicy() *reply {
 	if resource == "" {
 		return failure(http.StatusBadRequest, "Access policy resource must be specified.")
 	}
-	if refusal := cmp.Or(checkAction(action), r.vetoed(r.deny(write, r.guard(resource)))); refusal != nil {
+	if refusal := cmp.Or(checkAction(action), r.vetoed(r.checkResource(resource)), r.vetoed(r.deny(write, r.guard(resource)))); refusal != nil {
 		return refusal
 	}
 	if r.tenants.index().policiesByKey[policyKey{resource, action}] != nil {

@@ -63,6 +63,8 @@ func globalResource(resource string) (name, description string) {
 	return "", ""
 }
 
+func (v version) restrictsComponents() bool { return v.isOne() || v.minor < 10 }
+
 func restrictions() []string {
 	return []string{
 		"read-filesystem", "write-filesystem", "read-distributed-filesystem", "write-distributed-filesystem",
@@ -114,9 +116,22 @@ func (c *Cluster) guard(resource string) string {
 	return "/policies" + base
 }
 
-// decide walks up from a resource. The nearest policy settles the matter,
-// except where a policy adds to the inherited one.
+// decide also asks for read on all that a parameter context takes parameters from.
 func (c *Cluster) decide(t *tenancy, identity, resource, action string) decision {
+	outcome := c.decideAlone(t, identity, resource, action)
+	if found := c.components[resource]; found != nil && action == read {
+		for _, source := range found.sources {
+			if outcome == approved {
+				outcome = c.decide(t, identity, source.resource(), read)
+			}
+		}
+	}
+	return outcome
+}
+
+// decideAlone walks up from a resource. The nearest policy settles the matter,
+// except where a policy adds to the inherited one.
+func (c *Cluster) decideAlone(t *tenancy, identity, resource, action string) decision {
 	x, outcome := t.index(), noPolicy
 	adds := strings.HasPrefix(resource, "/policies/") || strings.HasPrefix(resource, "/restricted-components/")
 	for ; resource != ""; resource = c.parent(resource) {

@@ -10,6 +10,7 @@ type component struct {
 	id, kind, name string
 	group          *component
 	children       []*component
+	sources        []*component // from which a parameter context takes parameters
 }
 
 func (p *component) resource() string { return "/" + p.kind + "/" + p.id }
@@ -40,6 +41,10 @@ func kindOf(kind string) (label, fallback string) {
 		return "Reporting Task", "/controller"
 	case "parameter-providers":
 		return "Parameter Provider", "/controller"
+	case "controller/registry-clients":
+		return "Registry Client", "/controller"
+	case "controller/flow-analysis-rules":
+		return "Flow Analysis Rule", "/controller"
 	case "parameter-contexts":
 		return "Parameter Context", "/parameter-contexts"
 	case "connectors":
@@ -63,13 +68,13 @@ func (c *Cluster) AddProcessGroup(parentID, name string) (id string, err error) 
 // AddComponent adds a component that policies can name, and returns its id. The
 // kind is spelled as in resources, such as "processors". The group is empty for
 // what lives on the controller: parameter contexts, parameter providers,
-// reporting tasks and some controller services.
+// reporting tasks, registry clients, flow analysis rules and some controller services.
 func (c *Cluster) AddComponent(groupID, kind, name string) (id string, err error) {
 	defer c.lock()()
 	label, fallback := kindOf(kind)
 	group := c.processGroup(groupID)
 	switch {
-	case label == "", kind == "connectors", kind == "templates" && !c.version.isOne():
+	case label == "", kind == "connectors", kind == "templates" && !c.version.isOne(), strings.HasPrefix(kind, "controller/") && c.version.isOne():
 		return "", fmt.Errorf("nifitest: cannot add a component of kind %q to NiFi %s", kind, c.config.Version)
 	case groupID == "" && fallback != "":
 	case group == nil:

@@ -27,6 +27,7 @@ type accessDTO struct {
 	Users          []entity `json:"users,omitzero"`
 	UserGroups     []entity `json:"userGroups,omitzero"`
 	AccessPolicies []entity `json:"accessPolicies,omitzero"`
+	Reference      object   `json:"componentReference,omitempty"`
 }
 
 func (r *call) entity(guard string, dto *accessDTO) entity {

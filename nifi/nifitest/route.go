@@ -46,7 +46,7 @@ type route struct {
 	handle func(*call) *reply
 }
 
-func routes() [27]route {
+func routes() [28]route {
 	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
 	return [...]route{
 		{get, "/controller/cluster", coordinated, "/controller", (*call).getCluster},
@@ -58,6 +58,7 @@ func routes() [27]route {
 		{get, "/flow/about", alone, "/flow", (*call).getAbout},
 		{get, "/flow/status", replicated, "/flow", (*call).getStatus},
 		{get, "/flow/connectors", replicated, "/flow", (*call).getConnectors},
+		{get, "/flow/parameter-contexts", replicated, "/flow", (*call).getParameterContexts},
 		{get, "/flow/current-user", replicated, "/flow", (*call).getCurrentUser},
 		{get, "/flow/process-groups/*", replicated, "/flow", (*call).getGroupFlow},
 		{get, "/system-diagnostics", replicated, "/system", (*call).getDiagnostics},
