@@ -27,6 +27,9 @@ type Access struct {
 	Permission Grant `json:"permission"`
 	// Policy is the policy responsible: Permission itself, or an ancestor.
 	Policy Grant `json:"policy"`
+	// Condition says what else must be true, where that could not be checked.
+	// Its wording is for people, and may change.
+	Condition string `json:"condition,omitempty"`
 }
 
 // String returns one line that is safe to print on a terminal.
@@ -47,6 +50,9 @@ func (a Access) String() string {
 	if a.Policy.Resource != a.Permission.Resource {
 		line += ", by the policy to " + a.Policy.describe()
 	}
+	if a.Condition != "" {
+		line += ", " + a.Condition
+	}
 	return text.Printable(line)
 }
 
@@ -54,27 +60,43 @@ func (a Access) String() string {
 // inheritance as NiFi does. Each group has an entry of its own beside those of
 // its members, so the result is empty only if nobody can.
 //
-// It judges this one permission. A request may need more, such as read on
-// /flow, or the same /data permission for every node.
+// It judges this one permission; [WhoCanWithin] adds the overrides inside a
+// process group. Read on a parameter context counts only together with read on
+// the contexts that it inherits from, and on its provider. A request may need
+// more, such as read on /flow, or the same /data permission for every node.
+// For a component that is not in the flow the error wraps [nifi.ErrNotFound].
 func WhoCan(ctx context.Context, store *Store, permission Grant) ([]Access, error) {
-	if err := permission.check(); err != nil {
-		return nil, fmt.Errorf("%w: %w", nifi.ErrInvalid, err)
-	}
 	var found []Access
-	_, err := store.inspect(ctx, func(p *planner) error {
+	err := store.explain(ctx, permission, func(p *planner, key policyKey) (err error) {
+		found, err = p.accessTo(key, everyone)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return sortedAccess(found), nil
+}
+
+func everyone(*tenant) bool { return true }
+
+// explain resolves a permission, and calls answer until it has no more questions.
+func (s *Store) explain(ctx context.Context, permission Grant, answer func(*planner, policyKey) error) error {
+	if err := permission.check(); err != nil {
+		return fmt.Errorf("%w: %w", nifi.ErrInvalid, err)
+	}
+	_, err := s.inspect(ctx, func(p *planner) error {
 		p.lacksTopic(askAllTenants)
 		p.lacksTopic(askTree)
 		key, err := p.resolve(permission)
-		if err != nil || p.waiting() {
+		if err != nil || p.waiting() || p.lacksPolicy(key) || p.requestComponent(key) {
 			return err
 		}
-		found, err = p.accessTo(key, func(*tenant) bool { return true })
-		return firstError(p.checkStartable(), err)
+		return firstError(p.checkStartable(), answer(p, key))
 	})
 	if err != nil {
-		return nil, fmt.Errorf("who can %s: %w", permission.describe(), err)
+		return fmt.Errorf("who can %s: %w", permission.describe(), err)
 	}
-	return sortedAccess(found), nil
+	return nil
 }
 
 // WhatCan returns what a user may do, directly or through stored groups: one
@@ -162,7 +184,10 @@ func (p *planner) heirsOf(key policyKey) []policyKey {
 }
 
 // accessTo explains a permission for the tenants of interest.
-func (p *planner) accessTo(key policyKey, interesting func(*tenant) bool) (found []Access, err error) {
+func (p *planner) accessTo(key policyKey, interesting func(*tenant) bool) ([]Access, error) {
+	if p.isMissing(key.resource) {
+		return nil, errNotInFlow
+	}
 	policies, err := p.governing(key)
 	// Whoever may change a component may also start and stop it.
 	if component, ok := strings.CutPrefix(string(key.resource), "/operation"); ok && err == nil {
@@ -170,6 +195,13 @@ func (p *planner) accessTo(key policyKey, interesting func(*tenant) bool) (found
 		writers, err = p.governing(policyKey{nifi.Resource(component), nifi.Write})
 		policies = append(policies, writers...)
 	}
+	needs, needsErr := p.prerequisitesOf(key)
+	qualifies := func(t *tenant) bool { return interesting(t) && needs.metBy(t) }
+	return p.holdersOf(key, policies, needs.condition, qualifies), firstError(err, needsErr)
+}
+
+// holdersOf lists the tenants of interest in the policies that give a permission.
+func (p *planner) holdersOf(key policyKey, policies []*policy, condition string, interesting func(*tenant) bool) (found []Access) {
 	for _, policy := range policies {
 		explain := func(t *tenant, group string) {
 			if !interesting(t) {
@@ -177,7 +209,7 @@ func (p *planner) accessTo(key policyKey, interesting func(*tenant) bool) (found
 			}
 			var who Change
 			who.concern(t)
-			found = append(found, Access{who.User, who.DanglingID, cmp.Or(group, who.Group), p.flow.label(key), p.flow.label(policy.policyKey)})
+			found = append(found, Access{who.User, who.DanglingID, cmp.Or(group, who.Group), p.flow.label(key), p.flow.label(policy.policyKey), condition})
 		}
 		for _, t := range policy.members.stored {
 			if explain(t, ""); t.group {
@@ -187,10 +219,13 @@ func (p *planner) accessTo(key policyKey, interesting func(*tenant) bool) (found
 			}
 		}
 	}
-	return found, err
+	return found
 }
 
-var errLineage = errors.New("the groups above it are not known: ask a NiFi home that has started once")
+var (
+	errLineage   = errors.New("the groups above it are not known: ask a NiFi home that has started once")
+	errNotInFlow = fmt.Errorf("%w: %s", nifi.ErrNotFound, obstacleNotInFlow)
+)
 
 // governing returns the policies that NiFi consults for key, nearest first.
 func (p *planner) governing(key policyKey) (policies []*policy, err error) {
@@ -201,7 +236,7 @@ func (p *planner) governing(key policyKey) (policies []*policy, err error) {
 				break
 			}
 		}
-		parent, found := p.parent(key)
+		parent, found := p.storedParent(key)
 		if nearest, inherits := p.inherits[key]; inherits {
 			parent, found = nearest, hasParent
 		}
@@ -209,7 +244,7 @@ func (p *planner) governing(key policyKey) (policies []*policy, err error) {
 		case found == hasParent:
 			key = parent
 		case found == notInFlow:
-			return policies, fmt.Errorf("%w: %s", nifi.ErrNotFound, obstacleNotInFlow)
+			return policies, errNotInFlow
 		case found == hasNoParent, p.isLive() && own == nil:
 			return policies, nil
 		default:

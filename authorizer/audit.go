@@ -92,6 +92,7 @@ func Audit(ctx context.Context, store *Store, opts AuditOptions) ([]Finding, err
 	}
 	a.planner, err = decide(ctx, v, func(p *planner) error {
 		p.lacksTopic(askNodes)
+		p.lacksTopic(askVersion)
 		p.lacksEverything(false)
 		return nil
 	})

@@ -182,7 +182,7 @@ func (a *auditor) checkPolicy(p *policy) {
 	switch _, found := a.parent(p.policyKey); {
 	case p.resource.ComponentID() == nifi.RootGroup:
 		a.flag(FindingLiteralRoot, SeverityError, `grant it in a spec, which turns "root" into the group's id`, `the policy to %s grants nothing: NiFi does not resolve "root"`, p.policyKey)
-	case !p.meaningful():
+	case !p.meaningful(), a.isIgnored(p.resource):
 		a.flag(FindingUnusedPolicy, SeverityWarning, fixByDeleting, "NiFi never consults the policy to %s", p.policyKey)
 	case found == notInFlow:
 		a.flag(FindingUnusedPolicy, SeverityWarning, fixByDeleting, "the policy to %s is unused: %s", p.policyKey, obstacleNotInFlow)

@@ -227,6 +227,7 @@ func (s *state) describeHome(h *home.Home) error {
 	}
 	if canvas != nil {
 		s.flow = newFlow(canvas.Root, canvas.Parents)
+		s.flow.kinds, s.contexts = canvas.Kinds, sourcesInFile(canvas.Contexts)
 	}
 	s.version, s.mappings, s.policyID = h.Version, h.IdentityMappings, h.PolicyID
 	s.directories, s.fixedTenants = h.OtherProviders, h.UsersFile == ""

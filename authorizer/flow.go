@@ -16,6 +16,8 @@ type flow struct {
 	// holders maps a component's id to the id of its group, or to "" at the
 	// controller level. It is nil on a live cluster, which shows only groups.
 	holders map[string]string
+	// kinds maps a component's id to the start of its resource, where files tell that.
+	kinds map[string]nifi.Resource
 }
 
 type processGroup struct {
@@ -172,6 +174,9 @@ func (in *inquiry) parent(key policyKey) (policyKey, lineage) {
 }
 
 func (in *inquiry) holder(r nifi.Resource) (string, lineage) {
+	if in.isMissing(r) {
+		return "", notInFlow
+	}
 	if _, inherits := r.Parent(nifi.RootGroup); !r.InGroup() || !inherits {
 		return "", hasParent
 	}

@@ -31,7 +31,7 @@ type liveView struct {
 func newLiveView(client *nifi.Client) *liveView {
 	return &liveView{
 		client:   client,
-		known:    state{answered: map[question]bool{}, inherits: map[policyKey]policyKey{}},
+		known:    state{answered: map[question]bool{}, inherits: map[policyKey]policyKey{}, locations: map[nifi.Resource]location{}},
 		users:    map[string]nifi.User{},
 		groups:   map[string]nifi.Group{},
 		policies: map[policyKey]nifi.Policy{},
@@ -74,6 +74,12 @@ func (v *liveView) read(ctx context.Context, q question) (err error) {
 	case askResources:
 		v.known.resources, err = v.client.Resources(ctx)
 		return ignore(err, nifi.ErrForbidden)
+	case askComponent:
+		return v.readComponent(ctx, q.policy.resource)
+	case askContexts:
+		var contexts []nifi.ParameterContextInfo
+		contexts, err = v.client.ParameterContexts(ctx)
+		v.known.contexts = sourcesInCluster(contexts)
 	case askVersion:
 		v.known.version, err = v.client.Version(ctx)
 	case askCaller:
@@ -146,6 +152,7 @@ func (v *liveView) readPolicy(ctx context.Context, q question) error {
 	case err == nil:
 		found := policyKey{policy.Resource, policy.Action}
 		v.policies[found] = policy
+		v.known.locate(policy)
 		v.known.answered[question{topic: askPolicy, policy: found}] = true
 		if found != q.policy {
 			v.known.inherits[q.policy] = found
@@ -155,6 +162,16 @@ func (v *liveView) readPolicy(ctx context.Context, q question) error {
 	}
 	v.known.answered[question{topic: askPolicy, policy: q.policy}] = true
 	return nil
+}
+
+func (v *liveView) readComponent(ctx context.Context, component nifi.Resource) error {
+	exists, err := v.client.ComponentExists(ctx, component)
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if _, located := v.known.locations[component]; err == nil && !located {
+		v.known.locations[component] = location{missing: !exists}
+	}
+	return err
 }
 
 // fetchPolicy prefers the id, which also finds policies on resources that NiFi does not know.

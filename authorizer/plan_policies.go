@@ -33,7 +33,10 @@ func (pp *policyPlanner) settle(key policyKey) *policy {
 		return p
 	}
 	for _, t := range pp.wantedIn(key) {
-		p.members.add(t, markNamed)
+		// Nodes join any stored /data policy, so that their role is never left incomplete.
+		if slices.Contains(pp.nodes, t) || !pp.defersGrant(p, t) {
+			p.members.add(t, markNamed)
+		}
 	}
 	for _, t := range w.revoke {
 		p.members.remove(t)
@@ -69,7 +72,7 @@ func (pp *policyPlanner) createFor(key policyKey, w *wish) *policy {
 		pp.block(pp.flow.describe(key), "NiFi ignores this policy, because an earlier one has its id %q: give it an id of its own in the authorizations file", id)
 		return nil
 	}
-	if pp.lacksPolicy(key) {
+	if pp.skipsCreation(key) || pp.lacksPolicy(key) || pp.requestComponent(key) {
 		return nil
 	}
 	source, obstacle := pp.sourceOfCopies(key, w)
@@ -115,7 +118,7 @@ const (
 	obstacleNotInFlow = "its component is not in the flow"
 	obstacleAncestors = "the groups above it are not known, and a policy of its own would shut out those who inherit: it needs a NiFi home that has started once, or a live cluster"
 	obstacleUndecided = "a deferred grant may mean this policy, which would shut its holder out until then"
-	obstacleNewAbove  = "a group that may hold it is getting a policy first"
+	obstacleNewAbove  = "what it may inherit from is getting a policy first"
 )
 
 // sourceOfCopies returns the policy whose members a new one would cut off, or
@@ -142,15 +145,14 @@ func (pp *policyPlanner) sourceOfCopies(key policyKey, w *wish) (source *policy,
 // a live cluster does not show which group holds a component.
 func (pp *policyPlanner) sourceForComponent(key policyKey) (source *policy, obstacle string) {
 	nearest, inherits := pp.inherits[key]
+	outside, _ := key.resource.Parent("") // for a service that is in no group
+	onController := pp.byKey[policyKey{outside, key.action}]
 	switch {
-	case pp.grown[key.family()]:
+	case pp.grown[key.family()], onController != nil && onController.created:
 		pp.again = true
 		return nil, obstacleNewAbove
 	case inherits:
 		return pp.settle(nearest), ""
-	case pp.lacksTopic(askRoot), pp.lacksPolicy(key.on(pp.flow.rootID())), pp.byKey[key.on(pp.flow.rootID())] != nil:
-		// Anything in the flow would have inherited from the root.
-		return nil, obstacleNotInFlow
 	}
 	return nil, ""
 }

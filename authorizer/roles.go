@@ -19,7 +19,8 @@ const (
 	// everyone, so those are joined only when the spec names them.
 	RoleNode Role = "node"
 	// RoleEditor has read on /flow, and read and write on the root group. It
-	// cannot see FlowFiles or use restricted components.
+	// cannot see FlowFiles. Before NiFi 2.10 it cannot use restricted components;
+	// later releases restrict none, so an editor can run any code on the nodes.
 	RoleEditor Role = "editor"
 	// RoleReader has read on /flow and on the root group.
 	RoleReader Role = "reader"

@@ -41,6 +41,8 @@ type state struct {
 	flow    *flow        // nil if there is none yet, or it cannot be seen
 	version nifi.Version // zero if unknown
 
+	contexts contextSources
+
 	// Files only.
 	seed         seed
 	mappings     []nifi.IdentityMapping
@@ -54,6 +56,7 @@ type state struct {
 	inherits  map[policyKey]policyKey // for a missing policy, the nearest stored one
 	bystander map[tenantID]string     // names of tenants seen only as members
 	hidden    bool                    // some policy may not be read
+	locations map[nifi.Resource]location
 	caller    string
 	resources []nifi.NamedResource // nil if they may not be listed
 	nodes     nifi.Nodes           // nil if they may not be listed
@@ -85,7 +88,7 @@ type tenantID struct {
 type question struct {
 	topic  topic
 	tenant tenantName // for askTenant
-	policy policyKey  // for askPolicy and askProbe
+	policy policyKey  // for askPolicy and askProbe, and its resource for askComponent
 }
 
 type topic int
@@ -98,6 +101,8 @@ const (
 	askRoot                    // the root group's id
 	askTree                    // all process groups
 	askResources               // all resources, with the names of hidden process groups
+	askComponent               // whether one component exists
+	askContexts                // the parameter contexts, with their sources
 	askVersion
 	askCaller
 	askNodes

@@ -1,0 +1,100 @@
+package authorizer
+
+import (
+	"strings"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// A location is what a live cluster has said about one component.
+type location struct {
+	missing bool
+	// hasGroup is set if groupID is known. That is empty outside all process groups.
+	hasGroup bool
+	groupID  string
+}
+
+// locate notes what a policy that was read tells about its component.
+func (s *state) locate(policy nifi.Policy) {
+	if component := policy.Resource.Component(); component != "" {
+		s.locations[component] = location{missing: policy.ComponentMissing, hasGroup: true, groupID: policy.ParentGroupID}
+	}
+}
+
+// isMissing reports whether r is about a component that is known not to exist.
+// A live cluster tells that with each stored policy, and after requestComponent.
+func (s *state) isMissing(r nifi.Resource) bool {
+	id := r.ComponentID()
+	switch {
+	case id == "", id == nifi.RootGroup:
+		return false
+	case s.isLive():
+		return s.locations[r.Component()].missing
+	case s.flow == nil:
+		return false
+	}
+	_, inFlow := s.flow.holders[id]
+	kind, hasKind := s.flow.kinds[id]
+	ofAnotherKind := hasKind && kind+nifi.Resource(id) != r.Component()
+	return !inFlow || ofAnotherKind
+}
+
+// requestComponent asks whether the component of a policy exists, unless reading
+// the policy has shown that. The tree shows it for process groups.
+func (in *inquiry) requestComponent(key policyKey) (pending bool) {
+	component := key.resource.Component()
+	_, inherits := in.inherits[key]
+	_, located := in.locations[component]
+	if component == "" || onProcessGroup(component) || inherits || located {
+		return false
+	}
+	return in.lacks(question{topic: askComponent, policy: policyKey{resource: component}})
+}
+
+// storedParent is parent, with the help of what a live cluster has told along
+// with the component's stored policies.
+func (in *inquiry) storedParent(key policyKey) (policyKey, lineage) {
+	parent, found := in.parent(key)
+	at := in.locations[key.resource.Component()]
+	if found != lineageUnknown || !at.hasGroup {
+		return parent, found
+	}
+	if resource, ok := key.resource.Parent(at.groupID); ok {
+		return policyKey{resource, key.action}, hasParent
+	}
+	return policyKey{}, hasNoParent
+}
+
+// isIgnored reports whether this NiFi has no use for a policy on r. All of
+// /restricted-components is spared, since the role admin grants it in any release.
+func (s *state) isIgnored(r nifi.Resource) bool {
+	return r != nifi.ResourceRestrictedComponents && !r.Enforced(s.version)
+}
+
+// skipsCreation reports whether a policy is not to be created because NiFi
+// would ignore it, or because that is still to be found out.
+func (p *planner) skipsCreation(key policyKey) bool {
+	r := string(key.resource)
+	inSomeReleases := strings.HasPrefix(r, string(nifi.ResourceRestrictedComponents)+"/") || strings.HasSuffix(r, string(nifi.ResourceConnectors))
+	switch {
+	case inSomeReleases && p.lacksTopic(askVersion):
+	case !p.isIgnored(key.resource):
+		return false
+	case key.resource.ComponentID() != "" && key.resource.Enforced(nifi.Version{}):
+		// This release has no components of that kind.
+		p.postpone(p.flow.describe(key), "%s", obstacleNotInFlow)
+	default:
+		p.warn(p.flow.describe(key), "not created, since it would have no effect in this NiFi: take it out of the spec")
+	}
+	return true
+}
+
+// defersGrant reports whether t must wait for its place in a stored policy,
+// because the policy's component does not exist.
+func (p *planner) defersGrant(stored *policy, t *tenant) bool {
+	if stored.members.had(t) || !p.isMissing(stored.resource) {
+		return false
+	}
+	p.postpone(p.flow.describe(stored.policyKey), "%s", obstacleNotInFlow)
+	return true
+}
