@@ -99,17 +99,10 @@ func (d *Directory) run(program, input string) error {
 	return nil
 }
 
-// entryName returns the distinguished name of an entry, with its punctuation escaped.
+// entryName returns the distinguished name of an entry. It holds no punctuation,
+// because NiFi compares a group's members as text, and the two sides escape it differently.
 func entryName(unit, name string) string {
-	var escaped strings.Builder
-	for _, r := range name {
-		if strings.ContainsRune(`,+"\<>;=#`, r) {
-			escaped.WriteString(`\` + hex.EncodeToString([]byte{byte(r)}))
-		} else {
-			escaped.WriteRune(r)
-		}
-	}
-	return "cn=" + escaped.String() + ",ou=" + unit + "," + directoryBase
+	return "description=" + hex.EncodeToString([]byte(name)) + ",ou=" + unit + "," + directoryBase
 }
 
 // ldif writes one entry from pairs of attribute and value. Base64 carries any text.

@@ -113,17 +113,22 @@ func (t *Traffic) send(ctx context.Context, n *Node) {
 func (t *Traffic) Verify(tb testing.TB) {
 	tb.Helper()
 	t.stop()
-	t.Canvas.Stop()
-	t.Canvas.Update("/processors/"+t.consumer.ID, Settings{"config": Settings{"schedulingPeriod": "0 sec"}})
+	consumer := "/processors/" + t.consumer.ID
+	t.Canvas.Update(consumer, Settings{"state": "STOPPED"})
+	t.Canvas.Update(consumer, Settings{"config": Settings{"schedulingPeriod": "0 sec"}})
 	t.Canvas.Start()
 	var doubled int
-	check(tb, t.Canvas.cluster.await("every accepted record to be delivered", nil, func() error {
+	err := t.Canvas.cluster.await("every accepted record to be delivered", nil, func() error {
 		delivered, err := readDelivered(t.delivered)
 		if err == nil {
 			doubled, err = account(t.accepted, delivered)
 		}
 		return err
-	}))
+	})
+	if err != nil {
+		_, queues := t.Canvas.cluster.Do(tb, http.MethodGet, "/flow/process-groups/"+t.Canvas.ID+"/status?recursive=true&nodewise=true", "")
+		tb.Fatalf("testcluster: %v; the connected nodes hold %v:\n%s", err, t.Canvas.Queued(), queues)
+	}
 	tb.Logf("testcluster: all %d accepted records were delivered, %d of them twice", len(t.accepted), doubled)
 }
 
