@@ -48,47 +48,61 @@ func run(ctx context.Context, env cli.Env) error {
 	if !asksWho && *identity == "" {
 		findings, err := authorizer.Audit(ctx, store, opts)
 		if err == nil {
-			err = printList(env, *asJSON, "findings", findings, "no findings")
+			err = storecli.Print(env, *asJSON, map[string][]authorizer.Finding{"findings": orEmpty(findings)}, lines(findings, "no findings"))
 		}
 		if *check && slices.ContainsFunc(findings, func(f authorizer.Finding) bool { return f.Severity == authorizer.SeverityError }) {
 			return cli.Exit(cli.ExitDrift, errors.Join(err, errors.New("the audit found errors")))
 		}
 		return err
 	}
-	access, none, err := explain(ctx, store, permission, *identity)
+	found, none, err := explain(ctx, store, permission, *identity)
 	if err != nil {
 		return err
 	}
-	return printList(env, *asJSON, "access", access, none)
+	text := lines(found.Access, none)
+	if len(found.Overrides) > 0 {
+		text += "inside it, where other policies override that one:\n" + lines(found.Overrides, "")
+	}
+	found.Access = orEmpty(found.Access)
+	return storecli.Print(env, *asJSON, found, text)
+}
+
+type answer struct {
+	Access    []authorizer.Access `json:"access"`
+	Overrides []authorizer.Access `json:"overrides,omitempty"`
 }
 
 // explain answers who can, what someone can, or with both, whether someone can.
 // It also returns the words for an empty answer.
-func explain(ctx context.Context, store *authorizer.Store, permission authorizer.Grant, identity string) (access []authorizer.Access, none string, err error) {
+func explain(ctx context.Context, store *authorizer.Store, permission authorizer.Grant, identity string) (found answer, none string, err error) {
 	if permission.Resource == "" {
-		access, err = authorizer.WhatCan(ctx, store, identity)
-		return access, "nothing", err
+		found.Access, err = authorizer.WhatCan(ctx, store, identity)
+		return found, "nothing", err
 	}
-	access, err = authorizer.WhoCan(ctx, store, permission)
+	found.Access, found.Overrides, err = authorizer.WhoCanWithin(ctx, store, permission)
 	if errors.Is(err, nifi.ErrInvalid) && !errors.Is(err, authorizer.ErrDamaged) {
 		err = cli.Exit(cli.ExitUsage, err)
 	}
 	if identity == "" || err != nil {
-		return access, "nobody", err
+		return found, "nobody", err
 	}
 	// WhatCan maps the identity as NiFi does, and fails on a mistyped one.
 	held, err := authorizer.WhatCan(ctx, store, identity)
-	return slices.DeleteFunc(access, func(a authorizer.Access) bool { return len(held) == 0 || a.User != held[0].User }), "denied", err
+	another := func(a authorizer.Access) bool { return len(held) == 0 || a.User != held[0].User }
+	return answer{slices.DeleteFunc(found.Access, another), slices.DeleteFunc(found.Overrides, another)}, "denied", err
 }
 
-func printList[T fmt.Stringer](env cli.Env, asJSON bool, key string, list []T, none string) error {
-	var lines strings.Builder
-	for _, item := range list {
-		lines.WriteString(item.String() + "\n")
-	}
+// lines returns a line for each item, or the word for none.
+func lines[T fmt.Stringer](list []T, none string) string {
 	if len(list) == 0 {
-		list = []T{}
-		lines.WriteString(none + "\n")
+		return none + "\n"
 	}
-	return storecli.Print(env, asJSON, map[string][]T{key: list}, lines.String())
+	var text strings.Builder
+	for _, item := range list {
+		text.WriteString(item.String() + "\n")
+	}
+	return text.String()
 }
+
+// orEmpty makes JSON show [] and not null.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }

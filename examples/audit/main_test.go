@@ -26,6 +26,16 @@ func TestREADME(t *testing.T) {
 	site.Run("$CONNECTION -resource /flow -action R -identity alice -json", cli.ExitDone, `"group": "analysts"`)
 }
 
+func TestOverridesAreShown(t *testing.T) {
+	t.Parallel()
+	site := storetest.New(t, run)
+	site.Apply(site.Live, "users: [{identity: bob, grants: [{resource: /data/process-groups/root, path: [Finance], action: read}]}]")
+	const question = "$CONNECTION -resource /data/process-groups/root -action read"
+	site.Run(question, cli.ExitDone, "inside it", `user "bob" may read /data/process-groups/`)
+	site.Run(question+" -identity bob", cli.ExitDone, "denied\ninside it", "(Finance)")
+	site.Run(question+" -identity bob -json", cli.ExitDone, `"access": []`, `"overrides": [`)
+}
+
 func TestBadQuestions(t *testing.T) {
 	t.Parallel()
 	site := storetest.New(t, run)
