@@ -3,9 +3,6 @@ package main
 
 import (
 	"context"
-	"errors"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/nifikit/nifikit/authorizer"
 	"github.com/nifikit/nifikit/examples/internal/cli"
@@ -44,9 +41,7 @@ func run(ctx context.Context, env cli.Env) error {
 	if *asJSON {
 		return env.PrintJSON(spec)
 	}
-	out := yaml.NewEncoder(env.Stdout)
-	out.SetIndent(2)
-	return errors.Join(out.Encode(spec), out.Close())
+	return spec.WriteYAML(env.Stdout)
 }
 
 func saveSnapshot(ctx context.Context, env cli.Env, store *authorizer.Store, path string, asJSON bool) error {
