@@ -31,6 +31,16 @@ func ParseVersion(s string) (Version, error) {
 // String returns the version as "2.6.0".
 func (v Version) String() string { return fmt.Sprintf("%d.%d.%d", v.Major, v.Minor, v.Patch) }
 
+// CheckSupported returns an error for a release before 1.28, the oldest that
+// this module is tested on. No call refuses such a NiFi, but answers may be
+// missing or wrong.
+func (v Version) CheckSupported() error {
+	if v.Major < 1 || (v.Major == 1 && v.Minor < 28) {
+		return fmt.Errorf("NiFi %s is older than 1.28, the oldest supported release, so results may be wrong: upgrade NiFi", v)
+	}
+	return nil
+}
+
 // MarshalText implements [encoding.TextMarshaler].
 func (v Version) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
 

@@ -36,6 +36,7 @@ func run(ctx context.Context, env cli.Env) error {
 	var opts []nifi.Option
 	if ready != nil {
 		opts = append(opts, nifi.WithRetryTimeout(0)) // whoever probes will ask again
+		connection.SkipVersionCheck = true
 	}
 	client, logOut, err := connection.Client(ctx, opts...)
 	if err != nil {

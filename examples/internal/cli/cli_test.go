@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -134,6 +136,19 @@ func TestNoRepeatedFlagLosesAValue(t *testing.T) {
 		got := clitest.Run(t, program, strings.Fields(args)...)
 		if refused := got.Status == cli.ExitUsage && strings.Contains(got.Stderr, want); !refused && got.Stdout != want {
 			t.Errorf("%s: %+v, want %q", args, got, want)
+		}
+	}
+}
+
+func TestAnOldNiFiIsNamed(t *testing.T) {
+	for version, old := range map[string]bool{"1.19.1": true, "1.27.0": true, "1.28.0": false, "2.0.0": false} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, `{"identity": "a", "clusterSummary": {"clustered": false}, "about": {"version": %q}}`, version)
+		}))
+		got := clitest.Run(t, whoAmI, "-url", server.URL)
+		server.Close()
+		if got.Status != cli.ExitDone || strings.Contains(got.Stderr, "NiFi "+version+" is older than 1.28") != old {
+			t.Errorf("%s: %+v", version, got)
 		}
 	}
 }

@@ -2,8 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/nifikit/nifikit/internal/keyfile"
 	"github.com/nifikit/nifikit/nifi"
@@ -14,6 +17,8 @@ type Connection struct {
 	env                                                   Env
 	urls                                                  *[]string
 	ca, cert, key, keystore, truststore, user, serverName *string
+	// SkipVersionCheck saves a request, for a program that is run as a probe.
+	SkipVersionCheck bool
 }
 
 // Connection defines the connection flags.
@@ -37,7 +42,8 @@ func (c *Connection) Given() bool {
 }
 
 // Client returns a client, and a function to defer that logs it out even
-// after ctx has ended.
+// after ctx has ended. If NiFi has answered by then, that function also warns
+// of a release that is too old: asking first would delay the work in an outage.
 func (c *Connection) Client(ctx context.Context, extra ...nifi.Option) (*nifi.Client, func(), error) {
 	if err := c.check(); err != nil {
 		return nil, nil, err
@@ -46,15 +52,30 @@ func (c *Connection) Client(ctx context.Context, extra ...nifi.Option) (*nifi.Cl
 	if err != nil {
 		return nil, nil, err
 	}
+	var answered atomic.Bool
+	opts = append(opts, nifi.WithObserver(func(x nifi.Exchange) { answered.Store(x.StatusCode > 0 && !errors.Is(x.Err, nifi.ErrUnauthorized)) }))
 	client, err := nifi.NewClient(*c.urls, append(opts, extra...)...)
 	if err != nil {
 		return nil, nil, Exit(ExitUsage, err)
 	}
 	return client, func() {
+		if answered.Load() && !c.SkipVersionCheck {
+			c.env.WarnOfOldNiFi(ctx, client)
+		}
 		if err := client.Close(context.WithoutCancel(ctx)); err != nil {
 			c.env.Progressf("warning: a token stays valid until it expires: %v", err)
 		}
 	}, nil
+}
+
+// WarnOfOldNiFi says so if NiFi is older than is supported. It is silent if
+// the version cannot be read at once.
+func (e Env) WarnOfOldNiFi(ctx context.Context, client *nifi.Client) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	if version, err := client.Version(ctx); err == nil && version.CheckSupported() != nil {
+		e.Progressf("warning: %v", version.CheckSupported())
+	}
 }
 
 func (c *Connection) check() error {
