@@ -87,6 +87,10 @@ func (s *Store) explain(ctx context.Context, permission Grant, answer func(*plan
 	_, err := s.inspect(ctx, func(p *planner) error {
 		p.lacksTopic(askAllTenants)
 		p.lacksTopic(askTree)
+		owner := p.product()
+		if err := owner.accept(policyKey{permission.Resource, plainAction(permission.Action)}); err != nil {
+			return fmt.Errorf("%w: %w", nifi.ErrInvalid, err)
+		}
 		key, err := p.resolve(permission)
 		if err != nil || p.waiting() || p.lacksPolicy(key) || p.requestComponent(key) {
 			return err
@@ -145,7 +149,7 @@ func (p *planner) recognize(presented string) (*tenant, error) {
 func (p *planner) accessOf(user *tenant) (found []Access, err error) {
 	keys := map[policyKey]bool{}
 	for _, held := range p.policies {
-		if !held.meaningful() || !held.holds(user) {
+		if !p.consults(held.policyKey) || !held.holds(user) {
 			continue
 		}
 		for _, key := range p.heirsOf(held.policyKey) {
@@ -229,6 +233,9 @@ var (
 
 // governing returns the policies that NiFi consults for key, nearest first.
 func (p *planner) governing(key policyKey) (policies []*policy, err error) {
+	if p.isRegistry() {
+		return p.registryPolicies(key), nil
+	}
 	for !p.lacksPolicy(key) {
 		own := p.byKey[key]
 		if own != nil {

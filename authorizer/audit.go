@@ -37,6 +37,8 @@ const (
 	FindingNodeWithoutProxy FindingKind = "nodeWithoutProxy"
 	// FindingNodeWithoutData is a /data policy that leaves out a node.
 	FindingNodeWithoutData FindingKind = "nodeWithoutData"
+	// FindingUnsupportedVersion is a NiFi that is older than this package supports.
+	FindingUnsupportedVersion FindingKind = "unsupportedVersion"
 	// FindingIncomplete means that the audit could not see everything.
 	FindingIncomplete FindingKind = "incomplete"
 )

@@ -15,6 +15,7 @@ func (a *auditor) checkAll(opts AuditOptions) {
 	for _, gap := range a.gaps() {
 		a.flag(FindingIncomplete, SeverityWarning, "grant that to the caller, or audit a node's home", "%s", gap)
 	}
+	a.checkVersion()
 	a.checkWipe()
 	a.checkAdministrators()
 	a.checkDuplicates()
@@ -178,11 +179,11 @@ func (a *auditor) proxies() []*tenant {
 }
 
 func (a *auditor) checkPolicy(p *policy) {
-	const fixByDeleting = "delete the policy, unless this is NiFi Registry's file or the component is to come back"
+	const fixByDeleting = "delete the policy, unless the component is to come back"
 	switch _, found := a.parent(p.policyKey); {
 	case p.resource.ComponentID() == nifi.RootGroup:
 		a.flag(FindingLiteralRoot, SeverityError, `grant it in a spec, which turns "root" into the group's id`, `the policy to %s grants nothing: NiFi does not resolve "root"`, p.policyKey)
-	case !p.meaningful(), a.isIgnored(p.resource):
+	case !a.consults(p.policyKey), a.isIgnored(p.resource):
 		a.flag(FindingUnusedPolicy, SeverityWarning, fixByDeleting, "NiFi never consults the policy to %s", p.policyKey)
 	case found == notInFlow:
 		a.flag(FindingUnusedPolicy, SeverityWarning, fixByDeleting, "the policy to %s is unused: %s", p.policyKey, obstacleNotInFlow)

@@ -68,6 +68,9 @@ func (in *inquiry) storedParent(key policyKey) (policyKey, lineage) {
 // isIgnored reports whether this NiFi has no use for a policy on r. All of
 // /restricted-components is spared, since the role admin grants it in any release.
 func (s *state) isIgnored(r nifi.Resource) bool {
+	if registryResource.MatchString(string(r)) && s.product() != productNiFi {
+		return false
+	}
 	return r != nifi.ResourceRestrictedComponents && !r.Enforced(s.version)
 }
 

@@ -38,6 +38,15 @@
 // The file spec.schema.json, beside this package's source, describes the format
 // to editors.
 //
+// A spec is UTF-8, or UTF-16 with a byte order mark. Other bytes are refused,
+// since one code page reads as Łukasz what another reads as £ukasz. Convert
+// such a file, or name its encoding with [ParseSpecEncoded]. An XML file is
+// read as its declaration says, and nifi.properties as ISO-8859-1, as NiFi does.
+//
+// No name may hold a control character, except under remove and renamedFrom:
+// NiFi accepts a tab, and that is how to be rid of it. A snapshot keeps such a
+// name and files get it back; an export and a live restore leave it out and say so.
+//
 // # What is promised
 //
 // A merge never truncates. Unless the spec says exactMembers, exactGrants,
@@ -84,6 +93,14 @@
 // A new tenant gets the id that NiFi would derive from its name. If that id
 // dangles in groups or policies, as after users.xml was lost, the tenant takes
 // it only if the spec asks for all that it holds, or gives it as the tenant's id.
+//
+// # NiFi Registry
+//
+// [OpenFiles] also takes NiFi Registry's two files, and knows them by their
+// policies. There a spec grants read, write or delete on /buckets, /buckets/ID,
+// /tenants, /policies, /proxy, /actuator and /swagger. A bucket's policy adds to
+// the one on /buckets. Roles and NiFi's other resources are [ErrInvalidSpec]
+// there, as Registry's are on a NiFi.
 //
 // # A live cluster
 //

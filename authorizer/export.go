@@ -117,7 +117,7 @@ func (p *planner) portable(key policyKey) (Grant, bool) {
 	group := p.flow.group(key.resource)
 	path := group.path()
 	switch _, found := p.parent(key); {
-	case !key.meaningful():
+	case !p.consults(key):
 		p.warn(key.String(), "left out, since it means nothing to NiFi")
 		return grant, false
 	case found == notInFlow:

@@ -241,6 +241,8 @@ func (p *planner) filesWithoutAdmin() string {
 	case admins == storedAdmin || len(p.steps()) == 0:
 	case admins == claimedAdmin:
 		p.warn("administrators", "only a group without members can administer, which works only if the identity provider names it in its tokens")
+	case p.isRegistry():
+		return "the files would have entries but no administrator: give a user read and write on /tenants and /policies"
 	default:
 		return "the files would have entries but no administrator, and NiFi seeds only empty files: give a user the role admin"
 	}

@@ -1,5 +1,7 @@
 package authorizer
 
+import "github.com/nifikit/nifikit/internal/text"
+
 // merge adds the chosen halves of another state, whose root group had the id oldRoot.
 func (p *planner) merge(source *model, parts halves, oldRoot string) {
 	counterparts := map[*tenant]*tenant{}
@@ -54,6 +56,9 @@ func (p *planner) counterpart(t *tenant, create bool) *tenant {
 	case t.external || p.fixedTenants:
 		return p.adoptExternal(declaration{tenantName: t.tenantName, id: t.id})
 	case !create || p.isShadowed(t.tenantName):
+		return nil
+	case p.isLive() && text.CheckName(t.name) != nil:
+		p.warn(t.String(), "it is not restored, because a running NiFi would not store this name as it is")
 		return nil
 	case p.isLive():
 		return p.create(t.tenantName, "")

@@ -37,6 +37,10 @@ func (p *planner) planSpec(spec *Spec, opts Options) error {
 	if err := damagedBy(p.clashes); err != nil {
 		return err
 	}
+	if err := p.checkProduct(spec); err != nil {
+		return err
+	}
+	p.warnOfOldNiFi()
 	if p.lacksTenantsOf(spec, opts) {
 		p.askAboutFlow(spec)
 		return nil

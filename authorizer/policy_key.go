@@ -59,6 +59,8 @@ func plainAction(action nifi.Action) nifi.Action {
 		return nifi.Read
 	case "w", "write":
 		return nifi.Write
+	case "d", "delete":
+		return actionDelete
 	}
 	return action
 }

@@ -113,7 +113,9 @@ func TestSchemaAndParserAgree(t *testing.T) {
 		storedSpec(t), "version: 1", "version: 2", "users:", "user: []", "users: alice", "users: [alice]", "users: [{}]", "users: [null]",
 		"users: [{identity: 7}]", `users: [{identity: " "}]`, `users: [{identity: "a\tb"}]`, "users: [{identity: a, members: [b]}]",
 		"users: [{identity: a, roles: [boss]}]", "users: [{identity: a, external: perhaps}]", "groups: [{name: g, members: [[a]]}]",
-		"exclusive: [{resource: /flow}]", "exclusive: [{resource: /flow, action: READ}]", "exclusive: [{resource: /flow, action: delete}]",
+		"exclusive: [{resource: /flow}]", "exclusive: [{resource: /flow, action: READ}]", "exclusive: [{resource: /flow, action: destroy}]",
+		"exclusive: [{resource: /buckets/b, action: delete}]", "exclusive: [{resource: /buckets/, action: read}]",
+		`remove: {users: ["a\tb"]}`, `remove: {users: [" "]}`, `users: [{identity: a, renamedFrom: "a\tb"}]`,
 		"remove: {members: [{users: [a]}]}", "remove: {grants: [{resource: /flow, action: r}]}",
 		"remove: {grants: [{user: a, group: g, resource: /flow, action: r}]}", "remove: {grants: [{group: g, resource: /flow, action: r}]}",
 	}

@@ -86,6 +86,7 @@ func TakeSnapshot(ctx context.Context, store *Store) (*Snapshot, error) {
 	}
 	snapshot := newSnapshot(p.record, source, time.Now())
 	snapshot.stored.RootID, snapshot.stored.Gaps = p.flow.rootID(), p.gaps()
+	snapshot.stored.dropUnstorable()
 	if err := snapshot.stored.check(); err != nil {
 		return nil, fmt.Errorf("take a snapshot: it could not be restored: %w", err)
 	}
@@ -198,17 +199,48 @@ func (s *snapshotJSON) checkHeader() error {
 	return nil
 }
 
+// dropUnstorable leaves out, as gaps, the entries that a running NiFi accepted
+// but that would corrupt its files. One of them must not cost the whole snapshot.
+func (s *snapshotJSON) dropUnstorable() {
+	unstorable := func(name string) bool {
+		err := text.CheckStoredName(name)
+		if err != nil {
+			s.Gaps = append(s.Gaps, "an entry is left out: "+err.Error())
+		}
+		return err != nil
+	}
+	drop := func(tenants *[]tenantRecord) (isDropped func(id string) bool) {
+		dropped := map[string]bool{}
+		*tenants = slices.DeleteFunc(*tenants, func(t tenantRecord) bool {
+			if !unstorable(t.Name) {
+				return false
+			}
+			dropped[t.ID] = true
+			return true
+		})
+		return func(id string) bool { return dropped[id] }
+	}
+	droppedUser, droppedGroup := drop(&s.Users), drop(&s.Groups)
+	for i, group := range s.Groups {
+		s.Groups[i].Members = slices.DeleteFunc(group.Members, droppedUser)
+	}
+	s.Policies = slices.DeleteFunc(s.Policies, func(p policyRecord) bool { return unstorable(string(p.Resource)) })
+	for i, p := range s.Policies {
+		s.Policies[i].Users, s.Policies[i].Groups = slices.DeleteFunc(p.Users, droppedUser), slices.DeleteFunc(p.Groups, droppedGroup)
+	}
+}
+
 // check refuses text that would corrupt NiFi's files.
 func (s *snapshotJSON) check() error {
 	checkTenant := func(t tenantRecord) error {
-		return firstError(at("id", text.CheckName(t.ID)), at("name", text.CheckName(t.Name)), checkEach("members", t.Members, text.CheckName))
+		return firstError(at("id", text.CheckStoredName(t.ID)), at("name", text.CheckStoredName(t.Name)), checkEach("members", t.Members, text.CheckStoredName))
 	}
 	checkPolicy := func(p policyRecord) error {
 		if !slices.Contains([]nifi.Action{nifi.Read, nifi.Write, actionDelete}, p.Action) {
 			return at("action", fmt.Errorf("unknown action %q", p.Action))
 		}
-		return firstError(at("id", text.CheckName(p.ID)), at("resource", text.CheckName(string(p.Resource))),
-			checkEach("users", p.Users, text.CheckName), checkEach("groups", p.Groups, text.CheckName))
+		return firstError(at("id", text.CheckStoredName(p.ID)), at("resource", text.CheckStoredName(string(p.Resource))),
+			checkEach("users", p.Users, text.CheckStoredName), checkEach("groups", p.Groups, text.CheckStoredName))
 	}
 	return firstError(checkEach("users", s.Users, checkTenant), checkEach("groups", s.Groups, checkTenant), checkEach("policies", s.Policies, checkPolicy))
 }

@@ -76,7 +76,7 @@ type Grant struct {
 	// Path descends from the process group in Resource by the names of child
 	// groups, which stay the same between clusters while ids do not.
 	Path []string `json:"path,omitempty" yaml:"path,omitempty,flow"`
-	// Action is read or write. Neither implies the other.
+	// Action is read or write, or in NiFi Registry's files delete. None implies another.
 	Action nifi.Action `json:"action" yaml:"action"`
 }
 
@@ -111,6 +111,6 @@ type Revocation struct {
 	Resource nifi.Resource `json:"resource" yaml:"resource"`
 	// Path is as in [Grant].
 	Path []string `json:"path,omitempty" yaml:"path,omitempty,flow"`
-	// Action is read or write.
+	// Action is as in [Grant].
 	Action nifi.Action `json:"action" yaml:"action"`
 }

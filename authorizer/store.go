@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/nifikit/nifikit/authorizer/internal/home"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -91,23 +92,19 @@ func (s *Store) inspect(ctx context.Context, decision func(*planner) error) (*pl
 
 // Identity returns the name under which this NiFi knows a certificate's
 // subject. Only a home shows NiFi's identity mappings, so only there are they
-// applied. Where the version is unknown, the subject is spelled as 2.x does.
+// applied. Where the version is unknown, the subject is spelled as from 2.1 on.
 func (s *Store) Identity(ctx context.Context, cert *x509.Certificate) (string, error) {
-	version := nifi.Version{Major: 2}
-	var mappings []nifi.IdentityMapping
 	switch {
 	case s == nil || s.client == nil && s.files == nil:
 		return "", errNotOpen
 	case s.client != nil:
-		var err error
-		if version, err = s.client.Version(ctx); err != nil {
+		version, err := s.client.Version(ctx)
+		if err != nil {
 			return "", fmt.Errorf("name a certificate: %w", err)
 		}
+		return nifi.Identity(cert, version)
 	case s.files.home != nil:
-		mappings = s.files.home.IdentityMappings
-		if s.files.home.Version.Major != 0 {
-			version = s.files.home.Version
-		}
+		return s.files.home.Identity(cert)
 	}
-	return nifi.Identity(cert, version, mappings...)
+	return nifi.Identity(cert, home.SubjectVersion())
 }

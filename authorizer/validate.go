@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/nifikit/nifikit/internal/text"
 	"github.com/nifikit/nifikit/nifi"
@@ -108,7 +109,11 @@ func (s *Spec) check() error {
 
 // claim records the one thing that the spec may say about a name.
 func (v *validator) claim(name tenantName, fate string) error {
-	if err := text.CheckName(name.name); err != nil {
+	check := checkOldName
+	if fate == fateDeclared {
+		check = text.CheckName
+	}
+	if err := check(name.name); err != nil {
 		return err
 	}
 	switch earlier := v.fates[name]; {
@@ -201,7 +206,16 @@ func (v *validator) currentName(name tenantName) error {
 	if v.fates[name] == fateRenamed {
 		return fmt.Errorf("%s is renamed by this spec: use its new name", name)
 	}
-	return text.CheckName(name.name)
+	return checkOldName(name.name)
+}
+
+// checkOldName checks a name that is only looked up, to remove or rename it.
+// NiFi accepts control characters, and a spec must be able to undo that.
+func checkOldName(name string) error {
+	if strings.TrimSpace(name) == "" || !utf8.ValidString(name) {
+		return text.CheckName(name)
+	}
+	return nil
 }
 
 func (r Role) check() error {
@@ -211,7 +225,15 @@ func (r Role) check() error {
 	return nil
 }
 
+// check accepts what means something to NiFi or to NiFi Registry. Which of the
+// two a store is for shows only when it is read.
 func (g Grant) check() error {
+	if key := (policyKey{g.Resource, plainAction(g.Action)}); key.inRegistry() && len(g.Path) == 0 {
+		return nil
+	}
+	if registryResource.MatchString(string(g.Resource)) && g.Resource.Actions() == nil {
+		return fmt.Errorf("%s is NiFi Registry's: it takes no path, and the action read, write or delete", g.Resource)
+	}
 	resource, err := nifi.ParseResource(string(g.Resource))
 	if err != nil {
 		return at("resource", err)

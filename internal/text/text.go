@@ -29,6 +29,16 @@ func CheckName(name string) error {
 	return nil
 }
 
+// CheckStoredName is [CheckName] for a name that NiFi holds already. It refuses
+// only what breaks NiFi's files, and so lets a tab pass.
+func CheckStoredName(name string) error {
+	breaksFiles := func(r rune) bool { return (r < ' ' && r != '\t') || r == 0xFFFE || r == 0xFFFF }
+	if name == "" || !utf8.ValidString(name) || strings.ContainsFunc(name, breaksFiles) {
+		return CheckName(name)
+	}
+	return nil
+}
+
 // Printable escapes whatever could move the cursor, start a line or reorder
 // text in a terminal or a log. All else is kept.
 func Printable(s string) string {
