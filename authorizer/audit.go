@@ -15,6 +15,13 @@ type FindingKind string
 const (
 	// FindingDamaged is a file with which NiFi does not start.
 	FindingDamaged FindingKind = "damaged"
+	// FindingDoesNotStart is any other cause, in a home, of NiFi's refusing to
+	// start. As a warning, it depends on something that the home does not show.
+	FindingDoesNotStart FindingKind = "doesNotStart"
+	// FindingNotEnforced is a home without HTTPS, whose NiFi lets everyone do everything.
+	FindingNotEnforced FindingKind = "notEnforced"
+	// FindingIgnoredSetting is a setting in a home that has no effect.
+	FindingIgnoredSetting FindingKind = "ignoredSetting"
 	// FindingWiped is a file that is missing, empty or only NiFi's seed.
 	FindingWiped FindingKind = "wiped"
 	// FindingNoAdministrator means that nobody can repair access over REST.
@@ -81,6 +88,10 @@ type AuditOptions struct {
 // Audit returns what is wrong or risky in a store, errors first. It writes
 // nothing, and may read files while NiFi runs. A users or authorizations file
 // that cannot be parsed is a finding, not an error.
+//
+// Of a home it also reports what would stop NiFi's start, in nifi.properties,
+// authorizers.xml or the providers' files. It opens no key store and asks no
+// directory.
 func Audit(ctx context.Context, store *Store, opts AuditOptions) ([]Finding, error) {
 	v, err := store.openEvenDamaged(ctx, forReading)
 	if err != nil {
@@ -89,8 +100,9 @@ func Audit(ctx context.Context, store *Store, opts AuditOptions) ([]Finding, err
 	defer v.close()
 	var a auditor
 	files, _ := v.(*fileView)
+	a.checkConfiguration(&v.state().start)
 	if files != nil && a.checkFiles(files) {
-		return a.findings, nil
+		return a.sorted(), nil
 	}
 	a.planner, err = decide(ctx, v, func(p *planner) error {
 		p.lacksTopic(askNodes)
@@ -102,15 +114,19 @@ func Audit(ctx context.Context, store *Store, opts AuditOptions) ([]Finding, err
 		return nil, fmt.Errorf("audit: %w", err)
 	}
 	a.checkAll(opts)
+	return a.sorted(), nil
+}
+
+func (a *auditor) sorted() []Finding {
 	slices.SortFunc(a.findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Kind.rank(), b.Kind.rank()), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Problem, b.Problem))
 	})
-	return slices.Compact(a.findings), nil
+	return slices.Compact(a.findings)
 }
 
 // rank puts a cause before its symptoms, whose own fixes would be the wrong ones.
 func (k FindingKind) rank() int {
-	if k == FindingDamaged || k == FindingWiped {
+	if slices.Contains([]FindingKind{FindingDamaged, FindingDoesNotStart, FindingNotEnforced, FindingWiped}, k) {
 		return 0
 	}
 	return 1

@@ -1,6 +1,7 @@
 package authorizer
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ func (a *auditor) checkAll(opts AuditOptions) {
 		a.flag(FindingIncomplete, SeverityWarning, "grant that to the caller, or audit a node's home", "%s", gap)
 	}
 	a.checkVersion()
+	a.checkStart()
 	a.checkWipe()
 	a.checkAdministrators()
 	a.checkDuplicates()
@@ -34,6 +36,7 @@ func (a *auditor) checkWipe() {
 	switch seedTenants := a.tenantsLookSeeded(); {
 	case len(a.policies) == 0 && !a.hasTenants():
 		a.flag(FindingWiped, SeverityWarning, fixIfUsed, "there are no tenants and no policies")
+	case a.cannotSeed():
 	case len(a.policies) == 0:
 		a.flag(FindingWiped, SeverityError, fixByRestoring, "there are tenants but no policies, as when the authorizations file was lost")
 	case seedTenants && dangles && len(a.directories) == 0:
@@ -45,7 +48,8 @@ func (a *auditor) checkWipe() {
 
 func (a *auditor) checkAdministrators() {
 	const fix = "stop all nodes, and give a user the role admin in the files of each"
-	if a.hidden || len(a.policies) == 0 && len(a.seed.grants) > 0 {
+	seedsItself := len(a.seed.grants) > 0 || a.start.AwaitsStart != ""
+	if a.hidden || len(a.policies) == 0 && seedsItself {
 		return
 	}
 	switch a.admins((*tenant).rightsBefore) {
@@ -124,7 +128,9 @@ func (a *auditor) checkNames() {
 func (a *auditor) checkCallers(callers []string) {
 	const fix = "add or rename the user so that it has exactly this identity, or correct the identity mapping"
 	for _, caller := range callers {
-		if _, err := a.recognize(caller); err != nil {
+		if _, err := a.recognize(caller); errors.Is(err, nifi.ErrInvalid) {
+			a.flag(FindingIncomplete, SeverityWarning, "see NiFi's user log for the identity that it gets", "the caller %q cannot be checked: %v", caller, err)
+		} else if err != nil {
 			a.flag(FindingUnknownIdentity, SeverityError, fix, "%v", err)
 		}
 	}
@@ -132,7 +138,7 @@ func (a *auditor) checkCallers(callers []string) {
 		return
 	}
 	for _, name := range a.seed.holders() {
-		if name.group || a.find(name) != nil {
+		if name.group || a.find(name) != nil || a.stopsStart(name) {
 			continue
 		}
 		problem := fmt.Sprintf("authorizers.xml names %s, which does not exist", name)
@@ -153,7 +159,9 @@ func (a *auditor) checkNodes() {
 		return
 	}
 	for _, grant := range a.seed.grants {
-		if t := a.find(grant.to); grant.policyKey == writeProxy && (t != nil && t.before&proxyRight == 0 || t == nil && len(a.directories) == 0) {
+		t := a.find(grant.to)
+		unauthorized, absent := t != nil && t.before&proxyRight == 0, t == nil && len(a.directories) == 0
+		if grant.policyKey == writeProxy && (unauthorized || absent && !a.stopsStart(grant.to)) {
 			a.flag(FindingNodeWithoutProxy, SeverityError, fix, "%s is a node by authorizers.xml, but may not %s", grant.to, writeProxy)
 		}
 	}

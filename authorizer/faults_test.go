@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/nifikit/nifikit/authorizer/internal/safefile"
+	"github.com/nifikit/nifikit/internal/testhome"
 	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )
@@ -19,8 +20,6 @@ import (
 type fileJob struct {
 	files map[string]string
 	run   func(*Store) (Result, error)
-	// orElse is a second right outcome after a failure, if there is one.
-	orElse *nifitest.Access
 }
 
 func reconcileJob(t *testing.T, files map[string]string, spec Spec) fileJob {
@@ -72,9 +71,18 @@ func fileJobs(t *testing.T) map[string]fileJob {
 		"restore directory":      reconcileJob(t, twinned, tr.spec),
 		"restore into nothing":   {run: restore},
 		"restore only the users": {files: map[string]string{"authorizations.xml": files["authorizations.xml"]}, run: restore},
-		// The seed's grants are cleared first, so a failure may leave only the snapshot's.
-		"restore over the seed": {files: accessAsXML(t, seeded.read()), run: restore, orElse: &tr.before},
+		"restore over the seed":  {files: accessAsXML(t, seeded.read()), run: restore},
+		// A node that won the election has spread a seed that this home does not name.
+		"restore over another's seed": {files: accessAsXML(t, seededFor(t, "CN=stranger")), run: restore},
 	}
+}
+
+func seededFor(t *testing.T, node string) nifitest.Access {
+	h := testhome.New(t, testhome.Config{Admin: nifitest.Admin, Nodes: []string{node}})
+	s := siteInHome(t, h.Path(""))
+	_, err := Reconcile(t.Context(), s.store, Spec{}, Options{})
+	orStop(t, err)
+	return s.read()
 }
 
 // TestAFailureAtEveryFileOperation fails each operation once, and then from
@@ -199,9 +207,6 @@ func (job fileJob) checkResumes(t *testing.T, dir string, want nifitest.Access) 
 		t.Errorf("the next run: %v", err)
 	}
 	got := newWorld(s.read(), nil)
-	if job.orElse != nil && cmp.Equal(newWorld(*job.orElse, nil).policies, got.policies) {
-		want.Policies = job.orElse.Policies
-	}
 	if diff := cmp.Diff(newWorld(want, nil), got, cmp.AllowUnexported(world{})); diff != "" {
 		t.Errorf("the next run (-want +got):\n%s", diff)
 	}

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/nifikit/nifikit/authorizer/internal/accessxml"
-	flowfile "github.com/nifikit/nifikit/authorizer/internal/flow"
 	"github.com/nifikit/nifikit/authorizer/internal/home"
 	"github.com/nifikit/nifikit/authorizer/internal/safefile"
 	"github.com/nifikit/nifikit/nifi"
@@ -25,8 +24,12 @@ import (
 // stands in for a file without entries; any other that differs is replaced,
 // and kept as a backup.
 //
-// A configuration or a flow that cannot be used is an error that wraps
-// [nifi.ErrInvalid]. The configuration is read once, and the rest at each call.
+// A home means what its release of NiFi, told by the archives in lib, takes it
+// to mean. If the two files cannot be told from the configuration, or the flow is
+// damaged, the error wraps [nifi.ErrInvalid]; a missing folder is an error too.
+// Whatever else would stop NiFi's start is a warning in a [Plan] and an error
+// among the findings of [Audit]. The configuration is read once, and the rest
+// at each call.
 func OpenHome(dir string) (*Store, error) {
 	h, err := home.Open(dir)
 	if err != nil {
@@ -63,6 +66,7 @@ type fileView struct {
 	tenants                 *accessxml.Tenants
 	policies                *accessxml.Policies
 	known                   state
+	discarded               record // what the files held before discard
 	unlock                  func()
 }
 
@@ -78,6 +82,9 @@ func (s *fileStore) open(ctx context.Context, why purpose) (view, error) {
 	v := &fileView{store: s, unlock: func() {}}
 	if why == forWriting {
 		if err := s.checkStopped(); err != nil {
+			return nil, err
+		}
+		if err := firstError(home.CheckFolder(s.usersPath), home.CheckFolder(s.policiesPath)); err != nil {
 			return nil, err
 		}
 		var err error
@@ -125,12 +132,15 @@ func (v *fileView) load() (err error) {
 	if v.store.home == nil {
 		return nil
 	}
-	return v.known.describeHome(v.store.home)
+	return v.describeHome(v.store.home)
 }
 
 func (s *fileStore) read(path string) (stored storedFile, err error) {
 	if path == "" {
 		return storedFile{}, nil
+	}
+	if err := home.CheckFolder(path); err != nil {
+		return storedFile{}, err
 	}
 	if stored.file, err = s.fs.Read(path, accessxml.MaxSize); err == nil && s.twinPath(path) != "" {
 		stored.twin, err = s.fs.Read(s.twinPath(path), accessxml.MaxSize)
@@ -167,6 +177,15 @@ func parseStored[D interface{ HasEntries() bool }](f *storedFile, parse func(str
 
 func (v *fileView) damage() error { return errors.Join(v.usersFile.damage, v.policiesFile.damage) }
 
+func (v *fileView) damagedPaths() (paths []string) {
+	for _, f := range []*storedFile{&v.usersFile, &v.policiesFile} {
+		if f.damage != nil {
+			paths = append(paths, f.source.Path)
+		}
+	}
+	return paths
+}
+
 func (v *fileView) state() *state { return &v.known }
 
 func (v *fileView) answer(context.Context, map[question]bool) error { return nil }
@@ -174,7 +193,11 @@ func (v *fileView) answer(context.Context, map[question]bool) error { return nil
 func (v *fileView) close() { v.unlock() }
 
 // discard makes files count as empty, so that a write replaces their content.
-func (v *fileView) discard(lost halves) {
+func (v *fileView) discard(lost halves, held record) {
+	if !lost.any() {
+		return
+	}
+	v.discarded = held
 	if lost.tenants && v.usersFile.file != nil {
 		v.tenants, v.usersFile.discarded = accessxml.NewTenants(), true
 	}
@@ -182,6 +205,7 @@ func (v *fileView) discard(lost halves) {
 		v.policies, v.policiesFile.discarded = accessxml.NewPolicies(), true
 	}
 	v.known.record = recordOf(v.tenants, v.policies)
+	v.known.addOtherUsersFiles()
 }
 
 func recordOf(tenants *accessxml.Tenants, policies *accessxml.Policies) record {
@@ -217,34 +241,4 @@ func actionCode(action nifi.Action) string { return strings.ToUpper(string(actio
 
 func derivedPolicyID(resource nifi.Resource, action nifi.Action) string {
 	return accessxml.DerivedID(string(resource) + actionCode(action))
-}
-
-// describeHome adds what a home knows beyond the two files.
-func (s *state) describeHome(h *home.Home) error {
-	canvas, err := flowfile.Read(h.FlowFile)
-	if err != nil {
-		return err
-	}
-	if canvas != nil {
-		s.flow = newFlow(canvas.Root, canvas.Parents)
-		s.flow.kinds, s.contexts = canvas.Kinds, sourcesInFile(canvas.Contexts)
-	}
-	s.version, s.mappings, s.policyID = h.Version, h.IdentityMappings, h.PolicyID
-	s.directories, s.fixedTenants = h.OtherProviders, h.UsersFile == ""
-
-	seeded := h.Seed(s.flow.rootID())
-	for _, identity := range seeded.Users {
-		s.seed.tenants = append(s.seed.tenants, userName(identity))
-	}
-	for _, name := range seeded.Groups {
-		s.seed.tenants = append(s.seed.tenants, groupName(name))
-	}
-	for _, member := range seeded.Members {
-		s.seed.members = append(s.seed.members, [2]string{member.Group, member.User})
-	}
-	for _, grant := range seeded.Grants {
-		to := Revocation{User: grant.User, Group: grant.Group}.tenant()
-		s.seed.grants = append(s.seed.grants, seedGrant{policyKey{grant.Resource, grant.Action}, to})
-	}
-	return nil
 }

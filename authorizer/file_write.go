@@ -104,7 +104,10 @@ func (v *fileView) sequence(writes []fileWrite) (changes []safefile.Change, fini
 		if last[f] == nil && f.twin != nil && f.twin.Exists && f.source != f.twin {
 			add(f.changeTwin(nil), nil)
 		}
-		add(safefile.Change{File: f.file, Content: write.content, Backups: safefile.DefaultBackups}, write.steps)
+		add(safefile.Change{
+			File: f.file, Content: write.content, Backups: safefile.DefaultBackups,
+			Damaged: f.isDamaged(f.file), OwnerLike: v.store.ownerLike(f.file.Path),
+		}, write.steps)
 		last[f] = write.content
 	}
 	for _, f := range []*storedFile{&v.usersFile, &v.policiesFile} {
@@ -117,11 +120,20 @@ func (v *fileView) sequence(writes []fileWrite) (changes []safefile.Change, fini
 
 // changeTwin keeps a backup of a twin that holds what its file does not.
 func (f *storedFile) changeTwin(content io.WriterTo) safefile.Change {
-	change := safefile.Change{File: f.twin, Content: content}
+	change := safefile.Change{File: f.twin, Content: content, Damaged: f.isDamaged(f.twin)}
 	if f.differsFromTwin() {
 		change.Backups = safefile.DefaultBackups
 	}
 	return change
+}
+
+func (f *storedFile) isDamaged(file *safefile.File) bool { return f.damage != nil && f.source == file }
+
+func (s *fileStore) ownerLike(path string) string {
+	if s.home == nil {
+		return ""
+	}
+	return s.home.OwnerLike(path)
 }
 
 func markWritten(steps []step) {
@@ -139,10 +151,14 @@ func (f frozen) WriteTo(w io.Writer) (int64, error) { return bytes.NewReader(f).
 
 // prepare edits the documents, and returns the writes in order.
 func (v *fileView) prepare(p *planner, s stages) (writes []fileWrite, err error) {
-	// Were policies that are only NiFi's seed left beside restored users, a
-	// restore that stopped there would not be seen as unfinished.
+	// Empty authorizations.xml first. If we crash after writing users.xml, the
+	// next run still finds a wiped file and finishes.
 	if v.policiesFile.discarded && v.usersFile.discarded && v.policiesFile.source != nil {
-		writes = append(writes, fileWrite{&v.policiesFile, accessxml.NewPolicies(), nil})
+		empty, err := emptyPoliciesCarrying(v.discarded)
+		if err != nil {
+			return nil, err
+		}
+		writes = append(writes, fileWrite{&v.policiesFile, empty, nil})
 	}
 	v.editTenants(s.early)
 	v.editPolicies(s.policies)

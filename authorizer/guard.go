@@ -30,7 +30,7 @@ func (p *planner) guard(allowed bool) error {
 		return nil
 	}
 	p.computeRights()
-	for _, check := range []func() string{p.callerLockedOut, p.proxyTaken, p.lastAdminLost, p.filesWithoutAdmin} {
+	for _, check := range []func() string{p.startBroken, p.callerLockedOut, p.proxyTaken, p.lastAdminLost, p.filesWithoutAdmin} {
 		if reason := check(); reason != "" {
 			return fmt.Errorf("%w: %s", ErrLockOut, reason)
 		}

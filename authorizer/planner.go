@@ -41,6 +41,9 @@ func (p *planner) planSpec(spec *Spec, opts Options) error {
 		return err
 	}
 	p.warnOfOldNiFi()
+	if p.deferUntilStarted() {
+		return nil
+	}
 	if p.lacksTenantsOf(spec, opts) {
 		p.askAboutFlow(spec)
 		return nil
@@ -52,6 +55,7 @@ func (p *planner) planSpec(spec *Spec, opts Options) error {
 	}
 	p.warnOfNearMisses()
 	p.noteIdleRemovals(&spec.Remove)
+	p.warnOfStart()
 	p.mayLoseProxy = opts.AllowProxyLoss
 	return p.guard(opts.AllowLockOut)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"github.com/nifikit/nifikit/authorizer/internal/safefile"
 )
 
 // RestoreOptions adjust [Restore]. The zero value is safe to use at every start.
@@ -11,8 +13,9 @@ type RestoreOptions struct {
 	// Force merges the whole snapshot into a store that is not wiped, which
 	// revives whatever was revoked since. A live cluster always needs it.
 	Force bool
-	// ReplaceDamaged treats a file that cannot be parsed as wiped. It is kept
-	// beside the new one as a backup.
+	// ReplaceDamaged treats a file that cannot be parsed as wiped, such as one
+	// that a kill left cut off or with 0 bytes. It is kept beside the new one,
+	// under a name that ends in ".damaged", and a warning says so.
 	ReplaceDamaged bool
 	// DryRun returns the changes without making them.
 	DryRun bool
@@ -57,9 +60,10 @@ type restoration struct {
 	opts     RestoreOptions
 
 	lost halves
-	// remnant is the state before wiped files were discarded. What they held,
+	// remnants are the states before wiped files were discarded. What they held,
 	// such as a new node in the seed, is merged back under the snapshot's ids.
-	remnant *model
+	remnants []*model
+	damaged  []string // the paths of the files that are replaced for that reason
 }
 
 func (r *restoration) open(ctx context.Context, why purpose) (view, error) {
@@ -69,20 +73,37 @@ func (r *restoration) open(ctx context.Context, why purpose) (view, error) {
 	}
 	v, err := open(ctx, why)
 	files, ok := v.(*fileView)
-	if !ok || files.damage() == nil && !lacksAnyOf(v.state(), r.snapshot) {
+	if !ok {
 		return v, err
 	}
-	r.lost, r.remnant = lostHalves(v.state(), r.snapshot.model(), explainedSeed), newModel(v.state())
-	r.lost.tenants = r.lost.tenants && !v.state().fixedTenants
-	// Rewriting a file that gains nothing would make each repeat look like a repair.
-	probe := newPlanner(v.state())
-	probe.merge(r.snapshot.model(), r.lost, r.snapshot.stored.RootID)
-	regainsIDs := r.lost.tenants && r.remnant.danglesFrom(r.snapshot.model())
-	if files.damage() == nil && len(probe.steps()) == 0 && !regainsIDs {
-		r.lost, r.remnant = halves{}, nil
+	discarded, resumes := files.unfinishedRestore()
+	if resumes {
+		// Starting over from the same entries gives the same result.
+		r.lost = halves{tenants: !v.state().fixedTenants, policies: true}
+		r.remnants = []*model{newModel(&state{record: discarded}), newModel(v.state())}
+	} else {
+		discarded = v.state().record
+		r.judgeLoss(v.state(), files.damage() != nil)
 	}
-	files.discard(r.lost)
+	r.damaged = files.damagedPaths()
+	files.discard(r.lost, discarded)
 	return v, nil
+}
+
+// judgeLoss decides which files are wiped, and have something to gain.
+func (r *restoration) judgeLoss(s *state, damaged bool) {
+	if !damaged && !lacksAnyOf(s, r.snapshot) {
+		return
+	}
+	lost, remnant := lostHalves(s, r.snapshot.model(), explainedSeed), newModel(s)
+	lost.tenants = lost.tenants && !s.fixedTenants
+	// Rewriting a file that gains nothing would make each repeat look like a repair.
+	probe := newPlanner(s)
+	probe.merge(r.snapshot.model(), lost, r.snapshot.stored.RootID)
+	regainsIDs := lost.tenants && remnant.danglesFrom(r.snapshot.model())
+	if damaged || len(probe.steps()) > 0 || regainsIDs {
+		r.lost, r.remnants = lost, []*model{remnant}
+	}
 }
 
 func (r *restoration) plan(p *planner) error {
@@ -103,10 +124,17 @@ func (r *restoration) plan(p *planner) error {
 		return fmt.Errorf("%w, and the snapshot would make %d changes that may revive revoked access", ErrNotWiped, changes)
 	}
 	if r.lost.any() {
-		p.merge(r.remnant, halves{tenants: true, policies: true}, "")
+		for _, remnant := range r.remnants {
+			p.merge(remnant, halves{tenants: true, policies: true}, "")
+		}
 		if !p.hasOwnTenants() {
 			p.seedTenants(&Spec{})
 		}
+		p.keepSeededLookups()
+		p.warnOfStart()
+	}
+	for _, path := range r.damaged {
+		p.warn(path, "it is damaged, so the snapshot takes its place, and later changes to it are undone; it is kept under a name that ends in %s", safefile.DamagedSuffix)
 	}
 	for _, gap := range r.snapshot.stored.Gaps {
 		p.warn("the snapshot is incomplete", "%s", gap)

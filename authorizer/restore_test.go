@@ -165,15 +165,30 @@ func TestRestoreKeepsANewNodeAndFollowsANewRoot(t *testing.T) {
 
 func TestADamagedFileIsReplacedOnlyOnRequest(t *testing.T) {
 	t.Parallel()
-	w := homeWorld(t)
-	w.apply(teamSpec)
-	want, snapshot, torn := w.access(), w.snapshot(), w.home.Read(usersFile)[:200]
-	w.home.Write(usersFile, torn)
-	_, err := w.restore(snapshot, authorizer.RestoreOptions{Force: true})
-	wantError(t, err, authorizer.ErrDamaged, usersFile)
-	must(w.restore(snapshot, authorizer.RestoreOptions{ReplaceDamaged: true}))(t)
-	w.wantSameAccess(want)
-	w.wantBackup(usersFile, torn)
+	for _, files := range [][]string{{usersFile}, {policiesFile}, {usersFile, policiesFile}} {
+		for _, length := range []int{0, 200} {
+			w := homeWorld(t)
+			w.apply(teamSpec)
+			want, snapshot, torn := w.access(), w.snapshot(), map[string]string{}
+			for _, file := range files {
+				torn[file] = w.home.Read(file)[:length]
+				w.home.Write(file, torn[file])
+			}
+			_, err := w.restore(snapshot, authorizer.RestoreOptions{Force: true})
+			wantError(t, err, authorizer.ErrDamaged, files[0])
+			if result := must(w.restore(snapshot, authorizer.RestoreOptions{ReplaceDamaged: true}))(t); len(result.Warnings) != len(files) {
+				t.Errorf("want a warning for each of %q, got %q", files, result.Warnings)
+			}
+			w.wantSameAccess(want)
+			// Later writes prune backups, but not the evidence.
+			for _, name := range strings.Fields("a b c d e f") {
+				w.apply(`users: [{identity: ` + name + `, roles: [reader]}]`)
+			}
+			for file, content := range torn {
+				w.wantBackup(file, content)
+			}
+		}
+	}
 }
 
 func (w *world) wantBackup(file, content string) {

@@ -1,6 +1,10 @@
 package authorizer
 
-import "github.com/nifikit/nifikit/nifi"
+import (
+	"slices"
+
+	"github.com/nifikit/nifikit/nifi"
+)
 
 // A record is tenants and policies as a store or a snapshot holds them, with
 // any duplicates and dangling ids. Its JSON form is part of the snapshot format.
@@ -31,7 +35,11 @@ type policyRecord struct {
 	perhaps []string
 }
 
-func (r *record) hasTenants() bool { return len(r.Users)+len(r.Groups) > 0 }
+// hasTenants reports whether the store has tenants of its own, which switches their seeding off.
+func (r *record) hasTenants() bool {
+	own := func(t tenantRecord) bool { return !t.External }
+	return slices.ContainsFunc(r.Users, own) || slices.ContainsFunc(r.Groups, own)
+}
 
 func (p *policyRecord) key() policyKey { return policyKey{p.Resource, p.Action} }
 
@@ -45,6 +53,7 @@ type state struct {
 
 	// Files only.
 	seed         seed
+	start        startFacts
 	mappings     []nifi.IdentityMapping
 	directories  []string // other providers of tenants, which files do not show
 	fixedTenants bool     // there is no users file: all tenants come from directories

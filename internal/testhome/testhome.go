@@ -31,7 +31,7 @@ type Config struct {
 	Flow nifi.ProcessGroupTree
 	// Processors holds the ids of the processors in the flow, by their group's id.
 	Processors map[string][]string
-	// Properties are added to nifi.properties.
+	// Properties are added to nifi.properties, in place of any with the same key.
 	Properties []string
 	// LDAP puts a second provider of tenants beside the file.
 	LDAP bool
@@ -51,16 +51,25 @@ func New(tb testing.TB, config Config) Home {
 	tb.Helper()
 	h := Home{Dir: tb.TempDir(), tb: tb, processors: config.Processors}
 	h.Write("../lib/nifi-runtime-"+cmp.Or(config.Version, "2.6.0")+".jar", "")
-	h.Write("nifi.properties", strings.Join(append([]string{
-		"nifi.security.user.authorizer=managed",
-		"nifi.authorizer.configuration.file=./conf/authorizers.xml",
-		"nifi.flow.configuration.file=./conf/flow.json.gz",
-	}, config.Properties...), "\n"))
+	h.Write("nifi.properties", config.properties())
 	h.Write("authorizers.xml", config.authorizers())
 	if config.Flow.ID != "" {
 		h.WriteFlow(config.Flow)
 	}
 	return h
+}
+
+func (c Config) properties() string {
+	lines := slices.DeleteFunc([]string{
+		"nifi.security.user.authorizer=managed",
+		"nifi.authorizer.configuration.file=./conf/authorizers.xml",
+		"nifi.flow.configuration.file=./conf/flow.json.gz",
+		"nifi.web.https.port=8443",
+	}, func(line string) bool {
+		key, _, _ := strings.Cut(line, "=")
+		return slices.ContainsFunc(c.Properties, func(given string) bool { return strings.HasPrefix(given, key+"=") })
+	})
+	return strings.Join(append(lines, c.Properties...), "\n")
 }
 
 func (c Config) authorizers() string {
@@ -72,20 +81,21 @@ func (c Config) authorizers() string {
 		users = append(users, fmt.Sprint("Initial User Identity ", i), node)
 		policies = append(policies, fmt.Sprint("Node Identity ", i), node)
 	}
-	providers, top := element("userGroupProvider", "file", "authorization.FileUserGroupProvider", users...), "file"
+	providers, top := Element("userGroupProvider", "file", "authorization.FileUserGroupProvider", users...), "file"
 	if c.LDAP {
 		top = "both"
-		providers += element("userGroupProvider", "ldap", "ldap.tenants.LdapUserGroupProvider") +
-			element("userGroupProvider", top, "authorization.CompositeConfigurableUserGroupProvider",
+		providers += Element("userGroupProvider", "ldap", "ldap.tenants.LdapUserGroupProvider") +
+			Element("userGroupProvider", top, "authorization.CompositeConfigurableUserGroupProvider",
 				"Configurable User Group Provider", "file", "User Group Provider 1", "ldap")
 	}
 	return "<authorizers>\n" + providers +
-		element("accessPolicyProvider", "policies", "authorization.FileAccessPolicyProvider", append(policies, "User Group Provider", top)...) +
-		element("authorizer", "managed", "authorization.StandardManagedAuthorizer", "Access Policy Provider", "policies") + "</authorizers>\n"
+		Element("accessPolicyProvider", "policies", "authorization.FileAccessPolicyProvider", append(policies, "User Group Provider", top)...) +
+		Element("authorizer", "managed", "authorization.StandardManagedAuthorizer", "Access Policy Provider", "policies") + "</authorizers>\n"
 }
 
-// element takes properties as names and values in turn.
-func element(tag, identifier, class string, properties ...string) string {
+// Element returns a provider for authorizers.xml. Its class is below
+// org.apache.nifi, and its properties are names and values in turn.
+func Element(tag, identifier, class string, properties ...string) string {
 	body := fmt.Sprintf("<identifier>%s</identifier><class>org.apache.nifi.%s</class>", identifier, class)
 	for pair := range slices.Chunk(properties, 2) {
 		body += fmt.Sprintf("<property name=%q>%s</property>", pair[0], html.EscapeString(pair[1]))
@@ -128,6 +138,16 @@ func (h Home) Write(name, content string) {
 	h.tb.Helper()
 	h.check(os.MkdirAll(filepath.Dir(h.Path(name)), 0o700))
 	h.check(os.WriteFile(h.Path(name), []byte(content), 0o600))
+}
+
+// Edit replaces the first old in a file of the folder conf, which must have one.
+func (h Home) Edit(name, old, replacement string) {
+	h.tb.Helper()
+	content := h.Read(name)
+	if !strings.Contains(content, old) {
+		h.tb.Fatalf("%s lacks %q", name, old)
+	}
+	h.Write(name, strings.Replace(content, old, replacement, 1))
 }
 
 // Read returns a file in the folder conf, or "" if it is missing.

@@ -1,104 +1,133 @@
 package home
 
 import (
-	"bytes"
-	"encoding/xml"
-	"errors"
 	"fmt"
-	"io"
 	"strings"
 
-	"github.com/nifikit/nifikit/authorizer/internal/badfile"
 	"github.com/nifikit/nifikit/authorizer/internal/charset"
 )
 
+// A kind is the element that declares a provider.
+type kind string
+
+const (
+	kindTenants    kind = "userGroupProvider"
+	kindPolicies   kind = "accessPolicyProvider"
+	kindAuthorizer kind = "authorizer"
+)
+
+// The properties of NiFi's own providers.
+const (
+	usersFileProperty    = "Users File"
+	policiesFileProperty = "Authorizations File"
+	tenantsProperty      = "User Group Provider"
+	configurableProperty = "Configurable User Group Provider"
+	policiesProperty     = "Access Policy Provider"
+	adminProperty        = "Initial Admin Identity"
+	adminGroupProperty   = "Initial Admin Group"
+	nodeProperty         = "Node Identity"
+	nodeGroupProperty    = "Node Group"
+	legacyProperty       = "Legacy Authorized Users File"
+)
+
+// A provider is an element of authorizers.xml.
+type provider struct {
+	kind       kind
+	id, class  string
+	place      string // the file and line
+	position   int    // among the providers of its kind
+	properties map[string]string
+	names      []string        // of the properties, in order
+	blank      map[string]bool // the properties that are listed without a value
+}
+
 // authorizers is the content of authorizers.xml.
 type authorizers struct {
-	XMLName         xml.Name   `xml:"authorizers"`
-	TenantProviders []provider `xml:"userGroupProvider"`
-	PolicyProviders []provider `xml:"accessPolicyProvider"`
-	Authorizers     []provider `xml:"authorizer"`
+	all  map[kind][]*provider
+	byID map[kind]map[string][]*provider
 }
 
-type provider struct {
-	ID         string `xml:"identifier"`
-	Class      string `xml:"class"`
-	Properties []struct {
-		Name  string `xml:"name,attr"`
-		Value string `xml:",chardata"`
-	} `xml:"property"`
-}
-
-func readAuthorizers(path string) (*authorizers, error) {
-	data, err := readConfig(path)
-	if err != nil {
-		return nil, err
+// readAuthorizers takes from the document at path what this release would.
+func (h *Home) readAuthorizers(path string, doc *document) (*authorizers, error) {
+	want := authorizersShape()
+	if name := doc.root.Name.Local; name != want.name {
+		return nil, &charset.Error{Line: doc.root.line, Reason: fmt.Sprintf("the root element is <%.80s> where NiFi needs <%s>", name, want.name)}
 	}
-	config, err := parseAuthorizers(data)
-	if err != nil {
-		return nil, badfile.Invalid(path, err)
+	if doc.doctypeLine > 0 && h.loadsInOrder() {
+		doc.refuse(doc.doctypeLine, "a DOCTYPE is not allowed, as of NiFi 2.7")
+	}
+	if doc.validate(doc.root, want); doc.flaw != nil {
+		h.authorizerProblems.add(StopsStart, "correct the file", "%s:%d: %s", path, doc.flaw.Line, doc.flaw.Reason)
+	}
+	config := &authorizers{map[kind][]*provider{}, map[kind]map[string][]*provider{}}
+	for _, k := range []kind{kindTenants, kindPolicies, kindAuthorizer} {
+		config.byID[k] = map[string][]*provider{}
+		for position, n := range doc.root.all(string(k)) {
+			p := h.providerOf(n)
+			p.kind, p.position, p.place = k, position, fmt.Sprintf("%s:%d", path, n.line)
+			config.all[k], config.byID[k][p.id] = append(config.all[k], p), append(config.byID[k][p.id], p)
+		}
 	}
 	return config, nil
 }
 
-func parseAuthorizers(data []byte) (*authorizers, error) {
-	source, err := charset.DecodeXML(data)
-	if err != nil {
-		return nil, err
+func (h *Home) providerOf(element *node) *provider {
+	p := &provider{properties: map[string]string{}, blank: map[string]bool{}}
+	for _, n := range element.children {
+		value := string(n.text)
+		if h.loadsInOrder() && n.first != nil {
+			value = *n.first
+		}
+		switch n.Name.Local {
+		case "identifier":
+			p.id = value
+		case "class":
+			p.class = value
+		case "property":
+			p.set(n.attribute("name"), value, h.loadsInOrder())
+		}
 	}
-	var config authorizers
-	decoder := xml.NewDecoder(bytes.NewReader(source.Text[source.Body:]))
-	if err = decoder.Decode(&config); err == nil {
-		return &config, nil
-	}
-	reason := err.Error()
-	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-		// What follows a stray & may be the rest of a password.
-		reason, _, _ = strings.Cut(syntax.Msg, " &")
-	} else if errors.Is(err, io.EOF) {
-		reason = "the file is empty"
-	}
-	return nil, &charset.Error{
-		Line:   charset.Line(source.Text, source.Body+int(decoder.InputOffset())),
-		Reason: fmt.Sprintf("%.120s: NiFi cannot start with this file; correct it", reason),
-	}
+	return p
 }
+
+func (p *provider) set(name, value string, skipBlank bool) {
+	_, seen := p.properties[name]
+	if !skipBlank || !isBlank(value) {
+		if p.properties[name] = value; !seen {
+			p.names = append(p.names, name)
+		}
+	}
+	p.blank[name] = p.get(name) == ""
+}
+
+func (p *provider) String() string { return fmt.Sprintf("the <%s> %q", p.kind, p.id) }
 
 // get returns a property, or "" if it is blank. As in NiFi, values are not
 // trimmed, and the last one of a name counts.
-func (p *provider) get(name string) (value string) {
-	for _, property := range p.Properties {
-		if property.Name == name {
-			value = property.Value
-		}
-	}
-	if strings.TrimSpace(value) == "" {
+func (p *provider) get(name string) string {
+	if isBlank(p.properties[name]) {
 		return ""
 	}
-	return value
+	return p.properties[name]
 }
 
 // numbered returns the properties called prefix, a space and one more word.
 func (p *provider) numbered(prefix string) (values []string) {
-	position := map[string]int{}
-	for _, property := range p.Properties {
-		word, ok := strings.CutPrefix(property.Name, prefix+" ")
-		if !ok || word == "" || strings.ContainsAny(word, " \t") {
-			continue
+	for _, name := range p.names {
+		if word, ok := strings.CutPrefix(name, prefix+" "); ok && word != "" && !strings.ContainsAny(word, xmlSpace) {
+			values = append(values, p.properties[name])
 		}
-		if _, seen := position[word]; !seen {
-			position[word], values = len(values), append(values, "")
-		}
-		values[position[word]] = property.Value
 	}
-	return distinct(values)
+	return distinct(values...)
 }
 
+func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
+
 // distinct returns names without the blank and the repeated ones.
-func distinct(names []string) (kept []string) {
+func distinct(names ...string) (kept []string) {
 	seen := map[string]bool{}
 	for _, name := range names {
-		if !seen[name] && strings.TrimSpace(name) != "" {
+		if !seen[name] && !isBlank(name) {
 			seen[name], kept = true, append(kept, name)
 		}
 	}

@@ -1,34 +1,32 @@
-// Package home reads the configuration of a NiFi installation: where its
-// tenants and policies are kept, what it would seed, and whether it is running.
+// Package home reads a NiFi installation as that release of NiFi would at its
+// start: where its tenants and policies are kept, what it would seed, what
+// would stop it, and whether it is running.
+//
+// [Open] reads the configuration, and fails only if the files cannot be told.
+// [Home.Survey] then adds what depends on the content of the files.
 package home
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 
 	"github.com/nifikit/nifikit/authorizer/internal/badfile"
 	"github.com/nifikit/nifikit/authorizer/internal/safefile"
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// MaxSize is the limit on nifi.properties and on authorizers.xml.
+// MaxSize is the limit on each configuration file.
 const MaxSize = 16 << 20
 
 const propertiesName = "nifi.properties"
 
-var frameworkArchive = regexp.MustCompile(`^nifi-(?:runtime|framework-nar|framework-api)-(\d+\.\d+\.\d+).*\.[jn]ar$`)
-
 // Home is a NiFi installation.
 type Home struct {
-	Dir                string
+	Dir                string // the folder that NiFi works in
 	UsersFile          string // empty if all tenants come from other providers
 	AuthorizationsFile string
-	FlowFile           string
 	RestoreDir         string // empty unless NiFi keeps copies; see RestoreCopy
 
 	// Version is that of the archives in lib. Without them only the major
@@ -37,16 +35,28 @@ type Home struct {
 
 	IdentityMappings []nifi.IdentityMapping
 
-	// OtherProviders names the sources of tenants besides UsersFile, such as LDAP.
+	// OtherProviders names the sources of tenants that are not files, such as LDAP.
 	OtherProviders []string
 
-	// What authorizers.xml asks NiFi to seed, after identity mapping.
+	// HTTPOnly is set if NiFi has no HTTPS port, and so lets everyone do everything.
+	HTTPOnly bool
+
+	// What NiFi would seed the two files with, after identity mapping.
 	InitialUsers, InitialGroups, Nodes []string
 	Admin, AdminGroup, NodeGroup       string
 
-	confDir      string
-	databaseDir  string
-	exactVersion bool
+	release
+	props          settings
+	confDir        string
+	propertiesFile string
+	databaseDir    string
+
+	otherUsersFiles []string // read with UsersFile, and never written
+	editsTenants    bool     // NiFi itself can write UsersFile
+	seeders         []*seeder
+
+	// NiFi reads authorizers.xml only if it has an HTTPS port.
+	settingProblems, authorizerProblems problems
 }
 
 // Open reads nifi.properties and authorizers.xml of the installation in dir,
@@ -56,62 +66,53 @@ func Open(dir string) (*Home, error) {
 	if err != nil {
 		return nil, err
 	}
-	props, err := readProperties(h.propertiesFile())
-	if err != nil {
+	if h.props, h.settingProblems, err = readProperties(h.propertiesFile); err != nil {
 		return nil, err
 	}
-	h.FlowFile = h.path(props.flowFile())
-	h.RestoreDir = h.path(props["nifi.restore.directory"])
-	h.databaseDir = h.path(props.get("nifi.database.directory", "database_repository"))
-	h.IdentityMappings = props.identityMappings()
-	if h.Version, h.exactVersion = installedVersion(filepath.Join(h.Dir, "lib")); !h.exactVersion {
-		h.Version.Major = props.majorVersion()
-	}
+	h.RestoreDir = h.path(h.props["nifi.restore.directory"])
+	h.databaseDir = h.path(h.props.get("nifi.database.directory", "database_repository"))
+	h.IdentityMappings = h.props.identityMappings()
+	h.completeRelease()
+	h.checkSettings()
 
-	authorizer := props["nifi.security.user.authorizer"]
+	authorizer := h.props["nifi.security.user.authorizer"]
 	if authorizer == "" {
-		return nil, badfile.Invalid(h.propertiesFile(), errors.New(
-			"nifi.security.user.authorizer is not set, so NiFi reads no users or policies: set it to managed-authorizer"))
+		return nil, badfile.Invalid(h.propertiesFile, h.noAuthorizer())
 	}
-	path := h.path(props.get("nifi.authorizer.configuration.file", "conf/authorizers.xml"))
-	config, err := readAuthorizers(path)
+	path := h.path(h.props.get("nifi.authorizer.configuration.file", "conf/authorizers.xml"))
+	doc, err := readDocument(path)
 	if err != nil {
 		return nil, err
 	}
-	if err := h.follow(config, authorizer); err != nil {
-		return nil, badfile.Invalid(path, err)
+	config, err := h.readAuthorizers(path, doc)
+	if err == nil {
+		err = h.follow(config, authorizer)
 	}
-	if err := h.mapSeed(); err != nil {
-		return nil, badfile.Invalid(h.propertiesFile(), err)
+	if err != nil {
+		return nil, badfile.Invalid(path, err)
 	}
 	return h, nil
 }
 
-func locate(dir string) (*Home, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
+func (h *Home) noAuthorizer() error {
+	const unset = "nifi.security.user.authorizer is not set"
+	if h.HTTPOnly {
+		return errors.New(unset + " and there is no HTTPS port, so NiFi keeps no users or policies, and lets everyone do everything")
 	}
-	for _, h := range []*Home{{Dir: dir, confDir: filepath.Join(dir, "conf")}, {Dir: filepath.Dir(dir), confDir: dir}} {
-		if _, err := os.Stat(h.propertiesFile()); !errors.Is(err, fs.ErrNotExist) {
-			return h, err
-		}
+	hint := ""
+	if _, hidden := h.props[markAsLatin1+"nifi.security.user.authorizer"]; hidden {
+		hint = ", and save the file without the byte-order mark that hides this line"
 	}
-	return nil, fmt.Errorf("%s is not a NiFi home: conf/%s: %w", dir, propertiesName, fs.ErrNotExist)
+	return errors.New(unset + ", so NiFi does not start with HTTPS: set it to managed-authorizer" + hint)
 }
 
-func (h *Home) propertiesFile() string { return filepath.Join(h.confDir, propertiesName) }
-
-// path resolves a configured path as NiFi does, from the home folder. The conf
-// folder may be mounted under another name.
-func (h *Home) path(configured string) string {
-	if configured == "" || filepath.IsAbs(configured) {
-		return configured
+// FlowFile returns the file from which NiFi would now take the flow. NiFi 1 has
+// two, and falls back on the older.
+func (h *Home) FlowFile() string {
+	if json := h.path(h.props.jsonFlowOfNiFi1()); h.Version.Major == 1 && exists(json) {
+		return json
 	}
-	if rest, ok := strings.CutPrefix(filepath.Clean(configured), "conf"+string(filepath.Separator)); ok {
-		return filepath.Join(h.confDir, rest)
-	}
-	return filepath.Join(h.Dir, configured)
+	return h.path(h.props.get(flowKey, "conf/flow.json.gz"))
 }
 
 // RestoreCopy returns the path of NiFi's second copy of file, or "" if there is
@@ -121,26 +122,10 @@ func (h *Home) RestoreCopy(file string) string {
 		return ""
 	}
 	path := filepath.Join(h.RestoreDir, filepath.Base(file))
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	if !exists(path) || sameFile(path, file) {
 		return ""
 	}
 	return path
-}
-
-func installedVersion(lib string) (nifi.Version, bool) {
-	entries, _ := os.ReadDir(lib) // a folder with only the configuration has no lib
-	for _, entry := range entries {
-		if match := frameworkArchive.FindStringSubmatch(entry.Name()); match != nil {
-			version, err := nifi.ParseVersion(match[1])
-			return version, err == nil
-		}
-	}
-	return nifi.Version{}, false
-}
-
-// since reports whether NiFi is known to be 2.minor or later.
-func (h *Home) since(minor int) bool {
-	return h.Version.Major > 2 || h.Version.Major == 2 && h.Version.Minor >= minor
 }
 
 func readConfig(path string) ([]byte, error) {

@@ -94,14 +94,15 @@ nifi.security.group.mapping.value.any=$1
 
 	want := &Home{
 		Dir: dir, UsersFile: filepath.Join(dir, "conf", "users.xml"), AuthorizationsFile: filepath.Join(dir, "conf", "authorizations.xml"),
-		FlowFile: filepath.Join(dir, "data", "flow.json.gz"), RestoreDir: filepath.Join(dir, "restore"),
+		RestoreDir:       filepath.Join(dir, "restore"),
 		Version:          nifi.Version{Major: 2, Minor: 6},
 		IdentityMappings: []nifi.IdentityMapping{{Key: "dn", Pattern: "^CN=(.*?), OU=.*$", Value: "$1", Transform: "LOWER"}},
-		OtherProviders:   []string{"second", "ldap"},
+		OtherProviders:   []string{"ldap"},
 		InitialUsers:     []string{"admin", "R&D"}, InitialGroups: []string{"ops"}, Nodes: []string{"n1"},
 		Admin: "admin", AdminGroup: "ops", NodeGroup: "CN=nodes, OU=NIFI",
 	}
 	assertEqual(t, want, open(t, dir))
+	assertEqual(t, filepath.Join(dir, "data", "flow.json.gz"), open(t, dir).FlowFile())
 	assertEqual(t, want, open(t, filepath.Join(dir, "conf")))
 
 	write(t, dir, map[string]string{"restore/users.xml": ""})
@@ -118,7 +119,7 @@ func TestOpenFileAuthorizerInAMountedConfFolder(t *testing.T) {
 	})
 	assertEqual(t, &Home{
 		Dir: filepath.Dir(dir), UsersFile: filepath.Join(dir, "u.xml"), AuthorizationsFile: filepath.Join(dir, "a.xml"),
-		FlowFile: filepath.Join(dir, "flow.json.gz"), Version: nifi.Version{Major: 1},
+		Version:      nifi.Version{Major: 1},
 		InitialUsers: []string{"admin", "n1"}, Nodes: []string{"n1"}, Admin: "admin",
 	}, open(t, dir))
 }
@@ -138,6 +139,8 @@ func TestOpenRefuses(t *testing.T) {
 		`no <userGroupProvider> has the identifier "`:       {managedProperties, managed("<!--"+fileTenants()+"-->", "file")},
 		"more than one <userGroupProvider>":                 {managedProperties, managed(fileTenants()+fileTenants(), "file")},
 		"keeps no policies in a file":                       {managedProperties, "<authorizers>" + element("authorizer", "managed") + "</authorizers>"},
+		"is both the Users File":                            {managedProperties, managed(element("userGroupProvider", "u", "Users File", "./conf/authorizations.xml"), "u")},
+		"where NiFi needs <authorizers>":                    {managedProperties, "<tenants/>"},
 		"has no Users File":                                 {managedProperties, managed(element("userGroupProvider", "FileUserGroupProvider"), "FileUserGroupProvider")},
 		"authorizers.xml:1: the file is empty":              {managedProperties, ""},
 		"authorizers.xml:3: unexpected EOF":                 {managedProperties, strings.Split(good, "users.xml")[0]},
@@ -159,8 +162,12 @@ func FuzzAuthorizers(f *testing.F) {
 	f.Add(managed(element("userGroupProvider", "loop", "User Group Provider 1", "loop"), "loop"))
 	f.Add("\ufeff<?xml version='1.1' encoding='ISO-8859-1'?><authorizers>" + element("authorizer", "managed", "Authorizations File", "a"))
 	f.Fuzz(func(t *testing.T, text string) {
-		config, err := parseAuthorizers([]byte(text))
-		if h := (&Home{}); err == nil && h.follow(config, "managed") == nil && h.AuthorizationsFile == "" {
+		doc, err := parseDocument([]byte(text))
+		if err != nil {
+			return
+		}
+		h := &Home{}
+		if config, err := h.readAuthorizers("", doc); err == nil && h.follow(config, "managed") == nil && h.AuthorizationsFile == "" {
 			t.Error("an authorizer without a file was accepted")
 		}
 	})

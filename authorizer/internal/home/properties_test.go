@@ -16,10 +16,10 @@ func TestParseProperties(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := parseProperties([]byte(wide)); err == nil || !strings.Contains(err.Error(), "UTF-16") {
+	if _, _, err := parseProperties([]byte(wide)); err == nil || !strings.Contains(err.Error(), "UTF-16") {
 		t.Errorf("UTF-16, which NiFi cannot read, gave %v", err)
 	}
-	if got, err := parseProperties([]byte("\ufeffa=1\nb=ë")); err != nil || got["a"] != "" || got["b"] != "Ã«" {
+	if got, _, err := parseProperties([]byte("\ufeffa=1\nb=ë")); err != nil || got["a"] != "" || got["b"] != "Ã«" {
 		t.Errorf("UTF-8 with a mark gave %q, %v, which is not how NiFi reads it", got, err)
 	}
 	for _, text := range []string{
@@ -27,7 +27,7 @@ func TestParseProperties(t *testing.T) {
 		strings.ReplaceAll(propertiesText, "\n", "\r\n"), strings.ReplaceAll(propertiesText, "\n", "\r"),
 		strings.ReplaceAll(propertiesText, `\u00eb`, "\xeb"), propertiesText + `=\`,
 	} {
-		got, err := parseProperties([]byte(text))
+		got, _, err := parseProperties([]byte(text))
 		if err != nil {
 			t.Fatalf("%q: %v", text, err)
 		}
@@ -54,7 +54,7 @@ func FuzzProperties(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		props, _ := parseProperties([]byte(text))
+		props, _, _ := parseProperties([]byte(text))
 		for key, value := range props {
 			if strings.Trim(value, " \t\r\n") != value {
 				t.Errorf("%q has the untrimmed value %q", key, value)

@@ -25,8 +25,8 @@ func (h *Home) CheckStopped() error {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("cannot tell whether NiFi is running: %w", err)
 	}
-	if pid := findProcess(h.propertiesFile()); pid != "" {
-		return fmt.Errorf("%w: process %s was started with %s: %s", ErrRunning, pid, h.propertiesFile(), wayOut)
+	if pid := findProcess(h.propertiesFile); pid != "" {
+		return fmt.Errorf("%w: process %s was started with %s: %s", ErrRunning, pid, h.propertiesFile, wayOut)
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ func TestCheckStoppedSeesAStartingProcess(t *testing.T) {
 	if output, err := exec.CommandContext(t.Context(), "cp", "/bin/sh", java).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	for _, path := range []string{h.propertiesFile(), "./conf/nifi.properties"} {
+	for _, path := range []string{h.propertiesFile, "./conf/nifi.properties"} {
 		cmd := exec.CommandContext(t.Context(), java, "-c", "echo; read line", "-Dnifi.properties.file.path="+path)
 		cmd.Args[0], cmd.Dir = "sh", h.Dir
 		stdin, errIn := cmd.StdinPipe()

@@ -27,7 +27,8 @@ type Grant struct {
 
 // Seed returns what this version of NiFi would seed. Without a flow there is
 // no rootGroupID, and nothing is granted on the canvas.
-func (h *Home) Seed(rootGroupID string) Seed {
+// storedGroups are the names of the groups in the users file.
+func (h *Home) Seed(rootGroupID string, storedGroups ...string) Seed {
 	seed := Seed{Users: h.InitialUsers, Groups: h.InitialGroups}
 	grant := func(user, group string, grants ...Grant) {
 		for _, g := range grants {
@@ -37,14 +38,14 @@ func (h *Home) Seed(rootGroupID string) Seed {
 		}
 	}
 	admin, node := h.adminGrants(rootGroupID), nodeGrants(rootGroupID)
-	if h.adminJoinsGroup() {
+	if h.adminJoinsGroup(storedGroups) {
 		seed.Members = []Member{{h.AdminGroup, h.Admin}}
 	} else {
 		grant(h.Admin, "", admin...)
 	}
 	grant("", h.AdminGroup, admin...)
 	grant("", h.NodeGroup, node...)
-	if h.since(0) {
+	if h.since(0) && !h.milestone {
 		node = append(node, Grant{Resource: nifi.ResourceController, Action: nifi.Read})
 	}
 	for _, identity := range h.Nodes {
@@ -55,8 +56,12 @@ func (h *Home) Seed(rootGroupID string) Seed {
 
 // adminJoinsGroup reports whether NiFi can edit the administrators' group. It
 // then makes the administrator a member, and grants to the group alone.
-func (h *Home) adminJoinsGroup() bool {
-	return h.Admin != "" && h.AdminGroup != "" && (len(h.OtherProviders) == 0 || slices.Contains(h.InitialGroups, h.AdminGroup))
+func (h *Home) adminJoinsGroup(storedGroups []string) bool {
+	if h.Admin == "" || h.AdminGroup == "" || !h.editsTenants {
+		return false
+	}
+	onlySource := len(h.OtherProviders)+len(h.otherUsersFiles) == 0
+	return onlySource || slices.Contains(h.InitialGroups, h.AdminGroup) || slices.Contains(storedGroups, h.AdminGroup)
 }
 
 func (h *Home) adminGrants(rootGroupID string) []Grant {
@@ -95,28 +100,4 @@ func (h *Home) PolicyID(r nifi.Resource, a nifi.Action) string {
 		action = "W"
 	}
 	return accessxml.DerivedID(string(r) + action)
-}
-
-// seedsGroups reports whether NiFi knows the properties for initial groups,
-// which came with 2.5. If only "2" is known, they are taken at their word.
-func (h *Home) seedsGroups() bool {
-	return h.since(5) || !h.exactVersion && h.Version.Major != 1
-}
-
-// mapSeed applies the identity mappings, as NiFi does to all but the node group.
-func (h *Home) mapSeed() (err error) {
-	mapped := func(name string) string {
-		if name != "" && err == nil {
-			name, err = nifi.MapIdentity(name, h.IdentityMappings...)
-		}
-		return name
-	}
-	h.Admin, h.AdminGroup = mapped(h.Admin), mapped(h.AdminGroup)
-	for _, names := range []*[]string{&h.InitialUsers, &h.InitialGroups, &h.Nodes} {
-		for i, name := range *names {
-			(*names)[i] = mapped(name)
-		}
-		*names = distinct(*names)
-	}
-	return err
 }

@@ -46,7 +46,7 @@ func TestSeed(t *testing.T) {
 }
 
 func TestTheAdminJoinsNoGroupOfAnotherProvider(t *testing.T) {
-	h := Home{Admin: "admin", AdminGroup: "ops", OtherProviders: []string{"ldap"}}
+	h := Home{Admin: "admin", AdminGroup: "ops", OtherProviders: []string{"ldap"}, editsTenants: true}
 	got := describe(h.Seed(""))
 	if got["admin"] != got["ops"] || !strings.Contains(got["admin"], "w/policies") {
 		t.Errorf("seed = %v, want the same grants for both", got)

@@ -98,7 +98,8 @@ func Join(first, second authorizer.Result) authorizer.Result {
 	second.Changes = append(append([]authorizer.Change{}, first.Changes...), second.Changes...)
 	second.Deferred = slices.Concat(first.Deferred, second.Deferred)
 	second.Blocked = slices.Concat(first.Blocked, second.Blocked)
-	second.Warnings = slices.Concat(first.Warnings, second.Warnings)
+	repeated := func(n authorizer.Note) bool { return slices.Contains(second.Warnings, n) }
+	second.Warnings = append(slices.DeleteFunc(slices.Clone(first.Warnings), repeated), second.Warnings...)
 	second.Files = slices.Compact(slices.Sorted(slices.Values(slices.Concat(first.Files, second.Files))))
 	return second
 }

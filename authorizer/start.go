@@ -1,0 +1,108 @@
+package authorizer
+
+import (
+	"slices"
+
+	"github.com/nifikit/nifikit/authorizer/internal/home"
+)
+
+// startFacts is what a home shows of NiFi's next start. Other stores show nothing.
+type startFacts struct {
+	known    bool
+	httpOnly bool // NiFi will not read the files
+	home.Survey
+}
+
+func nameOf(l home.Lookup) tenantName { return tenantName{l.Name, l.Group} }
+
+func (p *planner) isStored(name tenantName) bool {
+	return slices.ContainsFunc(p.kind(name.group).all, func(t *tenant) bool { return t.storedName == name.name })
+}
+
+// failsNow reports whether NiFi would look for a name in the stored files, and not find it.
+func (p *planner) failsNow(l home.Lookup) bool {
+	willBeSeeded := l.Seeded && !p.hasTenants()
+	return !l.InDoubt && !willBeSeeded && !p.isStored(nameOf(l))
+}
+
+// failsAfterPlan is failsNow for the files as planned. A name that leaves the
+// users file is not in a directory too, or NiFi could not have started before.
+func (p *planner) failsAfterPlan(l home.Lookup) bool {
+	stays := func(t *tenant) bool { return t.isOwn() && !t.deleted }
+	hasEntries := slices.ContainsFunc(p.users.all, stays) || slices.ContainsFunc(p.groups.all, stays)
+	found := slices.ContainsFunc(p.kind(l.Group).all, func(t *tenant) bool { return t.name == l.Name && !t.deleted })
+	switch {
+	case found, l.ToSeed && len(p.policies) > 0, l.Seeded && !hasEntries:
+		return false
+	case l.InDoubt:
+		return p.isStored(nameOf(l))
+	}
+	return true
+}
+
+// startBroken is the guard's check that a plan leaves NiFi able to start.
+func (p *planner) startBroken() string {
+	for _, l := range p.start.Lookups {
+		if p.failsAfterPlan(l) && !p.failsNow(l) {
+			return "NiFi would not start without " + nameOf(l).String() + ", its " + l.Property + ": change that first, at " + l.Place
+		}
+	}
+	return ""
+}
+
+// deferUntilStarted reports whether NiFi must fill a file before anyone else does.
+func (p *planner) deferUntilStarted() bool {
+	if p.start.AwaitsStart != "" {
+		p.postpone("all work", "%s: start NiFi once, and then run this again", p.start.AwaitsStart)
+		p.warnOfStart()
+	}
+	return p.start.AwaitsStart != ""
+}
+
+// warnOfStart names what will keep NiFi from using the files as planned. The
+// plan goes ahead, since the configuration may yet be completed before the start.
+func (p *planner) warnOfStart() {
+	if p.start.httpOnly {
+		p.warn("access control", "%s", problemHTTPOnly)
+	}
+	problems := slices.Clone(p.start.Problems)
+	if len(p.start.IfCreated) > 0 && len(p.steps()) > 0 {
+		problems = append(problems, p.start.IfCreated...)
+	}
+	for _, l := range p.start.Lookups {
+		if p.failsAfterPlan(l) {
+			problems = append(problems, l.Missing())
+		}
+	}
+	for _, problem := range problems {
+		if subject := subjectOf(problem.Effect); subject != "" {
+			p.warn(subject, "%s: %s", problem.Text, problem.Fix)
+		}
+	}
+}
+
+// subjectOf is empty for what only an audit reports, since it would mostly be a false alarm before a start.
+func subjectOf(effect home.Effect) string {
+	switch effect {
+	case home.StopsStart:
+		return "NiFi does not start"
+	case home.MayStopStart:
+		return "NiFi may not start"
+	case home.Ignored:
+		return "a setting has no effect"
+	default:
+		return ""
+	}
+}
+
+const problemHTTPOnly = "nifi.properties has an HTTP port and no HTTPS port, so NiFi ignores these files and lets everyone do everything"
+
+// keepSeededLookups creates the names that NiFi would have seeded and needs to
+// start, when a restore takes the place of that seeding.
+func (p *planner) keepSeededLookups() {
+	for _, l := range p.start.Lookups {
+		if l.Seeded && p.failsAfterPlan(l) && p.find(nameOf(l)) == nil {
+			p.create(nameOf(l), freeID(l.Name, p.idInUse))
+		}
+	}
+}
