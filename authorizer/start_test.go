@@ -184,7 +184,11 @@ func TestAuditKnowsWhatStopsEachRelease(t *testing.T) {
 		"a value without its group":   {setting(pattern+"CN=.*", value+"$1"), every, "names no group"},
 		"a look-ahead":                {setting(pattern+"^(?!svc-)(.*)@example$", value+"$1"), "", ""},
 		"conf as restore directory":   {setting("nifi.restore.directory=./conf"), every, "is the folder of"},
-		"a flow in XML":               {writing("flow.json.gz", packed(xmlFlow)), six + " " + eleven, "NiFi 2 cannot read"},
+		"an unused file's other copy": {
+			all(setting("nifi.restore.directory=restore"), addTenants("x", file, "Users File", "conf/u.xml"), writing("u.xml", "<tenants/>"), writing("../restore/u.xml", "")),
+			every, "differs from its copy",
+		},
+		"a flow in XML": {writing("flow.json.gz", packed(xmlFlow)), six + " " + eleven, "NiFi 2 cannot read"},
 		"the action of the Registry": {func(h testhome.Home) {
 			h.Edit(policiesFile, "</policies>", `<policy identifier="d" resource="/flow" action="D"/></policies>`)
 		}, every, "action D"},
@@ -209,6 +213,14 @@ func TestAuditKnowsWhatStopsEachRelease(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestARestoreDirectoryThatIsConfLosesNoFile(t *testing.T) {
+	t.Parallel()
+	w := homeWorld(t)
+	w.reconfigure(setting("nifi.restore.directory=conf"))
+	w.apply(`users: [{identity: ann, roles: [reader]}]`)
+	w.wantAccess("ann may read /flow", "CN=admin may write /policies")
 }
 
 func TestAMissingNameIsBlamedInsteadOfItsSymptoms(t *testing.T) {

@@ -100,7 +100,8 @@ func sameFile(a, b string) bool {
 // The file's absence then says nothing about what NiFi holds.
 func CheckFolder(file string) error {
 	if _, err := safefile.Resolve(file); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("the folder %s is missing (%w): NiFi does not start without it; mount or create it, or correct the path", folderOf(file), err)
+		return fmt.Errorf("the folder %s is missing, so NiFi does not start: mount or create it, or correct the path (%s: %w)",
+			folderOf(file), filepath.Base(file), fs.ErrNotExist)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package home
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -69,6 +70,7 @@ type surveyor struct {
 
 // An otherFile is a provider's file that is not one of the two.
 type otherFile struct {
+	data       []byte
 	hasEntries bool
 	unknown    bool // it cannot be read
 	users      []accessxml.User
@@ -140,7 +142,9 @@ func (s *surveyor) readOther(seeder *seeder) error {
 			other.groups = append(other.groups, accessxml.Group{ID: accessxml.DerivedID(name), Name: name})
 		}
 	}
-	s.others[seeder.file] = &other
+	if s.others[seeder.file] = &other; err == nil {
+		s.checkRestoreCopy(seeder.file, other.data)
+	}
 	return nil
 }
 
@@ -154,13 +158,13 @@ func readOtherFile(path string, policies bool) (otherFile, error) {
 	}
 	if policies {
 		parsed, err := accessxml.ParsePolicies(path, file.Data)
-		return otherFile{hasEntries: err == nil && parsed.HasEntries()}, err
+		return otherFile{data: file.Data, hasEntries: err == nil && parsed.HasEntries()}, err
 	}
 	parsed, err := accessxml.ParseTenants(path, file.Data)
 	if err != nil {
 		return otherFile{}, err
 	}
-	return otherFile{hasEntries: parsed.HasEntries(), users: parsed.Users, groups: parsed.Groups}, nil
+	return otherFile{data: file.Data, hasEntries: parsed.HasEntries(), users: parsed.Users, groups: parsed.Groups}, nil
 }
 
 func (s *surveyor) checkRestoreDir(of *seeder) {
@@ -178,6 +182,16 @@ func (s *surveyor) checkRestoreDir(of *seeder) {
 		s.found.add(StopsStart, fix, "the restore directory %s is the folder of %s", s.RestoreDir, filepath.Base(of.file))
 	case slices.ContainsFunc(s.seeders, sharesName):
 		s.found.add(StopsStart, "rename one of them", "two files are named %s, and would share one copy in the restore directory", filepath.Base(of.file))
+	}
+}
+
+func (s *surveyor) checkRestoreCopy(file string, data []byte) {
+	path := s.RestoreCopy(file)
+	if path == "" {
+		return
+	}
+	if copied, err := (safefile.FS{}).Read(path, accessxml.MaxSize); err == nil && !bytes.Equal(copied.Data, data) {
+		s.found.add(StopsStart, "see which of the two is right, and copy it over the other", "%s differs from its copy %s", file, path)
 	}
 }
 
