@@ -27,7 +27,7 @@ type Access struct {
 	Permission Grant `json:"permission"`
 	// Policy is the policy responsible: Permission itself, or an ancestor.
 	Policy Grant `json:"policy"`
-	// Condition says what else must be true, where that could not be checked.
+	// Condition qualifies the entry, as when more must be true than could be checked.
 	// Its wording is for people, and may change.
 	Condition string `json:"condition,omitempty"`
 }
@@ -200,6 +200,9 @@ func (p *planner) accessTo(key policyKey, interesting func(*tenant) bool) ([]Acc
 		policies = append(policies, writers...)
 	}
 	needs, needsErr := p.prerequisitesOf(key)
+	if !p.requestVersion(key.resource) && p.isUnenforced(key.resource) {
+		needs.condition = "but this NiFi ignores that policy"
+	}
 	qualifies := func(t *tenant) bool { return interesting(t) && needs.metBy(t) }
 	return p.holdersOf(key, policies, needs.condition, qualifies), firstError(err, needsErr)
 }

@@ -65,22 +65,28 @@ func (in *inquiry) storedParent(key policyKey) (policyKey, lineage) {
 	return policyKey{}, hasNoParent
 }
 
-// isIgnored reports whether this NiFi has no use for a policy on r. All of
-// /restricted-components is spared, since the role admin grants it in any release.
+// isUnenforced reports whether r is one of NiFi's resources, but has no effect in this release.
+func (s *state) isUnenforced(r nifi.Resource) bool {
+	return r.Actions() != nil && !r.Enforced(s.version)
+}
+
+// isIgnored is isUnenforced, but for /restricted-components as a whole, which the
+// role admin grants in any release.
 func (s *state) isIgnored(r nifi.Resource) bool {
-	if registryResource.MatchString(string(r)) && s.product() != productNiFi {
-		return false
-	}
-	return r != nifi.ResourceRestrictedComponents && !r.Enforced(s.version)
+	return r != nifi.ResourceRestrictedComponents && s.isUnenforced(r)
+}
+
+// requestVersion asks for NiFi's release if only some releases have the global resource r.
+func (in *inquiry) requestVersion(r nifi.Resource) (pending bool) {
+	inSomeReleases := strings.HasPrefix(string(r), string(nifi.ResourceRestrictedComponents)) || strings.HasSuffix(string(r), string(nifi.ResourceConnectors))
+	return inSomeReleases && in.lacksTopic(askVersion)
 }
 
 // skipsCreation reports whether a policy is not to be created because NiFi
 // would ignore it, or because that is still to be found out.
 func (p *planner) skipsCreation(key policyKey) bool {
-	r := string(key.resource)
-	inSomeReleases := strings.HasPrefix(r, string(nifi.ResourceRestrictedComponents)+"/") || strings.HasSuffix(r, string(nifi.ResourceConnectors))
 	switch {
-	case inSomeReleases && p.lacksTopic(askVersion):
+	case p.requestVersion(key.resource):
 	case !p.isIgnored(key.resource):
 		return false
 	case key.resource.ComponentID() != "" && key.resource.Enforced(nifi.Version{}):

@@ -198,6 +198,8 @@ func TestRestrictedKindsWhereNiFiRestrictsNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.wantAccess("alice cannot write "+string(kind), "bob may write "+string(kind))
+	holders := must(authorizer.WhoCan(t.Context(), w.store, authorizer.Grant{Resource: kind, Action: nifi.Write}))(t)
+	w.wantText(w.holders(holders), "bob /restricted-components/execute-code but this NiFi ignores that policy")
 }
 
 // holders returns who is in a list, and for what, but for the administrator and the node.

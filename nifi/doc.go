@@ -47,6 +47,13 @@
 // before they are sent, because NiFi would write a control character into its
 // files and corrupt them on every node.
 //
+// # Names and ids in URLs
+//
+// A NiFi 2 cluster garbles "+", "&" and decomposed accents as it passes a URL on.
+// [Client.FindUser] and [Client.FindGroup] therefore search for a part of the name
+// that survives, and find any name. An id with such a character, which only files
+// written by hand hold, cannot be addressed there: a write to it is [ErrInvalid].
+//
 // # Limits
 //
 // A response may be 256 MiB ([WithResponseLimit]), and a certificate or key

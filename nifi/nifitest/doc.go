@@ -41,6 +41,8 @@
 //     Its offload fails, and lists it again even if it was deleted meanwhile.
 //   - Users, groups, policies, revisions, inheritance, denials, hidden entries
 //     and a policy's dangling members. Writes wait while a node is connecting.
+//   - Policies on missing components, inheritance from /operation/controller and
+//     between parameter contexts, and how a NiFi 2 cluster garbles a URL.
 //   - Logins, tokens that work on one node, proxied users, a follower without
 //     /proxy, a wrong Host header, and unknown paths.
 //
@@ -55,8 +57,8 @@
 //
 //   - Everything about releases after 2.6.0, connectors included.
 //   - Read-only tenants, expired tokens, and the 503 while there is no coordinator.
-//   - Inheritance for parameter contexts, for other components on the controller,
-//     and for /data-transfer.
+//   - Inheritance for parameter providers, registry clients, flow analysis rules
+//     and /data-transfer.
 //   - Reconnecting a node that is still offloading, how a reconnect fails, and
 //     that a node that dies while CONNECTING stays so.
 //
