@@ -3,12 +3,12 @@ package authorizer
 import (
 	"slices"
 
-	"github.com/nifikit/nifikit/authorizer/internal/home"
+	"github.com/nifikit/nifikit/authorizer/internal/startup"
 )
 
 // checkConfiguration reports what a home shows whatever its two files hold.
-func (a *auditor) checkConfiguration(start *startFacts) {
-	if start.httpOnly {
+func (a *auditor) checkConfiguration(start *startup.Facts) {
+	if start.HTTPOnly {
 		a.flag(FindingNotEnforced, SeverityError, "set nifi.web.https.port, and leave nifi.web.http.port blank", "%s", problemHTTPOnly)
 	}
 	for _, problem := range start.Problems {
@@ -27,27 +27,27 @@ func (a *auditor) checkStart() {
 		a.flag(FindingIncomplete, SeverityWarning, "start NiFi once, and audit again", "the files are not filled yet, and %s", a.start.AwaitsStart)
 	}
 	for _, p := range a.Policies {
-		if a.start.known && p.Action == actionDelete {
+		if a.start.Known && p.Action == actionDelete {
 			a.flag(FindingDoesNotStart, SeverityError, "delete the policy by hand",
 				"NiFi does not start: the policy on %s has the action D, which only NiFi Registry knows", p.Resource)
 		}
 	}
 }
 
-func (a *auditor) flagProblem(problem home.Problem) {
+func (a *auditor) flagProblem(problem startup.Problem) {
 	switch problem.Effect {
-	case home.StopsStart, home.StopsUnlessFilled:
+	case startup.StopsStart, startup.StopsUnlessFilled:
 		a.flag(FindingDoesNotStart, SeverityError, problem.Fix, "NiFi does not start: %s", problem.Text)
-	case home.MayStopStart:
+	case startup.MayStopStart:
 		a.flag(FindingDoesNotStart, SeverityWarning, problem.Fix, "NiFi may not start: %s", problem.Text)
-	case home.Ignored:
+	case startup.Ignored:
 		a.flag(FindingIgnoredSetting, SeverityWarning, problem.Fix, "%s", problem.Text)
 	}
 }
 
 // stopsStart reports whether checkStart blames a missing name, so that its symptoms need no finding.
 func (a *auditor) stopsStart(name tenantName) bool {
-	return slices.ContainsFunc(a.start.Lookups, func(l home.Lookup) bool { return nameOf(l) == name && a.failsNow(l) })
+	return slices.ContainsFunc(a.start.Lookups, func(l startup.Lookup) bool { return nameOf(l) == name && a.failsNow(l) })
 }
 
 // cannotSeed reports whether the policies are missing because NiFi stops before it writes them.

@@ -34,8 +34,8 @@ func (v *fileView) describeHome(h *home.Home) error {
 	} else if err != nil {
 		return err
 	}
-	s.start = startFacts{known: true, httpOnly: h.HTTPOnly, Survey: survey}
-	s.addOtherUsersFiles()
+	s.start, v.otherTenants = survey.Facts, externalRecordOf(survey)
+	v.showOtherTenants()
 	groups := make([]string, len(v.tenants.Groups))
 	for i, group := range v.tenants.Groups {
 		groups[i] = group.Name
@@ -44,14 +44,20 @@ func (v *fileView) describeHome(h *home.Home) error {
 	return nil
 }
 
-// addOtherUsersFiles shows their tenants as external: NiFi reads them, but never writes them.
-func (s *state) addOtherUsersFiles() {
-	for _, user := range s.start.Users {
-		s.Users = append(s.Users, tenantRecord{ID: user.ID, Name: user.Identity, External: true})
+// externalRecordOf shows the tenants of further users files as external: NiFi reads them, but never writes them.
+func externalRecordOf(survey home.Survey) (r record) {
+	for _, user := range survey.Users {
+		r.Users = append(r.Users, tenantRecord{ID: user.ID, Name: user.Identity, External: true})
 	}
-	for _, group := range s.start.Groups {
-		s.Groups = append(s.Groups, tenantRecord{ID: group.ID, Name: group.Name, Members: group.Users, External: true})
+	for _, group := range survey.Groups {
+		r.Groups = append(r.Groups, tenantRecord{ID: group.ID, Name: group.Name, Members: group.Users, External: true})
 	}
+	return r
+}
+
+func (v *fileView) showOtherTenants() {
+	v.known.Users = append(v.known.Users, v.otherTenants.Users...)
+	v.known.Groups = append(v.known.Groups, v.otherTenants.Groups...)
 }
 
 func seedOf(seeded home.Seed) (s seed) {

@@ -66,6 +66,7 @@ type fileView struct {
 	tenants                 *accessxml.Tenants
 	policies                *accessxml.Policies
 	known                   state
+	otherTenants            record // of further users files
 	discarded               record // what the files held before discard
 	unlock                  func()
 }
@@ -205,7 +206,7 @@ func (v *fileView) discard(lost halves, held record) {
 		v.policies, v.policiesFile.discarded = accessxml.NewPolicies(), true
 	}
 	v.known.record = recordOf(v.tenants, v.policies)
-	v.known.addOtherUsersFiles()
+	v.showOtherTenants()
 }
 
 func recordOf(tenants *accessxml.Tenants, policies *accessxml.Policies) record {

@@ -3,31 +3,24 @@ package authorizer
 import (
 	"slices"
 
-	"github.com/nifikit/nifikit/authorizer/internal/home"
+	"github.com/nifikit/nifikit/authorizer/internal/startup"
 )
 
-// startFacts is what a home shows of NiFi's next start. Other stores show nothing.
-type startFacts struct {
-	known    bool
-	httpOnly bool // NiFi will not read the files
-	home.Survey
-}
-
-func nameOf(l home.Lookup) tenantName { return tenantName{l.Name, l.Group} }
+func nameOf(l startup.Lookup) tenantName { return tenantName{l.Name, l.Group} }
 
 func (p *planner) isStored(name tenantName) bool {
 	return slices.ContainsFunc(p.kind(name.group).all, func(t *tenant) bool { return t.storedName == name.name })
 }
 
 // failsNow reports whether NiFi would look for a name in the stored files, and not find it.
-func (p *planner) failsNow(l home.Lookup) bool {
+func (p *planner) failsNow(l startup.Lookup) bool {
 	willBeSeeded := l.Seeded && !p.hasTenants()
 	return !l.InDoubt && !willBeSeeded && !p.isStored(nameOf(l))
 }
 
 // failsAfterPlan is failsNow for the files as planned. A name that leaves the
 // users file is not in a directory too, or NiFi could not have started before.
-func (p *planner) failsAfterPlan(l home.Lookup) bool {
+func (p *planner) failsAfterPlan(l startup.Lookup) bool {
 	stays := func(t *tenant) bool { return t.isOwn() && !t.deleted }
 	hasEntries := slices.ContainsFunc(p.users.all, stays) || slices.ContainsFunc(p.groups.all, stays)
 	found := slices.ContainsFunc(p.kind(l.Group).all, func(t *tenant) bool { return t.name == l.Name && !t.deleted })
@@ -62,7 +55,7 @@ func (p *planner) deferUntilStarted() bool {
 // warnOfStart names what will keep NiFi from using the files as planned. The
 // plan goes ahead, since the configuration may yet be completed before the start.
 func (p *planner) warnOfStart() {
-	if p.start.httpOnly {
+	if p.start.HTTPOnly {
 		p.warn("access control", "%s", problemHTTPOnly)
 	}
 	problems := slices.Clone(p.start.Problems)
@@ -82,13 +75,13 @@ func (p *planner) warnOfStart() {
 }
 
 // subjectOf is empty for what only an audit reports, since it would mostly be a false alarm before a start.
-func subjectOf(effect home.Effect) string {
+func subjectOf(effect startup.Effect) string {
 	switch effect {
-	case home.StopsStart:
+	case startup.StopsStart:
 		return "NiFi does not start"
-	case home.MayStopStart:
+	case startup.MayStopStart:
 		return "NiFi may not start"
-	case home.Ignored:
+	case startup.Ignored:
 		return "a setting has no effect"
 	default:
 		return ""

@@ -3,6 +3,7 @@ package authorizer
 import (
 	"slices"
 
+	"github.com/nifikit/nifikit/authorizer/internal/startup"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -53,7 +54,7 @@ type state struct {
 
 	// Files only.
 	seed         seed
-	start        startFacts
+	start        startup.Facts
 	mappings     []nifi.IdentityMapping
 	directories  []string // other providers of tenants, which files do not show
 	fixedTenants bool     // there is no users file: all tenants come from directories

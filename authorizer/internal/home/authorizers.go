@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nifikit/nifikit/authorizer/internal/charset"
+	"github.com/nifikit/nifikit/authorizer/internal/startup"
 )
 
 // A kind is the element that declares a provider.
@@ -57,7 +58,7 @@ func (h *Home) readAuthorizers(path string, doc *document) (*authorizers, error)
 		doc.refuse(doc.doctypeLine, "a DOCTYPE is not allowed, as of NiFi 2.7")
 	}
 	if doc.validate(doc.root, want); doc.flaw != nil {
-		h.authorizerProblems.add(StopsStart, "correct the file", "%s:%d: %s", path, doc.flaw.Line, doc.flaw.Reason)
+		h.authorizerProblems.add(startup.StopsStart, "correct the file", "%s:%d: %s", path, doc.flaw.Line, doc.flaw.Reason)
 	}
 	config := &authorizers{map[kind][]*provider{}, map[kind]map[string][]*provider{}}
 	for _, k := range []kind{kindTenants, kindPolicies, kindAuthorizer} {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nifikit/nifikit/authorizer/internal/startup"
 	"github.com/nifikit/nifikit/internal/javaregexp"
 )
 
@@ -19,7 +20,7 @@ func (h *Home) checkSettings() {
 	h.checkLoginProvider()
 	const hostKey = "nifi.remote.input.host"
 	if strings.Contains(strings.TrimRight(h.props[hostKey], ":"), ":") {
-		h.settingProblems.add(StopsStart, "give only a host name", "%s: %s has a scheme or a port", h.propertiesFile, hostKey)
+		h.settingProblems.add(startup.StopsStart, "give only a host name", "%s: %s has a scheme or a port", h.propertiesFile, hostKey)
 	}
 }
 
@@ -32,18 +33,18 @@ func (h *Home) checkPorts() {
 	}
 	httpListed, http := port(httpKey)
 	httpsListed, https := port(httpsKey)
-	switch h.HTTPOnly = http && !https; {
+	switch h.httpOnly = http && !https; {
 	case http && https:
-		h.settingProblems.add(StopsUnlessFilled, "leave "+httpKey+" blank", "%s: both %s and %s are set", h.propertiesFile, httpKey, httpsKey)
+		h.settingProblems.add(startup.StopsUnlessFilled, "leave "+httpKey+" blank", "%s: both %s and %s are set", h.propertiesFile, httpKey, httpsKey)
 	case !http && !https && (httpListed || httpsListed):
-		h.settingProblems.add(StopsUnlessFilled, "set "+httpsKey, "%s: neither %s nor %s is a number", h.propertiesFile, httpKey, httpsKey)
+		h.settingProblems.add(startup.StopsUnlessFilled, "set "+httpsKey, "%s: neither %s nor %s is a number", h.propertiesFile, httpKey, httpsKey)
 	}
 }
 
 func (h *Home) checkMappings(prefix string) {
 	for _, m := range h.props.mappings(prefix) {
 		if err := javaregexp.Check(m.Pattern); err != nil {
-			h.authorizerProblems.add(StopsStart, "correct the pattern, with each backslash doubled", "%s: %spattern.%s: %v", h.propertiesFile, prefix, m.Key, err)
+			h.authorizerProblems.add(startup.StopsStart, "correct the pattern, with each backslash doubled", "%s: %spattern.%s: %v", h.propertiesFile, prefix, m.Key, err)
 		}
 	}
 }
@@ -61,11 +62,11 @@ func (h *Home) checkLoginProvider() {
 	switch doc, err := readDocument(path); {
 	case err != nil:
 		// It holds secrets, so a copy of the configuration often leaves it out.
-		h.authorizerProblems.add(MayStopStart, "see that NiFi can read it, or leave "+key+" blank", "%v", err)
+		h.authorizerProblems.add(startup.MayStopStart, "see that NiFi can read it, or leave "+key+" blank", "%v", err)
 	case doc.flaw != nil:
-		h.authorizerProblems.add(StopsStart, "correct the file", "%s:%d: %s", path, doc.flaw.Line, doc.flaw.Reason)
+		h.authorizerProblems.add(startup.StopsStart, "correct the file", "%s:%d: %s", path, doc.flaw.Line, doc.flaw.Reason)
 	case !slices.ContainsFunc(doc.root.all("provider"), hasID):
-		h.authorizerProblems.add(StopsUnlessFilled, "correct "+key+", or leave it blank", "%s: no <provider> has the identifier %q", path, id)
+		h.authorizerProblems.add(startup.StopsUnlessFilled, "correct "+key+", or leave it blank", "%s: no <provider> has the identifier %q", path, id)
 	}
 }
 
@@ -74,6 +75,6 @@ func (h *Home) checkKey(found *problems) {
 	const key = "nifi.sensitive.props.key"
 	needed := strings.EqualFold(h.props["nifi.cluster.is.node"], "true") || exists(h.FlowFile())
 	if value, listed := h.props[key]; listed && value == "" && needed {
-		found.add(StopsUnlessFilled, "set it to the key of the flow, the same on every node", "%s: %s is blank", h.propertiesFile, key)
+		found.add(startup.StopsUnlessFilled, "set it to the key of the flow, the same on every node", "%s: %s is blank", h.propertiesFile, key)
 	}
 }

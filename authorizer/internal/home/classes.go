@@ -1,6 +1,10 @@
 package home
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/nifikit/nifikit/authorizer/internal/startup"
+)
 
 // A role is what a provider does.
 type role int
@@ -88,15 +92,15 @@ func (h *Home) checkClass(p *provider) {
 	switch {
 	case p.class == "": // the schema demands one
 	case p.class != strings.TrimSpace(p.class):
-		ps.addAt(p, StopsStart, "write the class without spaces or line breaks around it", "has the unknown class %q", p.class)
+		ps.addAt(p, startup.StopsStart, "write the class without spaces or line breaks around it", "has the unknown class %q", p.class)
 	case shipped && c.kind != p.kind:
-		ps.addAt(p, StopsStart, "correct the class or the element", "has the class %s, which belongs in a <%s>", p.class, c.kind)
+		ps.addAt(p, startup.StopsStart, "correct the class or the element", "has the class %s, which belongs in a <%s>", p.class, c.kind)
 	case gone:
-		ps.addAt(p, StopsStart, c.instead+", and remove this element", "has the class %s, which is gone in NiFi 2", p.class)
+		ps.addAt(p, startup.StopsStart, c.instead+", and remove this element", "has the class %s, which is gone in NiFi 2", p.class)
 	case shipped:
 	case strings.HasPrefix(p.class, nifiPackage) && !h.extended:
-		ps.addAt(p, StopsStart, "correct the class, or install the extension that has it", "has the class %q, which NiFi does not have", p.class)
+		ps.addAt(p, startup.StopsStart, "correct the class, or install the extension that has it", "has the class %q, which NiFi does not have", p.class)
 	default:
-		ps.addAt(p, MayStopStart, "see that the extension with this class is installed", "has the class %q, which Apache NiFi does not ship", p.class)
+		ps.addAt(p, startup.MayStopStart, "see that the extension with this class is installed", "has the class %q, which Apache NiFi does not ship", p.class)
 	}
 }

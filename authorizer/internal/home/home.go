@@ -38,9 +38,6 @@ type Home struct {
 	// OtherProviders names the sources of tenants that are not files, such as LDAP.
 	OtherProviders []string
 
-	// HTTPOnly is set if NiFi has no HTTPS port, and so lets everyone do everything.
-	HTTPOnly bool
-
 	// What NiFi would seed the two files with, after identity mapping.
 	InitialUsers, InitialGroups, Nodes []string
 	Admin, AdminGroup, NodeGroup       string
@@ -50,6 +47,7 @@ type Home struct {
 	confDir        string
 	propertiesFile string
 	databaseDir    string
+	httpOnly       bool
 
 	otherUsersFiles []string // read with UsersFile, and never written
 	editsTenants    bool     // NiFi itself can write UsersFile
@@ -96,7 +94,7 @@ func Open(dir string) (*Home, error) {
 
 func (h *Home) noAuthorizer() error {
 	const unset = "nifi.security.user.authorizer is not set"
-	if h.HTTPOnly {
+	if h.httpOnly {
 		return errors.New(unset + " and there is no HTTPS port, so NiFi keeps no users or policies, and lets everyone do everything")
 	}
 	hint := ""

@@ -3,6 +3,8 @@ package home
 import (
 	"io/fs"
 	"os"
+
+	"github.com/nifikit/nifikit/authorizer/internal/startup"
 )
 
 const rootID = 0
@@ -43,7 +45,7 @@ const fixOwner = "give it to NiFi's account with chown, and run this program as 
 func (h *Home) checkOwners() (found problems) {
 	for _, path := range []string{h.UsersFile, h.AuthorizationsFile} {
 		if file, ok := ownershipOf(path); ok && file.user == rootID && file.mode&0o044 == 0 && h.mayRunAsAnother(path) {
-			found.add(MayStopStart, fixOwner, "%s belongs to root, and NiFi cannot read it under another account", path)
+			found.add(startup.MayStopStart, fixOwner, "%s belongs to root, and NiFi cannot read it under another account", path)
 		}
 	}
 	return found
@@ -56,7 +58,7 @@ func (h *Home) checkNewOwners() (found problems) {
 		folder, _ := ownershipOf(folderOf(path))
 		fallsToRoot := os.Geteuid() == rootID && folder.user == rootID && h.OwnerLike(path) == ""
 		if !exists(path) && fallsToRoot && folder.mode&shared != shared && h.mayRunAsAnother(path) {
-			found.add(MayStopStart, fixOwner, "the new %s belongs to root, and NiFi cannot read or write it under another account", path)
+			found.add(startup.MayStopStart, fixOwner, "the new %s belongs to root, and NiFi cannot read or write it under another account", path)
 		}
 	}
 	return found

@@ -13,6 +13,7 @@ import (
 
 	"github.com/nifikit/nifikit/authorizer/internal/badfile"
 	"github.com/nifikit/nifikit/authorizer/internal/charset"
+	"github.com/nifikit/nifikit/authorizer/internal/startup"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -65,10 +66,10 @@ func parseProperties(data []byte) (props settings, found problems, err error) {
 		}
 		for key, value := range loaded.Map() {
 			if earlier, repeated := props[key]; repeated && earlier != value {
-				found.add(StopsStart, "keep only one of the lines", "%d: %.120s is set again, to another value", line, key)
+				found.add(startup.StopsStart, "keep only one of the lines", "%d: %.120s is set again, to another value", line, key)
 			}
 			if hidden, marked := strings.CutPrefix(key, markAsLatin1); marked && strings.HasPrefix(hidden, "nifi.") {
-				found.add(Ignored, "save the file without the mark", "%d: a byte-order mark hides %.120s from NiFi", line, hidden)
+				found.add(startup.Ignored, "save the file without the mark", "%d: a byte-order mark hides %.120s from NiFi", line, hidden)
 			}
 			props[key] = value
 		}

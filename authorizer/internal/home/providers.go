@@ -3,6 +3,8 @@ package home
 import (
 	"fmt"
 	"slices"
+
+	"github.com/nifikit/nifikit/authorizer/internal/startup"
 )
 
 // A chain follows the references between providers as this release does.
@@ -160,7 +162,7 @@ func (h *Home) useFiles(policies *provider, tenants sources) error {
 		h.OtherProviders = append(h.OtherProviders, p.id)
 	}
 	if h.editsTenants = tenants.configurable; tenants.circular != nil {
-		h.authorizerProblems.addAt(tenants.circular, StopsStart, "take it out of its own parts", "contains itself")
+		h.authorizerProblems.addAt(tenants.circular, startup.StopsStart, "take it out of its own parts", "contains itself")
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/nifikit/nifikit/authorizer/internal/startup"
 	"github.com/nifikit/nifikit/internal/javaregexp"
 	"github.com/nifikit/nifikit/nifi"
 )
@@ -88,7 +89,7 @@ func (h *Home) mapped(s *seeder, names ...string) (results []string) {
 	for _, name := range distinct(names...) {
 		result, err := nifi.MapIdentity(name, h.IdentityMappings...)
 		if errors.Is(err, javaregexp.ErrRejected) && s.unmapped == nil {
-			h.authorizerProblems.addAt(s.provider, StopsStart, "correct the mapping in "+propertiesName, "names %q: %v", name, err)
+			h.authorizerProblems.addAt(s.provider, startup.StopsStart, "correct the mapping in "+propertiesName, "names %q: %v", name, err)
 		}
 		if results = append(results, result); err != nil {
 			s.unmapped = err

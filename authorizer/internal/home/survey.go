@@ -10,6 +10,7 @@ import (
 
 	"github.com/nifikit/nifikit/authorizer/internal/accessxml"
 	"github.com/nifikit/nifikit/authorizer/internal/safefile"
+	"github.com/nifikit/nifikit/authorizer/internal/startup"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -21,43 +22,10 @@ type Content struct {
 
 // A Survey is what NiFi's next start would meet besides the two files.
 type Survey struct {
-	Problems []Problem
+	startup.Facts
 	// Users and Groups are the tenants in further users files, which are never written.
 	Users  []accessxml.User
 	Groups []accessxml.Group
-	// Lookups are the names without which NiFi does not start, and that no
-	// further users file has.
-	Lookups []Lookup
-	// AwaitsStart says why only NiFi can write the first entries, if that is so.
-	AwaitsStart string
-	// IfCreated is what would be wrong with the two files if this process created them.
-	IfCreated []Problem
-}
-
-// A Lookup is a name that NiFi must find in the users file at its start.
-type Lookup struct {
-	Name  string
-	Group bool
-	// Property is the one that gives the name, and Place its provider's file and line.
-	Property, Place string
-	// ToSeed is set if NiFi looks only while the authorizations file has no entries.
-	ToSeed bool
-	// Seeded is set if NiFi puts the name into a users file without entries.
-	Seeded bool
-	// InDoubt is set if a directory may have the name, or a seed that is not known.
-	InDoubt bool
-}
-
-// Missing returns the problem of a start that does not find the name.
-func (l Lookup) Missing() Problem {
-	kind, fix := "user", "add the user with a spec, or correct the property"
-	if l.Group {
-		kind, fix = "group", "add the group with a spec, or correct the property"
-	}
-	if l.ToSeed {
-		fix += "; if there were policies before, restore a snapshot or a backup"
-	}
-	return Problem{StopsStart, fmt.Sprintf("%s: the %s is %q, and there is no such %s", l.Place, l.Property, l.Name, kind), fix}
 }
 
 type surveyor struct {
@@ -81,6 +49,7 @@ type otherFile struct {
 // only if a further users file of the selected authorizer cannot be read.
 func (h *Home) Survey(content Content) (Survey, error) {
 	s := &surveyor{Home: h, content: content, others: map[string]*otherFile{}}
+	s.Known, s.HTTPOnly = true, h.httpOnly
 	for _, seeder := range h.seeders {
 		if err := s.readOther(seeder); err != nil {
 			return Survey{}, err
@@ -100,9 +69,9 @@ func (h *Home) Survey(content Content) (Survey, error) {
 	all := slices.Clone(h.settingProblems)
 	h.checkKey(&all)
 	if content.XMLFlow && h.exactVersion && h.since(0) {
-		all.add(StopsStart, "point "+flowKey+" at the flow.json.gz that NiFi 1.16 and later write beside it", "%s holds the flow as XML, which NiFi 2 cannot read", h.FlowFile())
+		all.add(startup.StopsStart, "point "+flowKey+" at the flow.json.gz that NiFi 1.16 and later write beside it", "%s holds the flow as XML, which NiFi 2 cannot read", h.FlowFile())
 	}
-	if s.Problems = all; !h.HTTPOnly {
+	if s.Problems = all; !h.httpOnly {
 		s.Problems = slices.Concat(all, h.authorizerProblems, s.found)
 	}
 	return s.Survey, nil
@@ -131,7 +100,7 @@ func (s *surveyor) readOther(seeder *seeder) error {
 	case err != nil && slices.Contains(s.otherUsersFiles, seeder.file):
 		return err
 	case err != nil:
-		s.found.addAt(seeder.provider, StopsStart, "mend it, or remove the element: NiFi configures even those that it does not use", "cannot read its file: %v", err)
+		s.found.addAt(seeder.provider, startup.StopsStart, "mend it, or remove the element: NiFi configures even those that it does not use", "cannot read its file: %v", err)
 		other.unknown = true
 	case !other.hasEntries:
 		first := s.seederOf(seeder.file)
@@ -177,11 +146,11 @@ func (s *surveyor) checkRestoreDir(of *seeder) {
 	}
 	switch info, err := os.Stat(s.RestoreDir); {
 	case err == nil && !info.IsDir():
-		s.found.add(StopsStart, fix, "the restore directory %s is not a folder", s.RestoreDir)
+		s.found.add(startup.StopsStart, fix, "the restore directory %s is not a folder", s.RestoreDir)
 	case sameFile(s.RestoreDir, filepath.Dir(of.file)):
-		s.found.add(StopsStart, fix, "the restore directory %s is the folder of %s", s.RestoreDir, filepath.Base(of.file))
+		s.found.add(startup.StopsStart, fix, "the restore directory %s is the folder of %s", s.RestoreDir, filepath.Base(of.file))
 	case slices.ContainsFunc(s.seeders, sharesName):
-		s.found.add(StopsStart, "rename one of them", "two files are named %s, and would share one copy in the restore directory", filepath.Base(of.file))
+		s.found.add(startup.StopsStart, "rename one of them", "two files are named %s, and would share one copy in the restore directory", filepath.Base(of.file))
 	}
 }
 
@@ -191,12 +160,12 @@ func (s *surveyor) checkRestoreCopy(file string, data []byte) {
 		return
 	}
 	if copied, err := (safefile.FS{}).Read(path, accessxml.MaxSize); err == nil && !bytes.Equal(copied.Data, data) {
-		s.found.add(StopsStart, "see which of the two is right, and copy it over the other", "%s differs from its copy %s", file, path)
+		s.found.add(startup.StopsStart, "see which of the two is right, and copy it over the other", "%s differs from its copy %s", file, path)
 	}
 }
 
 func (s *surveyor) checkSeeder(seeder *seeder) {
-	s.lookUp(seeder, Lookup{Name: seeder.nodeGroup, Group: true, Property: nodeGroupProperty})
+	s.lookUp(seeder, startup.Lookup{Name: seeder.nodeGroup, Group: true, Property: nodeGroupProperty})
 	if s.hasEntries(seeder.file) || !seeder.givesAnything() {
 		return
 	}
@@ -209,14 +178,14 @@ func (s *surveyor) checkSeeder(seeder *seeder) {
 	}
 	for _, name := range slices.Concat(seeder.users, seeder.groups) {
 		if strings.ContainsAny(name, "\r\n") {
-			s.found.addAt(seeder.provider, StopsStart, "write the value on one line with its tags", "seeds %q, which holds a line break", name)
+			s.found.addAt(seeder.provider, startup.StopsStart, "write the value on one line with its tags", "seeds %q, which holds a line break", name)
 		}
 	}
 	toSeed := sameFile(seeder.file, s.AuthorizationsFile)
-	s.lookUp(seeder, Lookup{Name: seeder.admin, Property: adminProperty, ToSeed: toSeed})
-	s.lookUp(seeder, Lookup{Name: seeder.adminGroup, Group: true, Property: adminGroupProperty, ToSeed: toSeed})
+	s.lookUp(seeder, startup.Lookup{Name: seeder.admin, Property: adminProperty, ToSeed: toSeed})
+	s.lookUp(seeder, startup.Lookup{Name: seeder.adminGroup, Group: true, Property: adminGroupProperty, ToSeed: toSeed})
 	for _, node := range seeder.nodes {
-		s.lookUp(seeder, Lookup{Name: node, Property: nodeProperty, ToSeed: toSeed})
+		s.lookUp(seeder, startup.Lookup{Name: node, Property: nodeProperty, ToSeed: toSeed})
 	}
 	if seeder.legacyFile != "" {
 		s.checkLegacy(seeder)
@@ -227,14 +196,14 @@ func (s *surveyor) noteOvertaken(seeder, first *seeder) {
 	seeded := first.names()
 	for _, name := range seeder.names() {
 		if !slices.Contains(seeded, name) && s.isOwn(seeder.file) {
-			s.found.addAt(seeder.provider, Ignored, "remove the provider that is not needed, or give access with a spec",
+			s.found.addAt(seeder.provider, startup.Ignored, "remove the provider that is not needed, or give access with a spec",
 				"names %q, who gets nothing: %s fills %s first", name, first.provider, filepath.Base(seeder.file))
 		}
 	}
 }
 
 // lookUp settles a lookup in the other files, or else leaves it to the caller.
-func (s *surveyor) lookUp(by *seeder, l Lookup) {
+func (s *surveyor) lookUp(by *seeder, l startup.Lookup) {
 	if l.Name == "" {
 		return
 	}
@@ -259,14 +228,14 @@ func (s *surveyor) lookUp(by *seeder, l Lookup) {
 	}
 }
 
-func (s *seeder) seeds(l Lookup) bool {
+func (s *seeder) seeds(l startup.Lookup) bool {
 	if l.Group {
 		return slices.Contains(s.groups, l.Name)
 	}
 	return slices.Contains(s.users, l.Name)
 }
 
-func (f *otherFile) has(l Lookup) bool {
+func (f *otherFile) has(l startup.Lookup) bool {
 	if l.Group {
 		return slices.ContainsFunc(f.groups, func(g accessxml.Group) bool { return g.Name == l.Name })
 	}
@@ -279,7 +248,7 @@ func (s *surveyor) checkLegacy(seeder *seeder) {
 		s.AwaitsStart = "NiFi converts its " + legacyProperty + " only into files without entries"
 	}
 	if seeder.admin != "" {
-		s.found.addAt(seeder.provider, StopsStart, "leave one of them blank", "has both an %s and a %s", adminProperty, legacyProperty)
+		s.found.addAt(seeder.provider, startup.StopsStart, "leave one of them blank", "has both an %s and a %s", adminProperty, legacyProperty)
 	}
 	doc, err := readDocument(seeder.legacyFile)
 	switch {
@@ -290,12 +259,12 @@ func (s *surveyor) checkLegacy(seeder *seeder) {
 		err = fmt.Errorf("%s: the root element is not <users>", seeder.legacyFile)
 	}
 	if err != nil {
-		s.found.addAt(seeder.provider, StopsStart, "correct the file or its path, or leave the property blank", "cannot read its %s: %v", legacyProperty, err)
+		s.found.addAt(seeder.provider, startup.StopsStart, "correct the file or its path, or leave the property blank", "cannot read its %s: %v", legacyProperty, err)
 		return
 	}
 	for _, user := range doc.root.all("user") {
 		if name, err := nifi.MapIdentity(user.attribute("dn"), s.IdentityMappings...); err == nil && seeder.policies {
-			s.lookUp(seeder, Lookup{Name: name, Property: "name of a user in the " + legacyProperty, ToSeed: s.isOwn(seeder.file)})
+			s.lookUp(seeder, startup.Lookup{Name: name, Property: "name of a user in the " + legacyProperty, ToSeed: s.isOwn(seeder.file)})
 		}
 	}
 }
