@@ -33,19 +33,19 @@ func connector(status string) httpmock.Responder {
 }
 
 func TestBacklogIsTheNodesOwnOrUnknown(t *testing.T) {
-	before211 := fail(404, noSuchRoute)
+	before29 := fail(404, noSuchRoute)
 	holds := func(n int64) nifi.Queue { return nifi.Queue{FlowFiles: n, Bytes: 10 * n} }
 	for name, tt := range map[string]struct {
 		root, connectors httpmock.Responder
 		want             nifi.Backlog
 		empty            bool
 	}{
-		"detached":                  {rootStatus(own(6)), before211, nifi.Backlog{Known: true, Detached: true, Queue: holds(6), Running: 2}, false},
-		"detached and empty":        {rootStatus(own(0)), before211, nifi.Backlog{Known: true, Detached: true, Running: 2}, true},
-		"connected":                 {rootStatus(merged("b", snapshot(6))), before211, nifi.Backlog{Known: true, Queue: holds(6)}, false},
-		"the others' zero":          {rootStatus(merged("a", snapshot(0))), before211, nifi.Backlog{}, false},
-		"merged from nobody":        {rootStatus(`{"aggregateSnapshot":{"flowFilesQueued":0},"nodeSnapshots":[]}`), before211, nifi.Backlog{}, false},
-		"data only in a connector":  {rootStatus(own(0)), connector(own(4)), nifi.Backlog{Known: true, Detached: true, Queue: holds(4), Running: 2}, false},
+		"detached":                  {rootStatus(own(6)), before29, nifi.Backlog{Known: true, Detached: true, Queue: holds(6), Running: 2}, false},
+		"detached and empty":        {rootStatus(own(0)), before29, nifi.Backlog{Known: true, Detached: true, Running: 2}, true},
+		"connected":                 {rootStatus(merged("b", snapshot(6))), before29, nifi.Backlog{Known: true, Queue: holds(6)}, false},
+		"the others' zero":          {rootStatus(merged("a", snapshot(0))), before29, nifi.Backlog{}, false},
+		"merged from nobody":        {rootStatus(`{"aggregateSnapshot":{"flowFilesQueued":0},"nodeSnapshots":[]}`), before29, nifi.Backlog{}, false},
+		"data only in a connector":  {rootStatus(own(0)), connector(own(4)), nifi.Backlog{Known: true, Detached: true, Queue: holds(4), InConnectors: 4, Running: 2, RunningConnectors: 1}, false},
 		"a connector's false zero":  {rootStatus(own(0)), connector(merged("a", snapshot(0))), nifi.Backlog{}, false},
 		"a connector with no count": {rootStatus(own(0)), connector(`{}`), nifi.Backlog{}, false},
 	} {
@@ -117,4 +117,29 @@ func TestProcessGroupsMarksHiddenNames(t *testing.T) {
 	wantEqual(t, must(s.client().ProcessGroups(t.Context()))(t), nifi.ProcessGroupTree{
 		ID: "r", Name: "NiFi Flow", Children: []nifi.ProcessGroupTree{{ID: "h", Hidden: true}, {ID: "f", Name: "Finance"}},
 	})
+}
+
+func TestBacklogIsStoppedOnlyIfNothingCanAddToIt(t *testing.T) {
+	const idle, nothingRuns = `{"aggregateSnapshot":{"flowFilesQueued":0}}`, `{"runningCount":0}`
+	for name, tt := range map[string]struct {
+		root, connector, controller string
+		stopped, empty              bool
+	}{
+		"idle":                {idle, "STOPPED", nothingRuns, true, true},
+		"a thread":            {`{"aggregateSnapshot":{"flowFilesQueued":0,"activeThreadCount":1}}`, "STOPPED", nothingRuns, false, true},
+		"a terminated thread": {`{"aggregateSnapshot":{"flowFilesQueued":0,"terminatedThreadCount":1}}`, "STOPPED", nothingRuns, false, true},
+		"a remote port":       {idle, "STOPPED", `{"runningCount":0,"activeRemotePortCount":1}`, false, true},
+		"a connector":         {idle, "DRAINING", nothingRuns, false, true},
+		"a commit in between": {idle, "STOPPED", `{"runningCount":0,"flowFilesQueued":1}`, true, false},
+		"connected":           {merged("a", snapshot(0)), "STOPPED", nothingRuns, false, true},
+	} {
+		s := newScript(t, "a")
+		s.on("a GET "+rootStatusPath, rootStatus(tt.root))
+		s.on("a GET /flow/connectors", connector(`{"aggregateSnapshot":{"flowFilesQueued":0,"runStatus":"`+tt.connector+`"}}`))
+		s.on("a GET /flow/status", ok(`{"controllerStatus":`+tt.controller+`}`))
+		got := must(s.client().Backlog(t.Context(), nifi.Node{ID: "id-a", Address: "a:8443"}))(t)
+		if got.Stopped() != tt.stopped || got.Empty() != tt.empty {
+			t.Errorf("%s: Stopped() = %t and Empty() = %t for %+v", name, got.Stopped(), got.Empty(), got)
+		}
+	}
 }

@@ -4,10 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 )
 
-// Connector is a flow that NiFi 2.11 and later run outside the root group.
-// An offload does not wait for a connector's queues.
+// noConnectorsPeriod is how long a node that predates connectors is not asked
+// for them again. No upgrade is that quick.
+const noConnectorsPeriod = 5 * time.Second
+
+// Connector is a flow that NiFi 2.9 and later run outside the root group.
+// An offload neither stops a connector nor waits for its queues.
 type Connector struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -26,6 +32,30 @@ func (c *Client) Connectors(ctx context.Context) ([]Connector, error) {
 		connectors = append(connectors, Connector{ID: connector.ID, Name: connector.Status.Name})
 	}
 	return connectors, nil
+}
+
+// connectorsAt returns the status of each connector, as one node gives it.
+func (c *Client) connectorsAt(ctx context.Context, e *endpoint) ([]statusJSON, error) {
+	if at := e.predatedConnectors.Load(); at != nil && time.Since(*at) < noConnectorsPeriod {
+		return nil, nil
+	}
+	var reply connectorsReply
+	err := c.send(ctx, e, connectorsRequest(), &reply)
+	if errors.Is(err, errUnknownRoute) {
+		e.predatedConnectors.Store(new(time.Now()))
+		return nil, nil
+	}
+	var statuses []statusJSON
+	for _, connector := range reply.Connectors {
+		statuses = append(statuses, connector.Status)
+	}
+	return statuses, err
+}
+
+// connectorRuns takes a status that it does not know for one that runs. An
+// update stops a connector's flow first, and leaves it so in the last two.
+func connectorRuns(runStatus string) bool {
+	return !slices.Contains([]string{"STOPPED", "UPDATED", "UPDATE_FAILED"}, runStatus)
 }
 
 func connectorsRequest() request { return get("/flow/connectors", needsFlow) }

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -31,6 +32,10 @@ type endpoint struct {
 	session    session
 	// probing lets concurrent calls share one probe.
 	probing *semaphore.Weighted
+	// everServed is set once it has shown that it leads to NiFi.
+	everServed atomic.Bool
+	// predatedConnectors is when it last showed that it has no such endpoint.
+	predatedConnectors atomic.Pointer[time.Time]
 
 	mu     sync.Mutex
 	health health
@@ -59,6 +64,9 @@ func (e *endpoint) setState(h health) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.health = h
+	if h.served() {
+		e.everServed.Store(true)
+	}
 }
 
 // An endpointPool holds the URLs given by the caller and those of single nodes.
@@ -71,6 +79,8 @@ type endpointPool struct {
 	// spares are connected members from the last node list. They let a client
 	// that was given only the node being drained see the drain through.
 	spares []*endpoint
+	// members are the ids and addresses in that list.
+	members Nodes
 }
 
 type nodeEndpoint struct {
@@ -179,7 +189,9 @@ func (p *endpointPool) locate(address string) (base *url.URL, serverName string,
 // node itself does.
 func (p *endpointPool) learn(nodes Nodes) {
 	var spares []*endpoint
-	for _, node := range nodes {
+	members := make(Nodes, len(nodes))
+	for i, node := range nodes {
+		members[i] = Node{ID: node.ID, Address: node.Address}
 		if node.State != Connected {
 			p.avoid(node)
 		} else if len(spares) < maxSpares {
@@ -190,7 +202,13 @@ func (p *endpointPool) learn(nodes Nodes) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.spares = spares
+	p.spares, p.members = spares, members
+}
+
+func (p *endpointPool) lastMembers() Nodes {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.members
 }
 
 // avoid moves a node that is not connected behind the others.

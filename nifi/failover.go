@@ -31,13 +31,40 @@ func (c *Client) do(ctx context.Context, req request, out reply) error {
 			return false, err
 		}
 		rounds++
-		return worthAnotherRound(failures, rounds), errors.Join(failures...)
+		return worthAnotherRound(failures, rounds), joinFailures(failures)
 	})
+}
+
+// An endpointFailure is why one endpoint could not serve a request.
+type endpointFailure struct {
+	err error
+	// passes is set if the endpoint leads to NiFi, and may serve again.
+	passes bool
+}
+
+func failureAt(e *endpoint, err error) endpointFailure {
+	silentForNow := errors.Is(err, ErrUnreachable) && e.everServed.Load()
+	return endpointFailure{err, silentForNow || isAny(err, ErrUnavailable, ErrNotConnected)}
+}
+
+// joinFailures returns the error of a round. While one endpoint's failure may
+// pass, so may the call's: a wrong URL beside it is then reported as text only,
+// lest the caller take it for a reason to give up.
+func joinFailures(failures []endpointFailure) error {
+	passes := slices.ContainsFunc(failures, func(f endpointFailure) bool { return f.passes })
+	errs := make([]error, len(failures))
+	for i, f := range failures {
+		errs[i] = f.err
+		if passes && !f.passes && !isGone(f.err) {
+			errs[i] = errors.New(f.err.Error())
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // round offers req to each endpoint in turn. It returns either the final
 // outcome, or why each endpoint could not give one.
-func (c *Client) round(ctx context.Context, req request, out reply, patience time.Duration) (failures []error, outcome error) {
+func (c *Client) round(ctx context.Context, req request, out reply, patience time.Duration) (failures []endpointFailure, outcome error) {
 	clusterAnswered := false
 	for _, e := range c.endpoints.candidates() {
 		if clusterAnswered && e.state().recentlySilent() {
@@ -55,7 +82,7 @@ func (c *Client) round(ctx context.Context, req request, out reply, patience tim
 		if errors.Is(err, ErrOutcomeUnknown) {
 			return nil, err
 		}
-		if failures = append(failures, err); ctx.Err() != nil {
+		if failures = append(failures, failureAt(e, err)); ctx.Err() != nil {
 			return failures, nil //nolint:nilerr // err is among the failures, and retry adds that of ctx
 		}
 		clusterAnswered = clusterAnswered || (proven && errors.Is(err, ErrUnavailable))
@@ -70,6 +97,9 @@ func (c *Client) round(ctx context.Context, req request, out reply, patience tim
 func (c *Client) attempt(ctx context.Context, e *endpoint, req request, out reply, patience time.Duration) (proven bool, err error) {
 	if !e.state().trusted() {
 		err = c.probe(ctx, e, patience)
+	}
+	if c.turnsUsAway(err) {
+		return false, unfitEndpointError{err}
 	}
 	proven = err == nil
 	// A caller that may not probe can still send what cannot come back stale.
@@ -111,21 +141,40 @@ func (c *Client) probe(ctx context.Context, e *endpoint, patience time.Duration)
 	return err
 }
 
+// An unfitEndpointError is an answer to a probe that need not hold for other URLs.
+type unfitEndpointError struct{ error }
+
+func (e unfitEndpointError) Unwrap() error { return e.error }
+
+// turnsUsAway reports whether a probe was answered by something that is no use
+// to us: a proxy's page, or a node that lacks our authority or did not issue our
+// token. A password that was refused is not tried again, lest the account be locked.
+func (c *Client) turnsUsAway(err error) bool {
+	if errors.Is(err, ErrUnauthorized) {
+		return c.config.login == nil
+	}
+	_, answered := errors.AsType[*APIError](err)
+	return answered && !errors.Is(err, ErrForbidden)
+}
+
 // dependsOnNode reports whether another node, or a later try, might do better.
 // A 403 does unless the node is connected, since others hold outdated policies.
 func dependsOnNode(err error, proven bool) bool {
-	return isAny(err, ErrUnreachable, ErrNotConnected, ErrUnavailable, ErrMisdirected, errUntrustedProxy) ||
+	_, unfit := errors.AsType[unfitEndpointError](err)
+	return unfit || isAny(err, ErrUnreachable, ErrNotConnected, ErrUnavailable, ErrMisdirected, errUntrustedProxy) ||
 		(!proven && errors.Is(err, ErrForbidden))
 }
 
-// needsSpare reports whether every node tried so far is gone or has left.
-func needsSpare(failures []error) bool {
-	return !slices.ContainsFunc(failures, func(err error) bool { return !isGone(err) })
+// needsSpare reports whether every node tried so far is gone or has left, or was no node.
+func needsSpare(failures []endpointFailure) bool {
+	return !slices.ContainsFunc(failures, func(f endpointFailure) bool { return !isGone(f.err) && !isWrongURL(f) })
 }
+
+func isWrongURL(f endpointFailure) bool { return errors.Is(f.err, ErrMisdirected) }
 
 func isGone(err error) bool { return isAny(err, ErrUnreachable, ErrNotConnected) }
 
-func worthAnotherRound(failures []error, rounds int) bool {
-	all := errors.Join(failures...)
+func worthAnotherRound(failures []endpointFailure, rounds int) bool {
+	all := joinFailures(failures)
 	return errors.Is(all, ErrUnavailable) || (isGone(all) && rounds < maxFruitlessRounds)
 }

@@ -34,6 +34,7 @@ type NodeLoad struct {
 
 // Disk is the space for FlowFile content. NiFi fills its content repositories
 // in turn, so where a node has several, this is the one with the least free.
+// The content archive, which NiFi frees when it needs the room, counts as used.
 type Disk struct {
 	FreeBytes  int64 `json:"freeBytes"`
 	TotalBytes int64 `json:"totalBytes"`

@@ -1,10 +1,12 @@
 package nifi
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
 	"net/netip"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -88,6 +90,20 @@ func nodesRequest() request {
 	return get("/controller/cluster", "read on /controller").withScope(clusterOnly)
 }
 
+// PingNode has the cluster pass one request on to a connected member, which
+// shows whether it is alive however seldom it sends a heartbeat. It is not
+// retried. The error matches [ErrUnavailable] if the cluster cannot reach it.
+//
+// Endpoint: GET /flow/process-groups/root/status. Needs read on /flow.
+func (c *Client) PingNode(ctx context.Context, id string) error {
+	req := rootStatusRequest().withQuery(url.Values{"clusterNodeId": {id}})
+	failures, err := c.round(ctx, req, nil, probeTimeout)
+	if err := cmp.Or(err, joinFailures(failures)); err != nil {
+		return fmt.Errorf("ping node %q: %w", id, err)
+	}
+	return nil
+}
+
 // Find returns the node with this id, host:port, host or first DNS label,
 // tried in that order. Host names match in any case. The error matches
 // [ErrNotFound] or [ErrAmbiguous]; an empty name matches nothing.
@@ -106,6 +122,10 @@ func (nodes Nodes) Find(name string) (Node, error) {
 		}
 		if len(found) == 1 {
 			return found[0], nil
+		}
+		if len(found) > 1 && strings.EqualFold(found[0].Address, found[1].Address) {
+			return Node{}, fmt.Errorf("node %q: %w: members %q (%s) and %q (%s) both advertise %q; give the id",
+				name, ErrAmbiguous, found[0].ID, found[0].State, found[1].ID, found[1].State, found[0].Address)
 		}
 		if len(found) > 1 {
 			return Node{}, fmt.Errorf("node %q: %w: it fits %q and %q; give host:port or the id",

@@ -1,6 +1,7 @@
 package nifi
 
 import (
+	"iter"
 	"net/url"
 	"slices"
 )
@@ -42,20 +43,56 @@ type nodeSnapshotJSON struct {
 }
 
 type snapshotJSON struct {
-	ID                string `json:"id"`
-	Name              string `json:"name"`
-	FlowFilesQueued   *int64 `json:"flowFilesQueued"`
-	BytesQueued       int64  `json:"bytesQueued"`
-	ActiveThreadCount int    `json:"activeThreadCount"`
-	Connections       []struct {
+	ID                    string `json:"id"`
+	Name                  string `json:"name"`
+	FlowFilesQueued       *int64 `json:"flowFilesQueued"`
+	BytesQueued           int64  `json:"bytesQueued"`
+	ActiveThreadCount     int    `json:"activeThreadCount"`
+	TerminatedThreadCount int    `json:"terminatedThreadCount"`
+	// StatelessThreads are among the active ones. NiFi 1 has no such field.
+	StatelessThreads *int `json:"statelessActiveThreadCount"`
+	// RunStatus is a connector's.
+	RunStatus   string `json:"runStatus"`
+	Connections []struct {
 		Snapshot struct {
-			PercentUseCount int `json:"percentUseCount"`
-			PercentUseBytes int `json:"percentUseBytes"`
+			SourceName      string `json:"sourceName"`
+			DestinationName string `json:"destinationName"`
+			FlowFilesQueued int64  `json:"flowFilesQueued"`
+			PercentUseCount int    `json:"percentUseCount"`
+			PercentUseBytes int    `json:"percentUseBytes"`
 		} `json:"connectionStatusSnapshot"`
 	} `json:"connectionStatusSnapshots"`
-	Groups []struct {
-		Snapshot snapshotJSON `json:"processGroupStatusSnapshot"`
-	} `json:"processGroupStatusSnapshots"`
+	Processors []struct {
+		Snapshot struct {
+			ID   string `json:"id"`
+			Name string `json:"name"`
+			Type string `json:"type"`
+		} `json:"processorStatusSnapshot"`
+	} `json:"processorStatusSnapshots"`
+	InputPorts  []portStatusJSON `json:"inputPortStatusSnapshots"`
+	OutputPorts []portStatusJSON `json:"outputPortStatusSnapshots"`
+	Groups      []childGroupJSON `json:"processGroupStatusSnapshots"`
+}
+
+type portStatusJSON struct {
+	Snapshot struct {
+		Name string `json:"name"`
+	} `json:"portStatusSnapshot"`
+}
+
+type childGroupJSON struct {
+	Snapshot snapshotJSON `json:"processGroupStatusSnapshot"`
+}
+
+// allGroups yields a group and all below it.
+func (s snapshotJSON) allGroups() iter.Seq[*snapshotJSON] {
+	return func(yield func(*snapshotJSON) bool) {
+		for todo := []*snapshotJSON{&s}; len(todo) > 0 && yield(todo[0]); todo = todo[1:] {
+			for i := range todo[0].Groups {
+				todo = append(todo, &todo[0].Groups[i].Snapshot)
+			}
+		}
+	}
 }
 
 // queue needs a status that is complete.
@@ -66,6 +103,10 @@ func (s snapshotJSON) queue() Queue {
 type controllerStatusReply struct {
 	Status struct {
 		RunningCount *int `json:"runningCount"`
+		// ActiveRemotePortCount is of remote process groups, and not among the running.
+		ActiveRemotePortCount int   `json:"activeRemotePortCount"`
+		FlowFilesQueued       int64 `json:"flowFilesQueued"`
+		BytesQueued           int64 `json:"bytesQueued"`
 	} `json:"controllerStatus"`
 }
 

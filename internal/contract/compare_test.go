@@ -17,7 +17,8 @@ var (
 	// required fields must also be in the simulator's answer if they are in NiFi's.
 	required = strings.Fields(`
 		about version cluster nodes node nodeId address apiPort status roles events
-		heartbeat nodeStartTime queued flowFilesQueued bytesQueued activeThreadCount runningCount
+		heartbeat nodeStartTime queued flowFilesQueued bytesQueued activeThreadCount runningCount activeRemotePortCount
+		terminatedThreadCount statelessActiveThreadCount allowRemoteAccess
 		clusterSummary clustered connectedToCluster connectedNodeCount totalNodeCount controllerStatus
 		processGroupStatus aggregateSnapshot nodeSnapshots statusSnapshot snapshot name canRead canWrite
 		connectionStatusSnapshots processGroupStatusSnapshots processGroupStatusSnapshot
@@ -29,7 +30,7 @@ var (
 
 	// volatile fields depend on the machine, the moment or an election. Only their types are compared.
 	volatile = strings.Fields(`
-		address apiPort roles events generated statsLastRefreshed timezone activeThreadCount stoppedCount
+		address apiPort roles events generated statsLastRefreshed timezone activeThreadCount terminatedThreadCount stoppedCount
 		freeSpaceBytes totalSpaceBytes usedSpaceBytes`)
 
 	// heartbeatFields of a member are volatile too, and there only while the coordinator holds a heartbeat.

@@ -44,11 +44,12 @@ func (r *call) getGroupFlow() *reply {
 		if r.permissions(child.resource()).CanRead {
 			entity["component"] = object{"id": child.id, "parentGroupId": group.id, "name": child.name}
 		}
+		r.describeKind(child, entity)
 		children = append(children, entity)
 	}
 	flow := object{
 		"id": group.id, "uri": r.uri("/flow" + group.resource()),
-		"breadcrumb": r.breadcrumb(group), "flow": object{"processGroups": children},
+		"breadcrumb": r.breadcrumb(group), "flow": object{"processGroups": children, "inputPorts": r.inputPortEntities(group)},
 	}
 	if group.group != nil {
 		flow["parentGroupId"] = group.group.id

@@ -22,8 +22,8 @@ func newQueueDTO(flowFiles int64) queueDTO {
 
 // A load is what some nodes hold and do, together.
 type load struct {
-	queued, fullest int64
-	threads         int
+	queued, fullest                              int64
+	threads, generators, terminated, remotePorts int
 }
 
 func loadOf(nodes ...*machine) load {
@@ -31,7 +31,12 @@ func loadOf(nodes ...*machine) load {
 	for _, m := range nodes {
 		total.queued += m.queued
 		total.fullest = max(total.fullest, m.queued)
-		total.threads += m.threads()
+		total.threads += m.threads() + m.transactions
+		total.generators += m.threads()
+		total.terminated += m.config.TerminatedThreads
+		if m.processing {
+			total.remotePorts = max(total.remotePorts, m.config.RemoteGroupPorts)
+		}
 	}
 	return total
 }
@@ -40,9 +45,13 @@ type groupSnapshot struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	queueDTO
-	ActiveThreadCount int                `json:"activeThreadCount"`
-	Connections       []connectionEntity `json:"connectionStatusSnapshots,omitzero"`
-	Groups            []groupEntity      `json:"processGroupStatusSnapshots,omitzero"`
+	ActiveThreadCount     int                `json:"activeThreadCount"`
+	TerminatedThreadCount int                `json:"terminatedThreadCount"`
+	StatelessThreadCount  *int               `json:"statelessActiveThreadCount,omitempty"`
+	Processors            []object           `json:"processorStatusSnapshots,omitzero"`
+	InputPorts            []object           `json:"inputPortStatusSnapshots,omitzero"`
+	Connections           []connectionEntity `json:"connectionStatusSnapshots,omitzero"`
+	Groups                []groupEntity      `json:"processGroupStatusSnapshots,omitzero"`
 }
 
 type groupEntity struct {
@@ -60,8 +69,9 @@ type connectionEntity struct {
 type connectionSnapshot struct {
 	ID string `json:"id"`
 	queueDTO
-	PercentUseCount int64 `json:"percentUseCount"`
-	PercentUseBytes int64 `json:"percentUseBytes"`
+	PercentUseCount int64  `json:"percentUseCount"`
+	PercentUseBytes int64  `json:"percentUseBytes"`
+	DestinationName string `json:"destinationName"`
 }
 
 // A nodeSnapshot is one node's part of a merged answer.
@@ -87,6 +97,18 @@ func (r *call) visibleName(p *component) string {
 	return p.id
 }
 
+func (r *call) visibleType(processor *component) string {
+	if r.permissions(processor.resource()).CanRead {
+		return processor.name
+	}
+	return "Processor"
+}
+
+func (r *call) statusEntity(p *component, key string, snapshot object) object {
+	snapshot["id"], snapshot["name"] = p.id, r.visibleName(p)
+	return object{"id": p.id, "canRead": r.permissions(p.resource()).CanRead, key: snapshot}
+}
+
 // groupSnapshot describes a group. All FlowFiles are in one connection, which
 // is in the root group.
 func (r *call) groupSnapshot(group *component, l load, recursive bool) groupSnapshot {
@@ -94,18 +116,30 @@ func (r *call) groupSnapshot(group *component, l load, recursive bool) groupSnap
 		l = load{}
 	}
 	snapshot := groupSnapshot{ID: group.id, Name: r.visibleName(group), queueDTO: newQueueDTO(l.queued), ActiveThreadCount: l.threads}
+	snapshot.TerminatedThreadCount = l.terminated
+	if !r.version.isOne() {
+		snapshot.StatelessThreadCount = new(0) // those of a transaction count for the root group
+	}
 	snapshot.Connections, snapshot.Groups = []connectionEntity{}, []groupEntity{}
+	for _, port := range r.remotePortsIn(group) {
+		snapshot.InputPorts = append(snapshot.InputPorts, r.statusEntity(port, "portStatusSnapshot", object{}))
+	}
 	if group.id == r.rootID {
 		const id = "c0000000-01a2-1000-0000-000000000000"
+		destination := "Funnel"
+		if consumer := r.parts.consumer; consumer != nil {
+			destination = r.visibleName(consumer)
+			snapshot.Processors = []object{r.statusEntity(consumer, "processorStatusSnapshot", object{"type": r.visibleType(consumer)})}
+		}
 		snapshot.Connections = []connectionEntity{{id, r.permissions(group.resource()).CanRead, connectionSnapshot{
-			id, snapshot.queueDTO, min(100, l.fullest*100/pressureCount), min(100, l.fullest*flowFileSize*100/pressureBytes),
+			id, snapshot.queueDTO, min(100, l.fullest*100/pressureCount), min(100, l.fullest*flowFileSize*100/pressureBytes), destination,
 		}}}
 	}
 	for _, child := range group.children {
 		if child.kind != "process-groups" {
 			continue
 		}
-		below := groupSnapshot{ID: child.id, Name: r.visibleName(child), queueDTO: newQueueDTO(0)}
+		below := groupSnapshot{ID: child.id, Name: r.visibleName(child), queueDTO: newQueueDTO(0), StatelessThreadCount: snapshot.StatelessThreadCount}
 		if recursive {
 			below = r.groupSnapshot(child, load{}, true)
 		}
@@ -156,13 +190,15 @@ func noSuchGroup(id string) *reply {
 func (r *call) getStatus() *reply {
 	nodes := r.respondents()
 	total := loadOf(nodes...)
-	running := min(total.threads, 1) // The nodes run copies of one generator.
+	running := min(total.generators, 1) // The nodes run copies of one generator.
 	status := struct {
 		queueDTO
-		ActiveThreadCount int `json:"activeThreadCount"`
-		RunningCount      int `json:"runningCount"`
-		StoppedCount      int `json:"stoppedCount"`
-	}{newQueueDTO(total.queued), total.threads, running, 1 - running}
+		ActiveThreadCount     int `json:"activeThreadCount"`
+		RunningCount          int `json:"runningCount"`
+		StoppedCount          int `json:"stoppedCount"`
+		ActiveRemotePortCount int `json:"activeRemotePortCount"`
+		TerminatedThreadCount int `json:"terminatedThreadCount"`
+	}{newQueueDTO(total.queued), total.threads, running, 1 - running, total.remotePorts, total.terminated}
 	if len(nodes) == 1 {
 		status.Queued = formatCount(status.FlowFilesQueued) + " / " + formatSize(status.BytesQueued)
 	}
@@ -172,19 +208,27 @@ func (r *call) getStatus() *reply {
 func (r *call) getConnectors() *reply {
 	type snapshot struct {
 		queueDTO
-		ActiveThreadCount int `json:"activeThreadCount"`
+		ActiveThreadCount int    `json:"activeThreadCount"`
+		RunStatus         string `json:"runStatus"`
 	}
 	connectors := []object{}
 	for _, connector := range r.connectors {
+		runStatus := "STOPPED"
+		if r.parts.runningConnectors[connector.name] {
+			runStatus = "RUNNING"
+		}
 		var total int64
 		var nodes []nodeSnapshot[snapshot]
 		for _, m := range r.respondents() {
 			total += m.inConnectors[connector.name]
 			if r.merged() {
-				nodes = append(nodes, snapshotOf(m, &snapshot{queueDTO: newQueueDTO(m.inConnectors[connector.name])}, nil))
+				nodes = append(nodes, snapshotOf(m, &snapshot{queueDTO: newQueueDTO(m.inConnectors[connector.name]), RunStatus: runStatus}, nil))
 			}
 		}
-		status := object{"id": connector.id, "name": connector.name, "runStatus": "RUNNING", "aggregateSnapshot": snapshot{queueDTO: newQueueDTO(total)}}
+		status := object{
+			"id": connector.id, "name": connector.name, "runStatus": runStatus,
+			"aggregateSnapshot": snapshot{queueDTO: newQueueDTO(total), RunStatus: runStatus},
+		}
 		if r.merged() {
 			status["nodeSnapshots"] = nodes
 		}

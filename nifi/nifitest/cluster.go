@@ -79,6 +79,7 @@ type Cluster struct {
 	rootID     string
 	components map[string]*component
 	connectors []*component
+	parts      flowParts
 
 	generated, lost int64
 	requests        []*Request
@@ -101,6 +102,7 @@ func New(config Config) (*Cluster, error) {
 		version:   release,
 		byName:    map[string]*machine{},
 		byAddress: map[string]*machine{},
+		parts:     newFlowParts(),
 	}
 	c.now = time.Now()
 	c.lastHeartbeat = c.now
@@ -222,4 +224,4 @@ func parseVersion(s string) (version, error) {
 
 func (v version) isOne() bool { return v.major == 1 }
 
-func (v version) hasConnectors() bool { return v.major == 2 && v.minor >= 11 }
+func (v version) hasConnectors() bool { return v.major == 2 && v.minor >= 9 }

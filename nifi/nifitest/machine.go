@@ -44,14 +44,15 @@ type machine struct {
 	tokens       map[string]*token
 
 	// The process.
-	phase      phase
-	life       int // counts exits, to cancel what an earlier process had planned
-	started    time.Time
-	processing bool
-	offloading bool
-	exiting    bool
-	deaf       bool // will not notice that its next offload should be reported
-	ingested   meter
+	phase        phase
+	life         int // counts exits, to cancel what an earlier process had planned
+	started      time.Time
+	processing   bool
+	offloading   bool
+	exiting      bool
+	deaf         bool // will not notice that its next offload should be reported
+	ingested     meter
+	transactions int // threads that will queue what they hold
 }
 
 var hostPattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]*$`)
@@ -198,6 +199,7 @@ func (c *Cluster) kill(m *machine) {
 func (c *Cluster) exit(m *machine) {
 	c.setProcessing(m, false)
 	m.life++
+	m.transactions, m.config.TerminatedThreads = 0, 0
 	m.phase, m.offloading, m.exiting, m.deaf = stopped, false, false, false
 	m.hangUpIfSilent()
 }

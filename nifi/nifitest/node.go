@@ -50,6 +50,14 @@ type NodeConfig struct {
 	// stay OFFLOADING. NiFi 1 also loses the first of a former coordinator.
 	LostReports int
 
+	// TerminatedThreads is how many threads were told to end, and have not. The
+	// exit of the process sets it to zero.
+	TerminatedThreads int
+
+	// RemoteGroupPorts is how many ports of remote process groups transmit. An
+	// offload stops them, as it does the generator.
+	RemoteGroupPorts int
+
 	// FreeDisk is the free space of the content repository in bytes, by default
 	// 50 GiB of 100. It is only reported: an offload ignores it, as NiFi's does.
 	FreeDisk int64
@@ -169,6 +177,19 @@ func (n *Node) Elect() error {
 	return nil
 }
 
+// AddStaleEntry lists a second, disconnected member at the node's address, and
+// returns its id. NiFi keeps such an entry when a node comes back without its
+// local state and with another cluster protocol address. It shows in
+// [Cluster.Nodes] as a machine that is stopped.
+func (n *Node) AddStaleEntry() (id string) {
+	defer n.cluster.lock()()
+	c, m := n.cluster, n.machine
+	stale := &machine{name: m.name + "-stale", host: m.host, port: m.port, address: m.address, id: c.newID()}
+	stale.member = &member{id: stale.id, state: disconnected}
+	c.machines = append(c.machines, stale)
+	return stale.id
+}
+
 // Enqueue adds FlowFiles of 1 KiB to the node's queue. They show in its latest
 // heartbeat too. A negative number takes some back, as if never generated.
 func (n *Node) Enqueue(flowFiles int64) {
@@ -183,13 +204,13 @@ func (n *Node) Enqueue(flowFiles int64) {
 }
 
 // EnqueueConnector is like Enqueue for the queue of a connector, which it
-// creates if the name is new. Connectors need NiFi 2.11. Their FlowFiles stay
+// creates if the name is new. Connectors need NiFi 2.9. Their FlowFiles stay
 // behind in an offload, which is the worst that NiFi does.
 func (n *Node) EnqueueConnector(name string, flowFiles int64) error {
 	defer n.cluster.lock()()
 	c, m := n.cluster, n.machine
 	if !c.version.hasConnectors() {
-		return fmt.Errorf("nifitest: NiFi %s has no connectors: they need 2.11", c.config.Version)
+		return fmt.Errorf("nifitest: NiFi %s has no connectors: they need 2.9", c.config.Version)
 	}
 	if !slices.ContainsFunc(c.connectors, func(connector *component) bool { return connector.name == name }) {
 		c.connectors = append(c.connectors, c.addComponent(nil, "connectors", name))
