@@ -68,6 +68,7 @@ func failed(err error) decision { return blocked(ReasonRequestFailed, "%v", err)
 // describe turns a decision into a status.
 func (d *Drainer) describe(request Request, next decision) Status {
 	status := Status{Target: request.Target, Phase: next.phase, Reason: next.reason, Message: next.message, Action: next.action}
+	status.Progress.TimeLeft = next.timeLeft
 	d.memory.update(request.Target, func(r *record, now time.Time) { status = r.describe(status, request.Deadline, now) })
 	return status
 }
@@ -76,7 +77,7 @@ func (d *Drainer) describe(request Request, next decision) Status {
 func (d *Drainer) report(request Request, next decision) Status {
 	status := d.describe(request, next)
 	var news bool
-	d.memory.update(request.Target, func(r *record, _ time.Time) { news = r.news(status, request.Deadline) })
+	d.memory.update(request.Target, func(r *record, _ time.Time) { news = r.recordIfChanged(status, next.waitsFor, request.Deadline) })
 	if news && d.opts.OnEvent != nil {
 		d.opts.OnEvent(Event{Time: time.Now(), Status: status})
 	}
@@ -90,7 +91,7 @@ func (d *Drainer) look(ctx context.Context, target Target) (situation, error) {
 		return situation{}, err
 	}
 	roster := newRoster(nodes, nil)
-	s := situation{roster.observe(target), Request{Target: target}, roster, d.opts}
+	s := situation{d.observe(roster, target), Request{Target: target}, roster, d.opts}
 	if s.listed() {
 		if err := d.ask(ctx, target, nodes, &s.observation); err != nil {
 			return situation{}, fmt.Errorf("ask the node: %w", err)

@@ -46,6 +46,8 @@ func nextStepBack(s situation) decision {
 		return s.await(PhaseReconnecting, "the node is starting, or has not learned that it is disconnected")
 	case s.member.State == nifi.Disconnected && s.reconnects && !s.history.joined:
 		return waitIn(PhaseRestartNeeded, "the node failed to reconnect, as when it missed a change of users or policies: restart it")
+	case offloading && s.reply == ambiguous:
+		return s.sharedAddress()
 	case offloading && !s.empty() && !s.orderLost():
 		return s.await(PhaseReconnecting, "an offload cannot be interrupted, and has not finished")
 	case offloading && s.quiet < reportTimeout: // a late report would overwrite CONNECTING

@@ -31,6 +31,10 @@ type decision struct {
 	reason  Reason
 	action  Action
 	message string
+	// waitsFor names a wait that deserves an event although the phase stays.
+	waitsFor string
+	// timeLeft is how long that wait lasts, where it is known.
+	timeLeft time.Duration
 }
 
 func waitIn(phase Phase, format string, args ...any) decision {
@@ -49,29 +53,19 @@ type situation struct {
 	opts    Options
 }
 
-// provenEmpty is the one gate to PhaseDrained. A count of zero proves nothing
-// by itself: the node must also have stopped taking data in.
-func (o observation) provenEmpty() bool {
-	if !o.listed() {
-		return o.idle()
-	}
-	// NiFi's word covers the root group, but not connectors.
-	return o.member.State == nifi.Offloaded && (o.empty() || o.mute() && o.noConnectors)
-}
-
 // orderPending reports whether NiFi may still be trying to deliver an offload
 // order. When that fails it lists the node again, even if it was deleted.
 func (o observation) orderPending() bool {
 	if o.history.ordersKnown {
 		return o.history.pendingOrders > 0 && o.quiet < seenOrderTimeout
 	}
-	return o.member.State == nifi.Offloading && o.mute() && o.quiet < unseenOrderTimeout
+	return o.member.State == nifi.Offloading && o.givesNoCount() && o.quiet < unseenOrderTimeout
 }
 
 // nextStep decides what to do about one node.
 func nextStep(s situation) decision {
 	d := s.towardsDrained()
-	if s.request.Abandon && d.blamesNode() {
+	if s.request.Abandon && d.blamesNode() && !inCluster(s.member.State) {
 		return s.abandon(d)
 	}
 	return d
@@ -79,8 +73,12 @@ func nextStep(s situation) decision {
 
 func (s situation) towardsDrained() decision {
 	switch {
+	case s.listed() && s.reply == ambiguous:
+		return s.sharedAddress()
 	case s.provenEmpty():
 		return s.drained()
+	case s.seemsEmpty():
+		return s.awaitSenders()
 	case !s.listed():
 		return s.unlisted()
 	case inCluster(s.member.State):
@@ -139,9 +137,9 @@ func (s situation) whileDisconnected() decision {
 	switch {
 	case s.reply == notReady:
 		return s.await(PhaseDisconnecting, "the node has not learned that it is disconnected")
-	case s.mute() && s.history.died, s.reply == silent && s.request.Abandon:
+	case s.givesNoCount() && s.history.died, s.reply == silent && s.request.Abandon:
 		return s.unreachable()
-	case s.mute() && s.orderPending():
+	case s.givesNoCount() && s.orderPending():
 		return s.await(PhaseOffloading, "the offload order has not reached the node")
 	case s.request.Hold && !s.redoing:
 		return waitIn(PhaseHeld, "disconnected, and not yet asked to offload")
@@ -186,17 +184,6 @@ func (s situation) offloadAgain(why string) decision {
 	return decision{phase: PhaseOffloading, action: ActionDisconnect, message: why + ": offloading again"}
 }
 
-func (s situation) whileOffloaded() decision {
-	switch {
-	case s.reply == counted:
-		return blocked(ReasonDataRemains, "NiFi calls the node offloaded, but it holds %d FlowFiles: look for connectors and running processors", s.backlog.FlowFiles)
-	case s.mute():
-		return blocked(ReasonUnreachable, "the node cannot be asked, and an offload does not wait for connectors, so data may remain: %v", s.cause)
-	default:
-		return s.await(PhaseOffloading, "the node gives no count of its own")
-	}
-}
-
 // await waits in a phase for as long as something moves.
 func (s situation) await(phase Phase, message string) decision {
 	if s.stalled() {
@@ -213,6 +200,12 @@ func (s situation) tooFewSurvivors() bool { return len(s.roster.survivors) < s.o
 func (s situation) noSurvivor() decision {
 	return blocked(ReasonNoSurvivor, "connected nodes that would stay: %d, of at least %d: connect another node to take the data",
 		len(s.roster.survivors), s.opts.MinSurvivors)
+}
+
+func (o observation) sharedAddress() decision {
+	other := o.sharers[0]
+	return blocked(ReasonSharedAddress, "member %s (%s, at %s) is reached at the same URL, so no count is known to be this node's: "+
+		"abandon the entry that is stale, by its id, or give each node an address of its own", other.ID, other.State, other.Address)
 }
 
 func (o observation) unreachable() decision {

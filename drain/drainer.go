@@ -7,7 +7,10 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-const defaultStallTimeout = 30 * time.Second
+const (
+	defaultStallTimeout      = 30 * time.Second
+	defaultSiteToSiteTimeout = 30 * time.Second
+)
 
 // Options configure a [Drainer]. The zero value is safe.
 type Options struct {
@@ -20,12 +23,19 @@ type Options struct {
 	// FlowFile takes to move. The default is 30 seconds.
 	StallTimeout time.Duration
 
+	// SiteToSiteTimeout is the nodes' nifi.remote.input.http.transaction.ttl,
+	// which NiFi's API does not show. Where the flow has remote input ports, a
+	// node must have been stopped for longer than this before it is called
+	// empty. The default is NiFi's, 30 seconds.
+	SiteToSiteTimeout time.Duration
+
 	// SkipDiskCheck offloads even if a survivor seems to lack the space.
 	SkipDiskCheck bool
 
 	// OnEvent is told of transitions: a new phase or reason, a write to NiFi,
-	// or the first sign that a deadline will be missed. It runs on the
-	// goroutine that took the step, so concurrent steps call it concurrently.
+	// the start of a wait for threads or senders, a new warning, or the first
+	// sign that a deadline will be missed. It runs on the goroutine that took
+	// the step, so concurrent steps call it concurrently.
 	OnEvent func(Event)
 
 	// OnProgress receives the status of every request after each step of
@@ -48,8 +58,9 @@ type Request struct {
 
 	// Abandon deletes the membership, although data may remain, where the node
 	// itself would block the drain. A node that answers is still drained if it
-	// can be; one that does not is never offloaded. Abandon overrides neither
-	// the survivor check nor the disk check.
+	// can be; one that does not, or whose address is shared, is never offloaded.
+	// Abandon overrides neither the survivor check nor the disk check, and does
+	// not disconnect a node whose address is shared.
 	Abandon bool
 
 	// Deadline is when the machine will be lost. It only feeds
@@ -72,5 +83,6 @@ type Drainer struct {
 func New(client *nifi.Client, opts Options) *Drainer {
 	opts.MinSurvivors = max(opts.MinSurvivors, 1)
 	opts.StallTimeout = cmp.Or(max(opts.StallTimeout, 0), defaultStallTimeout)
+	opts.SiteToSiteTimeout = cmp.Or(max(opts.SiteToSiteTimeout, 0), defaultSiteToSiteTimeout)
 	return &Drainer{client: client, opts: opts}
 }

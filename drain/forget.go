@@ -42,13 +42,13 @@ func (o observation) objectionToForgetting() string {
 		return fmt.Sprintf("it is %s", state)
 	case o.orderPending():
 		return "an offload order is pending, which would list it again"
-	case o.mute():
+	case o.givesNoCount(), o.reply == ambiguous:
 		return ""
 	case o.reply != counted:
 		return "it is starting, or has not learned that it is disconnected"
 	case !o.empty():
 		return fmt.Sprintf("it holds %d FlowFiles", o.backlog.FlowFiles)
-	case state == nifi.Disconnected && !o.idle():
+	case !o.idle():
 		return "its flow still runs"
 	default:
 		return ""

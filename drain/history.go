@@ -2,6 +2,7 @@ package drain
 
 import (
 	"slices"
+	"time"
 
 	"github.com/nifikit/nifikit/nifi"
 )
@@ -14,6 +15,8 @@ type history struct {
 	died bool
 	// joined is set if the node's last attempt to connect succeeded.
 	joined bool
+	// lastJoin is the time of its last event of connecting.
+	lastJoin time.Time
 	// pendingOrders counts the offload orders that NiFi still tries to deliver.
 	pendingOrders int
 	// ordersKnown is set if the events would explain the state OFFLOADING. If
@@ -27,7 +30,7 @@ func readHistory(newestFirst []nifi.NodeEvent) history {
 		switch event.Kind {
 		case nifi.EventConnecting, nifi.EventConnected:
 			h.died, h.joined = false, event.Kind == nifi.EventConnected
-			h.ordersKnown = h.pendingOrders > 0
+			h.lastJoin, h.ordersKnown = event.Time, h.pendingOrders > 0
 		case nifi.EventHeartbeatLost, nifi.EventShutdown:
 			h.died = true
 		case nifi.EventOffloadRequested:

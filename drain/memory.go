@@ -12,12 +12,18 @@ import (
 const recordLifetime = time.Hour
 
 // A recollection is what earlier steps add to an observation. Losing it delays
-// or repeats an action; no verdict rests on it.
+// a verdict or repeats an action, and never hastens a verdict.
 type recollection struct {
 	quiet      time.Duration // since the node last changed, or its count fell
 	offloads   int           // orders given since the node was last connected
 	redoing    bool          // the last write was a disconnect to repeat an offload
 	reconnects bool          // the last write was a connect, whose success we have not seen
+
+	// stoppedFor is how long the node had been seen stopped, without a break,
+	// when it was asked for its present count. The other two last as long.
+	stoppedFor  time.Duration
+	portsKnown  bool
+	remotePorts bool
 }
 
 // A record is what a Drainer remembers about one target.
@@ -32,7 +38,12 @@ type record struct {
 	meter    meter
 	failures int // of writes, in the present state
 
+	stoppedAt time.Time // when the node was first seen stopped; zero if it is not
+	lastJoin  time.Time // of the node, as its events had it then
+	warning   string
+
 	reported Status    // in the last event
+	waitsFor string    // likewise
 	warned   time.Time // the deadline that an event has called missed
 }
 
@@ -51,9 +62,25 @@ func (r *record) observe(o observation, now time.Time) {
 		r.left = o.member.Queued
 	}
 	if r.state == nifi.Connected {
-		r.recollection = recollection{}
+		r.recollection, r.warning = recollection{}, ""
 	}
 	r.quiet = now.Sub(r.changed)
+	r.timeStop(o, now)
+}
+
+// timeStop starts again if the node may have run since it was last seen.
+func (r *record) timeStop(o observation, now time.Time) {
+	rejoined := o.listed() && !o.history.lastJoin.Equal(r.lastJoin)
+	if !o.stopped() || rejoined {
+		r.stoppedAt, r.stoppedFor, r.portsKnown, r.remotePorts = time.Time{}, 0, false, false
+	}
+	switch {
+	case !o.stopped():
+	case r.stoppedAt.IsZero():
+		r.stoppedAt, r.lastJoin = now, o.history.lastJoin
+	default:
+		r.stoppedFor = o.asked.Sub(r.stoppedAt)
+	}
 }
 
 func (r *record) enter(state nifi.NodeState, now time.Time) {
@@ -75,7 +102,7 @@ func (r *record) count(queue nifi.Queue, now time.Time) {
 
 // wrote takes in a write, which left the node in the given state.
 func (r *record) wrote(action Action, state nifi.NodeState, now time.Time) {
-	r.redoing = action == ActionDisconnect && r.state == nifi.Offloading
+	r.redoing = action == ActionDisconnect && (r.state == nifi.Offloading || r.state == nifi.Offloaded)
 	r.reconnects = action == ActionConnect
 	if action == ActionOffload {
 		r.offloads++
@@ -91,18 +118,18 @@ func (r *record) describe(s Status, deadline, now time.Time) Status {
 	case r.left != nil:
 		s.Progress.Left = new(*r.left)
 	}
-	if s.Phase == PhaseOffloading && r.reply == counted {
+	if s.Phase == PhaseOffloading && r.state == nifi.Offloading && r.reply == counted {
 		s.Progress.Rate, s.Progress.TimeLeft = r.meter.estimate()
 	}
-	s.Member = r.state
+	s.Member, s.Warning = r.state, r.warning
 	s.Progress.MissesDeadline = s.Reason != ReasonRequestFailed && s.misses(deadline, now)
 	s.RetryAfter = s.pollAfter(now.Sub(r.entered))
 	return s
 }
 
-// news reports whether a status deserves an event, and notes that it had one.
+// recordIfChanged reports whether a status deserves an event, and notes that it had one.
 // A failed request does not: it is returned, and says nothing about the node.
-func (r *record) news(s Status, deadline time.Time) bool {
+func (r *record) recordIfChanged(s Status, waitsFor string, deadline time.Time) bool {
 	if s.Reason == ReasonRequestFailed {
 		return false
 	}
@@ -110,9 +137,10 @@ func (r *record) news(s Status, deadline time.Time) bool {
 	if warn {
 		r.warned = deadline
 	}
-	changed := s.Phase != r.reported.Phase || s.Reason != r.reported.Reason
-	r.reported = s
-	return warn || changed || s.Action != ""
+	changed := s.Phase != r.reported.Phase || s.Reason != r.reported.Reason || s.Warning != r.reported.Warning
+	beganToWait := waitsFor != "" && waitsFor != r.waitsFor
+	r.reported, r.waitsFor = s, waitsFor
+	return warn || changed || beganToWait || s.Action != ""
 }
 
 // memory holds the records of the targets that were seen lately.

@@ -8,7 +8,7 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// askTimeout bounds every read but the node list, so that a machine that drops
+// askTimeout bounds the reads that steps repeat, all but the node list, so that a machine that drops
 // packets, or is dead and still listed as connected, does not hold up the others.
 const askTimeout = 5 * time.Second
 
@@ -16,11 +16,12 @@ const askTimeout = 5 * time.Second
 type reply int
 
 const (
-	notAsked reply = iota
-	silent         // nothing answered
-	refused        // something answered, but will give no figures
-	notReady       // it is starting, or believes that it is in the cluster
-	counted        // it knows that it is out, and gave its own figures
+	notAsked  reply = iota
+	silent          // nothing answered
+	refused         // something answered, but will give no figures
+	notReady        // it is starting, or believes that it is in the cluster
+	ambiguous       // it was not asked, because another member might answer
+	counted         // it knows that it is out, and gave its own figures
 )
 
 // An observation is all that is known about one target at one moment.
@@ -28,32 +29,56 @@ type observation struct {
 	member     nifi.Node // zero if the target is not listed
 	replacedBy string    // the id now listed at an unlisted target's address
 	history    history
+	sharers    nifi.Nodes // the other members that are reached at its URL
 
 	reply   reply
 	backlog nifi.Backlog // valid if reply is counted
 	cause   error        // why the node is silent or refused
-	// noConnectors is set if the cluster is known to have none. It is looked up
-	// only for an OFFLOADED node that gives no figures.
+	asked   time.Time    // when the question was sent
+	// noConnectors is set if the cluster is known to have none. Like traits, it
+	// is looked up only for an OFFLOADED node that gives no figures.
 	noConnectors bool
+	traits       nifi.FlowTraits
 
 	recollection
 }
 
 func (o observation) listed() bool { return o.member.ID != "" }
 
-// mute reports whether the node was asked, and no figures are to be expected.
-func (o observation) mute() bool { return o.reply == silent || o.reply == refused }
+// givesNoCount reports whether the node was asked, and no figures are to be expected.
+func (o observation) givesNoCount() bool { return o.reply == silent || o.reply == refused }
 
 // empty reports whether the node itself said that it holds nothing.
 func (o observation) empty() bool { return o.reply == counted && o.backlog.Empty() }
 
-// idle reports whether the node is empty and nothing on it can change that.
-func (o observation) idle() bool {
-	return o.empty() && o.backlog.Running == 0 && o.backlog.ActiveThreads == 0
+// idle reports whether the node is empty and stopped.
+func (o observation) idle() bool { return o.empty() && o.stopped() }
+
+// stopped reports whether the node itself said that nothing runs or works on it.
+func (o observation) stopped() bool { return o.reply == counted && o.backlog.Stopped() }
+
+// node returns where to ask about a target.
+func (o observation) node(target Target) nifi.Node {
+	if o.listed() {
+		return o.member
+	}
+	return nifi.Node{ID: target.ID, Address: target.Address}
+}
+
+// observe returns what the node list says about a target.
+func (d *Drainer) observe(roster roster, target Target) observation {
+	o := roster.observe(target)
+	if o.sharers = d.client.SharingAddress(o.node(target), roster.nodes); len(o.sharers) > 0 {
+		o.reply = ambiguous
+	}
+	return o
 }
 
 // worthAsking reports whether the node's own answer can affect a decision.
 func (o observation) worthAsking(target Target, members nifi.Nodes) bool {
+	if o.reply == ambiguous {
+		return false
+	}
 	if o.listed() {
 		return !inCluster(o.member.State)
 	}
@@ -65,10 +90,11 @@ func (d *Drainer) ask(ctx context.Context, target Target, members nifi.Nodes, o 
 	if !o.worthAsking(target, members) {
 		return nil
 	}
-	node := o.member
-	if !o.listed() {
-		node = nifi.Node{ID: target.ID, Address: target.Address}
-	}
+	return d.count(ctx, o.node(target), o)
+}
+
+func (d *Drainer) count(ctx context.Context, node nifi.Node, o *observation) error {
+	o.asked = time.Now()
 	brief, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	o.backlog, o.cause = d.client.Backlog(brief, node)
@@ -79,15 +105,33 @@ func (d *Drainer) ask(ctx context.Context, target Target, members nifi.Nodes, o 
 	return nil
 }
 
-// lookForConnectors finds out whether NiFi's word can stand in for the node's.
-func (d *Drainer) lookForConnectors(ctx context.Context, o *observation) error {
-	if o.member.State != nifi.Offloaded || !o.mute() {
-		return nil
+// examineFlow looks up what a verdict needs to know about the flow. It costs
+// requests, so it waits until the rest of the evidence is there.
+func (d *Drainer) examineFlow(ctx context.Context, target Target, o *observation) error {
+	switch {
+	case o.member.State == nifi.Offloaded && o.givesNoCount():
+		return d.examineClusterFlow(ctx, o)
+	case o.seemsEmpty() && !o.portsKnown:
+		remotePorts, err := d.client.HasRemoteInputPorts(ctx, o.node(target))
+		if err != nil {
+			return err
+		}
+		o.remotePorts = remotePorts
+		d.memory.update(target, func(r *record, _ time.Time) { r.portsKnown, r.remotePorts = true, remotePorts })
 	}
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	return nil
+}
+
+// examineClusterFlow finds out whether NiFi's word can stand in for the node's.
+func (d *Drainer) examineClusterFlow(ctx context.Context, o *observation) error {
+	brief, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	connectors, err := d.client.Connectors(ctx)
-	o.noConnectors = err == nil && len(connectors) == 0
+	connectors, err := d.client.Connectors(brief)
+	if err != nil || len(connectors) > 0 {
+		return err
+	}
+	o.noConnectors = true
+	o.traits, err = d.client.FlowTraits(ctx)
 	return err
 }
 
@@ -95,6 +139,8 @@ func classify(backlog nifi.Backlog, err error) reply {
 	switch {
 	case err == nil && backlog.Known && backlog.Detached:
 		return counted
+	case errors.Is(err, nifi.ErrAmbiguous): // by a newer list than ours, which the next step reads
+		return notReady
 	case errors.Is(err, nifi.ErrUnreachable), errors.Is(err, context.DeadlineExceeded):
 		return silent
 	case err == nil, errors.Is(err, nifi.ErrUnavailable), errors.Is(err, nifi.ErrNotConnected):

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,6 +21,44 @@ func TestFalseZeroIsNoEvidence(t *testing.T) {
 
 		w.must(w.client.DeleteNode(w.Context(), w.target("nifi-1").ID))
 		w.run(Request{Target: w.target("nifi-1")}, time.Minute, "notMember")
+	})
+}
+
+// A node that is listed as disconnected, and still or again takes part in the
+// cluster, gives a true count of its own that proves nothing.
+func TestOnlyADetachedNodeIsCounted(t *testing.T) {
+	for backlog, want := range map[nifi.Backlog]reply{
+		{Known: true, Detached: true}: counted,
+		{Known: true}:                 notReady,
+		{}:                            notReady,
+	} {
+		if got := classify(backlog, nil); got != want {
+			t.Errorf("classify(%+v) = %d, want %d", backlog, got, want)
+		}
+	}
+}
+
+// The node rejoins after the list was read, and then answers as a member.
+func TestNodeThatRejoinsUnseenIsNotCalledEmpty(t *testing.T) {
+	simulate(t, nifitest.Config{}, func(w *world) {
+		w.stepUntil("nifi-2", nifi.Offloaded)
+		var rejoined bool
+		w.Intercept(func(r nifitest.Request) nifitest.Fault {
+			if r.Node != "nifi-2" || rejoined {
+				return nifitest.Fault{}
+			}
+			rejoined = true
+			return nifitest.Fault{Do: func() {
+				_, err := w.client.ConnectNode(w.Context(), w.target("nifi-2").ID)
+				w.must(err)
+				time.Sleep(3 * time.Second)
+			}}
+		})
+		statuses, err := w.StepAll(w.Context(), Request{Target: w.target("nifi-2"), KeepMembership: true})
+		w.wantState("nifi-2", nifi.Connected)
+		if err != nil || !strings.Contains(statuses[0].Message, "gives no count of its own") {
+			t.Errorf("StepAll() = %v, %v", statuses, err)
+		}
 	})
 }
 
@@ -81,7 +120,7 @@ func TestNodeThatWeCannotReachIsDrainedOnNiFisWord(t *testing.T) {
 }
 
 func TestConnectorDataBlocks(t *testing.T) {
-	simulate(t, nifitest.Config{Version: "2.11.0"}, func(w *world) {
+	simulate(t, nifitest.Config{Version: "2.9.0"}, func(w *world) {
 		w.Node("nifi-2").Enqueue(-1000) // the offload then ends at once
 		w.must(w.Node("nifi-2").EnqueueConnector("orders", 1_000_000))
 		w.run(Request{Target: w.target("nifi-2")}, time.Minute, "blocked dataRemains")

@@ -1,16 +1,20 @@
 package drain
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/nifikit/nifikit/nifi"
 )
 
 const (
 	// heartbeatLag is three of NiFi's default intervals. NiFi itself goes on
-	// calling a dead node CONNECTED for eight.
+	// calling a dead node CONNECTED for eight. The API does not show the
+	// configured interval, so a longer lag is only a reason to check.
 	heartbeatLag = 15 * time.Second
 
 	// passOverAfter is how many disconnects of a node may fail before the other
@@ -23,6 +27,8 @@ type roster struct {
 	nodes nifi.Nodes
 	// survivors are connected, alive as far as the list shows, and in no request.
 	survivors nifi.Nodes
+	// lagging are like survivors, but their last heartbeat is old.
+	lagging nifi.Nodes
 	// next is the id of the leaving node to disconnect now, or empty if all are out.
 	next string
 	// offloadsWait is set while a leaving node would inherit data, and can be
@@ -44,6 +50,8 @@ func newRoster(nodes nifi.Nodes, leaving map[string]int) roster {
 			queue = append(queue, node)
 		case node.State == nifi.Connected && alive:
 			r.survivors = append(r.survivors, node)
+		case node.State == nifi.Connected:
+			r.lagging = append(r.lagging, node)
 		}
 	}
 	if len(queue) == 0 {
@@ -59,6 +67,31 @@ func newRoster(nodes nifi.Nodes, leaving map[string]int) roster {
 	r.next = slices.MinFunc(queue, func(a, b nifi.Node) int { return rank(a) - rank(b) }).ID
 	r.offloadsWait = leaving[r.next] < passOverAfter
 	return r
+}
+
+// addLiveSurvivors counts lagging nodes as survivors if the cluster can
+// reach them. It asks only while there are too few without them.
+func (d *Drainer) addLiveSurvivors(ctx context.Context, r *roster) {
+	if len(r.survivors) >= d.opts.MinSurvivors {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
+	alive := make([]bool, len(r.lagging))
+	var asking errgroup.Group
+	asking.SetLimit(maxAsking)
+	for i, node := range r.lagging {
+		asking.Go(func() error {
+			alive[i] = d.client.PingNode(ctx, node.ID) == nil
+			return nil
+		})
+	}
+	_ = asking.Wait() // a failure is an answer
+	for i, node := range r.lagging {
+		if alive[i] {
+			r.survivors = append(r.survivors, node)
+		}
+	}
 }
 
 // latestHeartbeat stands in for the coordinator's clock, which may differ from ours.

@@ -155,6 +155,47 @@ func TestRunRidesOutAnOutage(t *testing.T) {
 	})
 }
 
+func TestRunRidesOutAnOutageBesideABadURL(t *testing.T) {
+	for name, bad := range map[string]nifitest.Fault{
+		"none":                   {},
+		"a proxy's 404":          {Status: http.StatusNotFound, Body: "default backend - 404"},
+		"a proxy's 401":          {Status: http.StatusUnauthorized},
+		"a proxy's 403":          {Status: http.StatusForbidden},
+		"a proxy's 405":          {Status: http.StatusMethodNotAllowed},
+		"another service's page": {Status: http.StatusOK, Body: "OK"},
+	} {
+		for _, outage := range []nifitest.Fault{{Status: http.StatusServiceUnavailable, Body: "no Cluster Coordinator elected"}, {Drop: true}} {
+			t.Run(name, func(t *testing.T) {
+				simulate(t, nifitest.Config{Nodes: nifitest.Names(4)}, func(w *world) {
+					var end time.Time
+					w.Intercept(func(r nifitest.Request) nifitest.Fault {
+						if r.Node == "nifi-0" && bad.Status != 0 {
+							return bad
+						} else if r.Time.Before(end) {
+							return outage
+						}
+						return nifitest.Fault{}
+					})
+					w.stepUntil("nifi-2", nifi.Disconnected)
+					end = time.Now().Add(90 * time.Second)
+					w.drain("nifi-2")
+				})
+			})
+		}
+	}
+}
+
+func TestRunStopsWhenEveryURLIsBad(t *testing.T) {
+	simulate(t, nifitest.Config{}, func(w *world) {
+		w.Node("nifi-0").Kill()
+		w.answer(http.StatusNotFound, "default backend - 404", func(r nifitest.Request) bool { return r.Node != "nifi-0" })
+		ctx := w.within(time.Hour)
+		if _, err := w.Drainer.Run(ctx, w.target("nifi-2")); !errors.Is(err, nifi.ErrMisdirected) || ctx.Err() != nil {
+			t.Errorf("Run() = %v", err)
+		}
+	})
+}
+
 func TestRunStopsWhenForbidden(t *testing.T) {
 	simulate(t, nifitest.Config{}, func(w *world) {
 		w.Grant("CN=viewer", nifi.ResourceFlow, nifi.Read)

@@ -11,21 +11,50 @@ import (
 )
 
 func TestCheckSpace(t *testing.T) {
+	const total, plenty = 100_000, 50_000
 	for name, tt := range map[string]struct {
-		survivors nifi.Nodes
-		disk      *nifi.Disk
+		survivors string
+		free      [3]int64 // on a, b and c
+		queuedOnA int64
+		limit     float64
 		full      bool
 	}{
-		"room for an uneven share":  {nifi.Nodes{{ID: "a"}, {ID: "b"}}, &nifi.Disk{FreeBytes: 750}, false},
-		"room for an even one only": {nifi.Nodes{{ID: "a"}, {ID: "b"}}, &nifi.Disk{FreeBytes: 749}, true},
-		"room for all":              {nifi.Nodes{{ID: "a"}}, &nifi.Disk{FreeBytes: 1000}, false},
-		"not readable":              {nifi.Nodes{{ID: "a"}}, nil, false},
-		"full, but leaving":         {nifi.Nodes{{ID: "b"}}, &nifi.Disk{}, false},
+		"the first gets two shares":    {survivors: "abc", free: [3]int64{600, 300, 300}},
+		"and lacks the room":           {survivors: "abc", free: [3]int64{599, plenty, plenty}, full: true},
+		"another lacks it":             {survivors: "abc", free: [3]int64{plenty, plenty, 299}, full: true},
+		"the first of those that stay": {survivors: "bc", free: [3]int64{0, 799, plenty}, full: true},
+		"full, but leaving":            {survivors: "bc", free: [3]int64{0, 800, 400}},
+		"a lone survivor gets all":     {survivors: "a", free: [3]int64{1199}, full: true},
+		"used by the archive":          {survivors: "a", free: [3]int64{1000}, limit: 0.995},
+		"too full to hold an archive":  {survivors: "a", free: [3]int64{1000}, limit: 0.92, full: true},
+		"used by queues":               {survivors: "a", free: [3]int64{1000}, queuedOnA: total - 1100, limit: 0.995, full: true},
 	} {
-		load := nifi.Load{Nodes: []nifi.NodeLoad{{NodeID: "a", Disk: tt.disk}}}
-		if _, full := checkSpace(1000, tt.survivors, load); full != tt.full {
+		known := disks{archiveLimit: tt.limit}
+		var survivors nifi.Nodes
+		for i, id := range []string{"a", "b", "c"} {
+			known.load.Nodes = append(known.load.Nodes, nifi.NodeLoad{NodeID: id, Disk: &nifi.Disk{FreeBytes: tt.free[i], TotalBytes: total}})
+			if strings.Contains(tt.survivors, id) {
+				survivors = append(survivors, nifi.Node{ID: id})
+			}
+		}
+		known.load.Nodes[0].Bytes = tt.queuedOnA
+		if _, full := checkSpace(1200, survivors, known); full != tt.full {
 			t.Errorf("%s: full = %t", name, full)
 		}
+	}
+}
+
+// Each disk is 85% used, which only NiFi 2 lets its archive reach.
+func TestArchiveIsNotCountedAsUsed(t *testing.T) {
+	for version, want := range map[string]string{"2.6.0": "disconnecting disconnect", "1.28.1": "blocked noSpace"} {
+		simulate(t, nifitest.Config{Version: version}, func(w *world) {
+			const gibibyte = 1 << 20 // in FlowFiles
+			w.freeDisk("nifi-0", 15*gibibyte)
+			w.Node("nifi-2").Enqueue(30 * gibibyte)
+			if planned, err := w.Plan(w.Context(), w.requests("nifi-2")...); err != nil || planned[0].summary() != want {
+				t.Errorf("%s: Plan() = %v, %v, want %s", version, planned, err, want)
+			}
+		})
 	}
 }
 

@@ -19,7 +19,8 @@ const (
 	PhaseDisconnecting Phase = "disconnecting"
 	// PhaseHeld means that the node is disconnected and [Request.Hold] is set.
 	PhaseHeld Phase = "held"
-	// PhaseOffloading means that the node was ordered to hand over its data.
+	// PhaseOffloading means that the node was ordered to hand over its data,
+	// and may still hold or receive some.
 	PhaseOffloading Phase = "offloading"
 	// PhaseReconnecting means that [Drainer.Cancel] is bringing the node back.
 	PhaseReconnecting Phase = "reconnecting"
@@ -57,13 +58,17 @@ const (
 	ReasonNoSpace Reason = "noSpace"
 	// ReasonUnreachable means that the node is dead or cannot be asked.
 	ReasonUnreachable Reason = "unreachable"
-	// ReasonStalled means that nothing has moved for [Options.StallTimeout].
+	// ReasonStalled means that nothing has moved, or that threads have not
+	// ended, for [Options.StallTimeout].
 	ReasonStalled Reason = "stalled"
 	// ReasonOffloadFailed means that several offloads came to nothing.
 	ReasonOffloadFailed Reason = "offloadFailed"
 	// ReasonDataRemains means that NiFi calls the node offloaded, but the node
-	// still holds data.
+	// still holds data, or runs a connector that may take some in.
 	ReasonDataRemains Reason = "dataRemains"
+	// ReasonSharedAddress means that another member is reached at the node's
+	// address, so that no answer from there is known to be the node's.
+	ReasonSharedAddress Reason = "sharedAddress"
 	// ReasonRequestFailed means that the step could not observe or act. The
 	// call also returned the error.
 	ReasonRequestFailed Reason = "requestFailed"
@@ -88,6 +93,9 @@ type Status struct {
 	Reason Reason `json:"reason,omitempty"`
 	// Message explains the phase to people. Its wording may change.
 	Message string `json:"message"`
+	// Warning says what the drain does to the flow although it loses nothing,
+	// such as parting fragments that wait for a merge. It is for people.
+	Warning string `json:"warning,omitempty"`
 	// Member is the node's state after the step, or empty if it is not listed.
 	// After a failed request it is the last state seen.
 	Member nifi.NodeState `json:"member,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,7 +20,8 @@ const maxAsking = 32
 // It returns an error only when it could not observe or act.
 //
 // Reading the node list and writing may take as long as the client retries: see
-// [nifi.WithRetryTimeout]. Every other read gives up after five seconds.
+// [nifi.WithRetryTimeout]. A count gives up after five seconds, and a read of
+// the flow, before an offload and before a verdict, after fifteen.
 //
 // It does not stop the process: do that once [Status.SafeToStop] reports true.
 func (d *Drainer) Step(ctx context.Context, target Target) (Status, error) {
@@ -51,13 +53,14 @@ type round struct {
 	*Drainer
 	dryRun bool
 	ticket uint64
-	bytes  int64      // what is about to move, as far as is known
-	load   *nifi.Load // read when first needed
+	bytes  int64  // what is about to move, as far as is known
+	disks  *disks // read when first needed
 }
 
 // A task is one request's part in a round.
 type task struct {
 	situation
+	left   nifi.Queue // the last count
 	status Status
 	err    error
 }
@@ -66,22 +69,20 @@ func (r *round) step(ctx context.Context, requests []Request) ([]Status, error) 
 	if len(requests) == 0 {
 		return nil, nil
 	}
-	statuses := make([]Status, len(requests))
 	r.ticket = r.disconnects.ticket()
 	nodes, err := r.client.Nodes(ctx)
 	if err != nil {
-		for i, request := range requests {
-			statuses[i] = r.describe(request, failed(err))
-		}
-		return statuses, fmt.Errorf("drain: %w", err)
+		return r.stepWithoutList(ctx, requests, err)
 	}
 
-	roster := newRoster(nodes, r.memory.failedDisconnects(requests))
+	roster := newRoster(nodes, r.leaving(requests, nodes))
+	r.addLiveSurvivors(ctx, &roster)
 	tasks := make([]task, len(requests))
 	var connected, others []*task
 	for i, request := range requests {
-		tasks[i].situation = situation{roster.observe(request.Target), request, roster, r.opts}
+		tasks[i].situation = situation{r.observe(roster, request.Target), request, roster, r.opts}
 		if inCluster(tasks[i].member.State) {
+			tasks[i].left = r.memory.recall(request.Target, &tasks[i].observation)
 			connected = append(connected, &tasks[i])
 		} else {
 			others = append(others, &tasks[i])
@@ -92,6 +93,7 @@ func (r *round) step(ctx context.Context, requests []Request) ([]Status, error) 
 	r.askAll(ctx, others)
 	r.advance(ctx, others)
 
+	statuses := make([]Status, len(requests))
 	var errs []error
 	for i, t := range tasks {
 		statuses[i] = t.status
@@ -102,13 +104,26 @@ func (r *round) step(ctx context.Context, requests []Request) ([]Status, error) 
 	return statuses, errors.Join(errs...)
 }
 
+// leaving returns the ids of the targets, each with its failed disconnects. One
+// whose address is shared is not disconnected, so it is passed over at once.
+func (r *round) leaving(requests []Request, nodes nifi.Nodes) map[string]int {
+	failures := r.memory.failedDisconnects(requests)
+	for _, node := range nodes {
+		if _, leaves := failures[node.ID]; leaves && len(r.client.SharingAddress(node, nodes)) > 0 {
+			failures[node.ID] = math.MaxInt32
+		}
+	}
+	return failures
+}
+
 func (r *round) askAll(ctx context.Context, tasks []*task) {
 	var asking errgroup.Group
 	asking.SetLimit(maxAsking)
 	for _, t := range tasks {
 		asking.Go(func() error {
 			if t.err = r.ask(ctx, t.request.Target, t.roster.nodes, &t.observation); t.err == nil {
-				t.err = r.lookForConnectors(ctx, &t.observation)
+				t.left = r.memory.recall(t.request.Target, &t.observation)
+				t.err = r.examineFlow(ctx, t.request.Target, &t.observation)
 			}
 			return nil
 		})
@@ -119,12 +134,9 @@ func (r *round) askAll(ctx context.Context, tasks []*task) {
 // advance decides and acts for each task in turn.
 func (r *round) advance(ctx context.Context, tasks []*task) {
 	for _, t := range tasks {
-		if t.err != nil {
-			continue
-		}
-		left := r.memory.recall(t.request.Target, &t.observation)
-		if t.listed() && !t.request.Hold && !t.history.died {
-			r.bytes += left.Bytes
+		willMove := t.listed() && !t.request.Hold && !t.history.died && t.reply != ambiguous
+		if t.err == nil && willMove {
+			r.bytes += t.left.Bytes
 		}
 	}
 	for _, t := range tasks {
@@ -142,19 +154,20 @@ func (r *round) advance(ctx context.Context, tasks []*task) {
 	}
 }
 
-// decide adds the disk check to nextStep, since it costs requests.
+// decide adds to nextStep the checks before an offload, since they cost requests.
 func (r *round) decide(ctx context.Context, s situation) decision {
 	next := nextStep(s)
 	foreseen := r.dryRun && next.phase == PhaseDisconnecting && !s.request.Hold
-	if next.action != ActionOffload && !foreseen || r.opts.SkipDiskCheck || r.bytes == 0 || s.empty() {
+	if next.action != ActionOffload && !foreseen {
 		return next
 	}
-	if r.load == nil {
-		r.load = new(r.readLoad(ctx))
+	if s.empty() {
+		return next
 	}
-	if block, full := checkSpace(r.bytes, s.roster.survivors, *r.load); full {
+	if block, full := r.lacksSpace(ctx, s.roster); full {
 		return block
 	}
+	r.warnOfMerges(ctx, s)
 	return next
 }
 

@@ -34,13 +34,17 @@ func (t Target) String() string { return text.Printable(cmp.Or(t.Address, t.ID))
 // A name that NiFi does not list is no error, because an earlier drain may
 // have removed it. Its target has no ID, and an address completed from the
 // members' domain and port, where a step can ask whether it is empty. An id
-// gives no such address.
+// gives no such address. The same holds for a node that is out of the cluster,
+// if one of the client's URLs bears its name and none leads to a connected node.
 func (d *Drainer) Resolve(ctx context.Context, name string) (Target, error) {
 	name = strings.TrimSpace(name)
 	if err := text.CheckName(name); err != nil {
 		return Target{}, fmt.Errorf("resolve node %q: %w: %w", name, nifi.ErrInvalid, err)
 	}
 	nodes, err := d.client.Nodes(ctx)
+	if target, found := d.resolveAlone(ctx, name, err); found {
+		return target, nil
+	}
 	if err != nil {
 		return Target{}, fmt.Errorf("resolve node %q: %w", name, err)
 	}

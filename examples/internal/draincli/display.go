@@ -10,6 +10,7 @@ import (
 
 	"github.com/nifikit/nifikit/drain"
 	"github.com/nifikit/nifikit/examples/internal/cli"
+	"github.com/nifikit/nifikit/internal/text"
 )
 
 // A display shows events on standard error, and on a terminal also a bar.
@@ -17,15 +18,17 @@ type display struct {
 	env      cli.Env
 	terminal bool
 	bar      *progressbar.ProgressBar // nil until there is something to move
+	warned   map[drain.Target]string
 }
 
 func newDisplay(env cli.Env) *display {
 	file, isFile := env.Stderr.(*os.File)
-	return &display{env: env, terminal: isFile && term.IsTerminal(int(file.Fd()))}
+	return &display{env: env, terminal: isFile && term.IsTerminal(int(file.Fd())), warned: map[drain.Target]string{}}
 }
 
 func (d *display) event(e drain.Event) {
 	s := e.Status
+	d.warn(s)
 	if s.Done() {
 		return // the result says it
 	}
@@ -35,6 +38,15 @@ func (d *display) event(e drain.Event) {
 		return
 	}
 	d.env.Progressf("%s", s)
+}
+
+// warn shows each warning once.
+func (d *display) warn(s drain.Status) {
+	if s.Warning != "" && s.Warning != d.warned[s.Target] {
+		d.warned[s.Target] = s.Warning
+		d.clear()
+		d.env.Progressf("%s: warning: %s", s.Target, text.Printable(s.Warning))
+	}
 }
 
 func (d *display) progress(statuses []drain.Status) {
@@ -59,7 +71,7 @@ func (d *display) progress(statuses []drain.Status) {
 		d.bar.ChangeMax64(left)
 	}
 	description := fmt.Sprintf("%d FlowFiles left", left)
-	if timeLeft > 0 {
+	if rate > 0 && timeLeft > 0 {
 		description += fmt.Sprintf(", %.0f/s, about %s", rate, timeLeft.Round(time.Second))
 	}
 	_ = d.bar.Set64(d.bar.GetMax64() - left) // a bar that cannot be drawn must not stop a drain

@@ -36,6 +36,12 @@ func New(env cli.Env, flags *cli.Flags) *Command {
 	})
 	flags.IntVar(&c.options.MinSurvivors, "min-survivors", 1, "how many connected nodes must stay")
 	flags.BoolVar(&c.options.SkipDiskCheck, "skip-disk-check", false, "offload even if the other nodes seem to lack the space")
+	flags.Func("site-to-site-timeout", "the nodes' nifi.remote.input.http.transaction.ttl, as a `duration` (default 30s)", func(s string) (err error) {
+		if c.options.SiteToSiteTimeout, err = time.ParseDuration(s); err == nil && c.options.SiteToSiteTimeout <= 0 {
+			return errors.New("it is not positive")
+		}
+		return err
+	})
 	return c
 }
 
@@ -80,6 +86,8 @@ func unsafeError(statuses []drain.Status, timedOut bool) error {
 		case status.SafeToStop():
 		case status.Phase == drain.PhaseBlocked && status.Reason == drain.ReasonUnreachable:
 			errs = append(errs, fmt.Errorf("%s is still a member: start it, or give up its data with drain -abandon", status.Target))
+		case status.Phase == drain.PhaseBlocked && status.Reason == drain.ReasonSharedAddress:
+			errs = append(errs, fmt.Errorf("%s shares its address with another member: keep its disks", status.Target))
 		default:
 			errs = append(errs, fmt.Errorf("%s is not known to be empty: keep its disks", status.Target))
 		}
@@ -92,7 +100,9 @@ func (c *Command) plan(ctx context.Context, client *nifi.Client, requests []drai
 	if err != nil {
 		return err
 	}
+	display := newDisplay(c.env)
 	for _, status := range statuses {
+		display.warn(status)
 		if status.Phase == drain.PhaseBlocked || status.Done() && !status.SafeToStop() {
 			err = cli.Exit(cli.ExitUnsafe, errors.New("not every node can be drained"))
 		}

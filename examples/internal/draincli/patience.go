@@ -27,7 +27,7 @@ func (p *patience) exhausted(statuses []drain.Status, now time.Time) bool {
 
 func mayAdvance(s drain.Status) bool {
 	switch {
-	case s.Done(), s.Reason == drain.ReasonNoSurvivor, s.Reason == drain.ReasonNoSpace:
+	case s.Done(), s.Reason == drain.ReasonNoSurvivor, s.Reason == drain.ReasonNoSpace, s.Reason == drain.ReasonSharedAddress:
 		return false
 	case s.Reason == drain.ReasonUnreachable:
 		return s.Member == nifi.Offloading // it may be at work where we cannot see it
