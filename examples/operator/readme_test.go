@@ -75,6 +75,13 @@ func TestREADMEs(t *testing.T) {
 			t.Errorf("ran %q, want %q", got, want)
 		}
 	})
+	t.Run("NiFi's pods may elect leaders and keep state", func(t *testing.T) {
+		pods := appliedPods(t, server)
+		statefulSet, sample := pods[0], pods[len(pods)-1]
+		for _, account := range slices.Compact([]string{statefulSet.ServiceAccountName, sample.ServiceAccountName}) {
+			server.Run(t, "sh examples/operator/testdata/nifi-calls.sh "+account)
+		}
+	})
 	t.Run("the operator takes the flags in its Deployment", func(t *testing.T) {
 		var deployment appsv1.Deployment
 		get(t, server, "nifi-operator", &deployment)

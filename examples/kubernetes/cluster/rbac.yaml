@@ -14,7 +14,8 @@ metadata:
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    verbs: [create, get, update]
+    # NiFi renews a lease with patch, although its guide lists only update.
+    verbs: [create, get, patch, update]
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [create, delete, get, list, patch, update]
