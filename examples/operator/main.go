@@ -45,6 +45,7 @@ func parseFlags(env cli.Env) (controller.Options, error) {
 	flags.DurationVar(&opts.Scale.GhostGrace, "ghost-grace", 5*time.Minute, "how long an unwanted member without a pod stays listed")
 	flags.DurationVar(&opts.Scale.ReconnectAfter, "reconnect-after", 5*time.Minute, "how long a wanted node may stay disconnected; 0 means for ever")
 	flags.DurationVar(&opts.Scale.AbandonAfter, "abandon-after", 0, "how long a drain may be blocked before the pod is deleted and its volume kept; 0 means for ever")
+	flags.BoolVar(&opts.Scale.Drain.SkipDiskCheck, "skip-disk-check", false, "offload even if the other nodes seem to lack the space")
 	if err := flags.Parse(); err != nil {
 		return opts, err
 	}

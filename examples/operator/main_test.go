@@ -47,6 +47,15 @@ func TestBadUsage(t *testing.T) {
 	}
 }
 
+func TestTheDiskCheckIsSkippedOnlyOnRequest(t *testing.T) {
+	for args, want := range map[string]bool{"-namespace a": false, "-namespace a -skip-disk-check": true} {
+		opts, err := parseFlags(cli.Env{Args: strings.Fields(args), Stderr: io.Discard})
+		if check(t, err); opts.Scale.Drain.SkipDiskCheck != want {
+			t.Errorf("%q: SkipDiskCheck = %t", args, !want)
+		}
+	}
+}
+
 // The sample names a Secret that is missing here, so no NiFi is ever dialled.
 func TestTheProgramServesItsNamespace(t *testing.T) {
 	server := testenv.Shared(t)

@@ -47,7 +47,7 @@ type Options struct {
 	Address func(cluster *v1alpha1.NiFiCluster, pod string) string
 	// AccessInterval is how often access is checked while the resource is unchanged.
 	AccessInterval time.Duration
-	// Scale holds the time limits of each cluster's scaler.
+	// Scale holds the time limits and drain options of each cluster's scaler.
 	Scale scale.Options
 }
 
