@@ -137,9 +137,33 @@ func (f *fleet) remember(described types.Instance) {
 	f.known[id] = known
 }
 
-// namesOf includes the bare host name, because a VPC may set another domain.
+// namesOf returns every name and address that a node on the instance may
+// advertise, on any of its network interfaces.
 func namesOf(i types.Instance) []string {
-	host, _, _ := strings.Cut(sdk.ToString(i.PrivateDnsName), ".")
-	names := []string{sdk.ToString(i.PrivateDnsName), host, sdk.ToString(i.PrivateIpAddress), sdk.ToString(i.Ipv6Address), sdk.ToString(i.PublicDnsName)}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	var names []string
+	add := func(more ...*string) {
+		for _, name := range sdk.ToStringSlice(more) {
+			if name != "" && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	addPrivate := func(dnsName, address *string) {
+		host, _, _ := strings.Cut(sdk.ToString(dnsName), ".") // a VPC may set another domain
+		add(dnsName, &host, address)
+	}
+	addPrivate(i.PrivateDnsName, i.PrivateIpAddress)
+	add(i.Ipv6Address, i.PublicDnsName, i.PublicIpAddress)
+	for _, nic := range i.NetworkInterfaces {
+		for _, private := range nic.PrivateIpAddresses {
+			addPrivate(private.PrivateDnsName, private.PrivateIpAddress)
+			if public := private.Association; public != nil {
+				add(public.PublicDnsName, public.PublicIp)
+			}
+		}
+		for _, v6 := range nic.Ipv6Addresses {
+			add(v6.Ipv6Address)
+		}
+	}
+	return names
 }

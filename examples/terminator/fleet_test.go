@@ -77,6 +77,26 @@ func TestFleetRemembersAnInstanceAfterItsEnd(t *testing.T) {
 	})
 }
 
+func TestFleetKnowsSecondaryAddresses(t *testing.T) {
+	api := &oneInstance{instance: &types.Instance{
+		InstanceId: new("i-a"), PrivateIpAddress: new("10.0.0.7"),
+		NetworkInterfaces: []types.InstanceNetworkInterface{
+			{PrivateIpAddresses: []types.InstancePrivateIpAddress{{PrivateIpAddress: new("10.0.0.7")}, {PrivateIpAddress: new("10.0.0.8")}}},
+			{
+				PrivateIpAddresses: []types.InstancePrivateIpAddress{{
+					PrivateIpAddress: new("10.0.1.9"), PrivateDnsName: new("ip-10-0-1-9.ec2.internal"),
+					Association: &types.InstanceNetworkInterfaceAssociation{PublicIp: new("203.0.113.5")},
+				}},
+				Ipv6Addresses: []types.InstanceIpv6Address{{Ipv6Address: new("2001:db8::9")}},
+			},
+		},
+	}}
+	want := []string{"10.0.0.7", "10.0.0.8", "ip-10-0-1-9.ec2.internal", "ip-10-0-1-9", "10.0.1.9", "203.0.113.5", "2001:db8::9"}
+	if diff := cmp.Diff(want, must(newFleet(api, nil).locate(t.Context(), "i-a")).Names); diff != "" {
+		t.Errorf("names (-want +got):\n%s", diff)
+	}
+}
+
 func TestFleetOnMoto(t *testing.T) {
 	a := startAccount(t)
 	api := ec2.NewFromConfig(a.cfg)

@@ -57,6 +57,22 @@ func TestOneDrain(t *testing.T) {
 	}
 }
 
+func TestSkipDiskCheck(t *testing.T) {
+	c, node := newCluster(t)
+	c.Node("nifi-0").Configure(func(c *nifitest.NodeConfig) { c.FreeDisk = 1 })
+	var metadata fakeaws.Metadata
+	metadata.Set(fakeaws.TargetStatePath, "Terminated")
+	isolate(t, "")
+	args := []string{"-metadata", serve(t, &metadata), "-node", node}
+
+	p := start(t, c.Flags, args...)
+	p.until("the drain is blocked", func() bool { return strings.Contains(p.stderr.String(), "noSpace") })
+	p.stop()
+	p = start(t, c.Flags, append(args, "-skip-disk-check")...)
+	p.untilResult()
+	p.stop(fakeaws.Instance + " drained " + node)
+}
+
 func TestMetadataCompletesAHookThatStartsLate(t *testing.T) {
 	c, node := newCluster(t)
 	var metadata fakeaws.Metadata
