@@ -30,12 +30,17 @@ type Access struct {
 	// Condition qualifies the entry, as when more must be true than could be checked.
 	// Its wording is for people, and may change.
 	Condition string `json:"condition,omitempty"`
+	// Everyone marks the only entry of an answer about a home without HTTPS,
+	// whose NiFi consults no policy. It names nobody, and no policy.
+	Everyone bool `json:"everyone,omitempty"`
 }
 
 // String returns one line that is safe to print on a terminal.
 func (a Access) String() string {
 	var line string
 	switch {
+	case a.Everyone:
+		return "everyone may: " + problemHTTPOnly
 	case a.DanglingID != "":
 		line = fmt.Sprintf("unknown id %q", a.DanglingID)
 	case a.User != "":
@@ -115,6 +120,10 @@ func WhatCan(ctx context.Context, store *Store, identity string) ([]Access, erro
 		if p.lacksEverything(false) {
 			return nil
 		}
+		if p.start.HTTPOnly {
+			found = []Access{{Everyone: true}}
+			return nil
+		}
 		user := p.users.byName[identity]
 		if user == nil {
 			if user, err = p.recognize(identity); err != nil {
@@ -189,6 +198,9 @@ func (p *planner) heirsOf(key policyKey) []policyKey {
 
 // accessTo explains a permission for the tenants of interest.
 func (p *planner) accessTo(key policyKey, interesting func(*tenant) bool) ([]Access, error) {
+	if p.start.HTTPOnly {
+		return []Access{{Everyone: true, Permission: p.flow.label(key)}}, nil
+	}
 	if p.isMissing(key.resource) {
 		return nil, errNotInFlow
 	}
@@ -216,7 +228,10 @@ func (p *planner) holdersOf(key policyKey, policies []*policy, condition string,
 			}
 			var who Change
 			who.concern(t)
-			found = append(found, Access{who.User, who.DanglingID, cmp.Or(group, who.Group), p.flow.label(key), p.flow.label(policy.policyKey), condition})
+			found = append(found, Access{
+				User: who.User, DanglingID: who.DanglingID, Group: cmp.Or(group, who.Group),
+				Permission: p.flow.label(key), Policy: p.flow.label(policy.policyKey), Condition: condition,
+			})
 		}
 		for _, t := range policy.members.stored {
 			if explain(t, ""); t.group {

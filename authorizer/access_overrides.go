@@ -25,7 +25,7 @@ func WhoCanWithin(ctx context.Context, store *Store, permission Grant) (access, 
 
 // accessBelow explains the policies that override top, if that is on a process group.
 func (p *planner) accessBelow(top policyKey) (found []Access) {
-	if !onProcessGroup(top.resource) {
+	if !onProcessGroup(top.resource) || p.start.HTTPOnly {
 		return nil
 	}
 	isOperation := top.resource == top.resource.Component().Operation()

@@ -427,4 +427,10 @@ func TestWithoutHTTPSEveryoneMayDoEverything(t *testing.T) {
 	w.reconfigure(resetting("8443", ""), setting("nifi.web.http.port=8080"), addAuthorizer("x", "Unknown"))
 	w.wantFindings(authorizer.AuditOptions{}, "error notEnforced: nifi.properties has an HTTP port…")
 	w.wantPlan(`users: [{identity: bob}]`, "+ user \"bob\"\nwarning: access control: …")
+	who := must(authorizer.WhoCan(t.Context(), w.store, authorizer.Grant{Resource: "/counters", Action: "write"}))(t)
+	for _, answer := range [][]authorizer.Access{who, must(authorizer.WhatCan(t.Context(), w.store, "bob"))(t)} {
+		if len(answer) != 1 || !answer[0].Everyone {
+			t.Errorf("the answer is %v", answer)
+		}
+	}
 }
