@@ -52,10 +52,6 @@ func handover() trial {
 func fileJobs(t *testing.T) map[string]fileJob {
 	tr := handover()
 	files := accessAsXML(t, tr.before)
-	twinned := maps.Clone(files)
-	for name, content := range files {
-		twinned["restore/"+name] = content
-	}
 	snapshot, err := TakeSnapshot(t.Context(), homeSite(t, tr.before).store)
 	orStop(t, err)
 	restore := func(store *Store) (Result, error) {
@@ -66,15 +62,24 @@ func fileJobs(t *testing.T) map[string]fileJob {
 	orStop(t, err)
 
 	return map[string]fileJob{
-		"first start":            reconcileJob(t, nil, tr.spec),
-		"handover":               reconcileJob(t, files, tr.spec),
-		"restore directory":      reconcileJob(t, twinned, tr.spec),
-		"restore into nothing":   {run: restore},
-		"restore only the users": {files: map[string]string{"authorizations.xml": files["authorizations.xml"]}, run: restore},
-		"restore over the seed":  {files: accessAsXML(t, seeded.read()), run: restore},
+		"first start":                          reconcileJob(t, nil, tr.spec),
+		"handover":                             reconcileJob(t, files, tr.spec),
+		"restore directory":                    reconcileJob(t, withRestoreCopies(files), tr.spec),
+		"restore into nothing":                 {run: restore},
+		"restore only the users":               {files: map[string]string{"authorizations.xml": files["authorizations.xml"]}, run: restore},
+		"restore over the seed":                {files: accessAsXML(t, seeded.read()), run: restore},
+		"restore over the seed and its copies": {files: withRestoreCopies(accessAsXML(t, seeded.read())), run: restore},
 		// A node that won the election has spread a seed that this home does not name.
 		"restore over another's seed": {files: accessAsXML(t, seededFor(t, "CN=stranger")), run: restore},
 	}
+}
+
+func withRestoreCopies(files map[string]string) map[string]string {
+	all := maps.Clone(files)
+	for name, content := range files {
+		all["restore/"+name] = content
+	}
+	return all
 }
 
 func seededFor(t *testing.T, node string) nifitest.Access {
