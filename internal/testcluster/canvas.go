@@ -2,6 +2,7 @@ package testcluster
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -175,14 +176,16 @@ func (c *Cluster) removeGroup(id string) error {
 	}
 	// The deletion fails until the queues, which empty in the background, are empty.
 	return c.await("the removal of a flow", nil, func() error {
-		if err := c.call(http.MethodPost, path+"/empty-all-connections-requests", nil, nil); err != nil {
-			return err
-		}
+		// NiFi answers 500 if the group has no connection, so only the deletion counts.
+		emptyErr := c.call(http.MethodPost, path+"/empty-all-connections-requests", nil, nil)
 		var group entity
 		if err := c.call(http.MethodGet, path, nil, &group); err != nil {
 			return err
 		}
-		return c.call(http.MethodDelete, fmt.Sprintf("%s?version=%d", path, group.Revision.Version), nil, nil)
+		if err := c.call(http.MethodDelete, fmt.Sprintf("%s?version=%d", path, group.Revision.Version), nil, nil); err != nil {
+			return errors.Join(err, emptyErr)
+		}
+		return nil
 	})
 }
 
