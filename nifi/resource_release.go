@@ -12,19 +12,19 @@ func (r Resource) Enforced(in Version) bool {
 	case in == Version{}:
 		return true
 	case base == ResourceRestrictedComponents, r.isRestrictedKind():
-		return !in.reaches(2, 10)
+		return !in.reaches(Version{Major: 2, Minor: 10})
 	case base == ResourceConnectors, p.kind == connectors:
-		return in.reaches(2, 9)
+		return in.reaches(Version{Major: 2, Minor: 9})
 	case p.kind == flowAnalysisRules, p.kind == registryClients:
-		return in.reaches(2, 0)
+		return in.Major >= 2
 	case p.kind == templates:
-		return !in.reaches(2, 0)
+		return in.Major < 2
 	}
 	return true
 }
 
-func (v Version) reaches(major, minor int) bool {
-	return v.Major > major || (v.Major == major && v.Minor >= minor)
+func (v Version) reaches(release Version) bool {
+	return v.Major > release.Major || (v.Major == release.Major && v.Minor >= release.Minor)
 }
 
 // has reports whether components of type t have an aspect.
