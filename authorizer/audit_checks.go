@@ -109,7 +109,7 @@ func abridge(items []string) string {
 func (a *auditor) checkNames() {
 	for _, pair := range a.nearMisses(func(*tenant) bool { return true }) {
 		a.flag(FindingNearMiss, SeverityWarning, "keep the spelling that NiFi's user log shows, and remove the other",
-			"%s and %s differ %s, and NiFi keeps them apart", pair[0], pair[1], nearMissDifference)
+			"%s and %s differ %s, and NiFi keeps them apart", pair[0], pair[1], nearMissDifference(pair))
 	}
 	for _, t := range a.users.all {
 		if t.dangling() {

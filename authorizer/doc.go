@@ -59,22 +59,59 @@
 //
 // In NiFi a policy on a child replaces the one that it inherited. A new one
 // therefore starts with copies of the members of the parent's planned policy,
-// which the plan marks as inherited. From then on the two are apart: a later
-// grant on the parent does not reach the child, and a later revocation warns
-// of the copies that remain. No policy is ever deleted, since that would
-// restore inheritance.
+// which the plan marks as inherited. From then on the two are apart, so the
+// order of two specs can matter: a later grant on the parent warns that it does
+// not reach the child, and a later revocation warns of the copies that remain.
+// No policy is ever deleted, since that would restore inheritance.
 //
 // What cannot be decided yet is deferred, and the rest applies: "root" before
 // there is a flow, a path that leads nowhere, a child whose ancestors are not
 // known, an external tenant that NiFi has not synced. What would need a guess
 // or a loss is blocked: an ambiguous path, a rename onto another tenant, a live
-// group with a dangling member. Neither is an error, so look at the [Result].
+// group with a dangling member. Neither is an error, so ask [Plan.Complete].
 //
-// Removing what is absent succeeds. Beside LDAP or the like, files cannot tell
-// absent from unseen, so such a removal is deferred.
+// Removing what is absent succeeds. A plan warns if a name that is new, or that
+// a removal does not find, differs from a stored one only in case, spacing,
+// quotes or dashes. It also warns of a /data policy that leaves out a node, and
+// of what a template may have left blank: a path, which then means the process
+// group itself, and the list beside exactMembers or exactGrants.
 //
-// The lock-out guard refuses a whole plan; see [Options.AllowLockOut]. An
-// administrator is whoever may read and write /tenants and /policies.
+// # The lock-out guard
+//
+// The guard refuses a whole plan with [ErrLockOut] if it takes /proxy from
+// anyone, or if the caller or the last administrator would lose their rights.
+// An administrator is whoever may read and write /tenants and /policies; the
+// caller also needs read on /flow. Rights count whether they are direct, come
+// through a stored group, or come through a group that only the caller's token
+// names.
+//
+// [Options.AllowProxyLoss] and [Dismiss] take /proxy from a node that is gone,
+// with the rest of the guard on. [Options.AllowLockOut] switches it all off.
+//
+// # Beside LDAP
+//
+// Mark each tenant of LDAP or the like "external: true". Otherwise a name that
+// NiFi has not synced becomes a local tenant, and NiFi does not start once the
+// directory has the name too. So a new name that says neither true nor false is
+// refused in files, and warned of on a live cluster. What remove does depends
+// on where the name lives:
+//
+//   - Local: the tenant is deleted.
+//   - In the directory: its local memberships and grants end. The removal is
+//     blocked while a group in the directory still gives it access.
+//   - In both: the local tenant is deleted, and the other one's local access ends.
+//   - Gone from the directory: the id that NiFi derives from the name loses its
+//     memberships and grants, which a later tenant of that name would get.
+//
+// Files show a directory's tenants only as ids, and treat them as gone from it.
+// Where no id matches, as with providers that do not derive ids, the
+// removal is deferred in files, and a live cluster warns of the ids that remain.
+//
+// No list leads to the grants of a name that is gone, so a live run beside a
+// directory looks for them as [TakeSnapshot] does, at about eight requests for
+// each component. Take finished removals out of a spec that runs often. If NiFi
+// shows no tenant of a directory, it looks only if the id is in a group or may
+// read /flow.
 //
 // # Files
 //
@@ -104,10 +141,10 @@
 //
 // # A live cluster
 //
-// A spec with up to four names, and without the role node, is read by search;
-// any other from the two lists of tenants. A policy is read only if those do
-// not prove it right, so a run with nothing to do takes about four requests,
-// whatever the number of users.
+// A spec with up to four names that all exist, without the role node and
+// without deletions, is read by search; any other from the two lists of
+// tenants. A policy is read only if those do not prove it right, so a run with
+// nothing to do takes about four requests, whatever the number of users.
 //
 // Runs may overlap, as those of an operator with one spec for each user do:
 // each write is a delta, and a run that is overtaken plans again. Two specs

@@ -122,6 +122,19 @@ func ExampleAdmit() {
 	// Output: <nil>
 }
 
+func ExampleDismiss() {
+	ctx, client := context.Background(), simulatedClient()
+	if err := authorizer.Admit(client)(ctx, "CN=nifi-3"); err != nil {
+		log.Fatal(err)
+	}
+	dismiss := authorizer.Dismiss(client)
+	fmt.Println(dismiss(ctx, "CN=nifi-3"))
+	fmt.Println(errors.Is(dismiss(ctx, "CN=nifi-0"), authorizer.ErrLockOut)) // It is still connected.
+	// Output:
+	// <nil>
+	// true
+}
+
 func ExampleAudit() {
 	opts := authorizer.AuditOptions{Callers: []string{"cn=Admin"}}
 	findings, err := authorizer.Audit(context.Background(), authorizer.Live(simulatedClient()), opts)

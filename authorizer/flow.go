@@ -147,7 +147,7 @@ func (in *inquiry) child(parent *processGroup, name string) (*processGroup, erro
 	case hidden:
 		return nil, errNameHidden
 	}
-	return nil, fmt.Errorf("process group %q: %w", name, nifi.ErrNotFound)
+	return nil, fmt.Errorf("process group %q: %w%s", name, nifi.ErrNotFound, parent.nearMissHint(name))
 }
 
 // lineage says what is known about a resource's place in the chain of inheritance.

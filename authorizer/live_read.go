@@ -64,7 +64,8 @@ func (v *liveView) read(ctx context.Context, q question) (err error) {
 	case askAllTenants:
 		return v.readUsers(ctx)
 	case askTenant:
-		return ignore(v.readTenant(ctx, q.tenant), nifi.ErrNotFound)
+		// A name that is missing, or there twice, makes the planner ask for the lists.
+		return ignore(v.readTenant(ctx, q.tenant), nifi.ErrNotFound, nifi.ErrAmbiguous)
 	case askPolicy, askProbe:
 		return v.readPolicy(ctx, q)
 	case askRoot:

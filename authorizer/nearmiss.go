@@ -11,8 +11,14 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// nearMissDifference says what [appendFolded] ignores.
-const nearMissDifference = "only in case or spacing, or in quotes or dashes"
+// nearMissDifference says how two names that fold to the same differ.
+func nearMissDifference(pair [2]*tenant) string {
+	unspaced := func(t *tenant) string { return strings.Join(strings.Fields(norm.NFC.String(t.name)), "") }
+	if strings.EqualFold(unspaced(pair[0]), unspaced(pair[1])) {
+		return "only in case or spacing"
+	}
+	return "only in such details as quotes, dashes or invisible characters"
+}
 
 // appendFolded appends what is left of a name without what people overlook or
 // editors change: case, spacing, invisible characters, quotes, the kind of

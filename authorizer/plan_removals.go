@@ -17,10 +17,13 @@ func (p *planner) planRemovals(spec *Spec) error {
 	}
 	foreign := map[*tenant]tenantName{}
 	for _, name := range names {
-		switch t := p.findToRemove(name); {
+		if t := p.danglingFor(name); t != nil {
+			foreign[t] = name
+		}
+		switch t := p.find(name); {
 		case t == nil:
 			p.isShadowed(name)
-		case t.external || t.dangling():
+		case t.external:
 			foreign[t] = name
 		case t.sharesID:
 			p.block(t.String(), "another entry has its id %q and would take its place: give that one an id of its own in the users file", t.id)
@@ -49,19 +52,22 @@ func (p *planner) findToRemove(name tenantName) *tenant {
 	return p.danglingFor(name)
 }
 
-// lacksDanglingIDs asks for every policy if a missing name may have vanished
-// from a directory, since no tenant's list then leads to its grants. Where no
+// lacksDanglingIDs asks for every policy if a name may have vanished from a
+// directory, since no tenant's list then leads to its grants. Where no
 // directory shows, the policy that everyone needs stands in for the rest.
 func (p *planner) lacksDanglingIDs(names []tenantName) bool {
-	missing := func(name tenantName) bool { return p.find(name) == nil }
-	if !p.isLive() || !slices.ContainsFunc(names, missing) {
+	mayDangle := func(name tenantName) bool {
+		t := p.find(name)
+		return t == nil || !t.hasDerivedID()
+	}
+	if !p.isLive() || !slices.ContainsFunc(names, mayDangle) {
 		return false
 	}
 	if p.lacksProbe(policyKey{nifi.ResourceFlow, nifi.Read}) {
 		return true
 	}
-	leftAnID := func(name tenantName) bool { return missing(name) && p.danglingFor(name) != nil }
-	if !p.besideDirectory() && !slices.ContainsFunc(names, leftAnID) {
+	dangles := func(name tenantName) bool { return p.danglingFor(name) != nil }
+	if !p.besideDirectory() && !slices.ContainsFunc(names, dangles) {
 		return false
 	}
 	if p.lacksEverything(true) {
@@ -111,7 +117,7 @@ func (p *planner) noteWhatRemains(t *tenant, name tenantName) {
 	local := p.find(name)
 	switch groups := p.externalGroupsWithGrants(t); {
 	case t.dangling() && p.isLive():
-		p.warn(name.String(), "it no longer exists, so what its id %q still holds is removed", t.id)
+		p.warn(name.String(), "what its former id %q still holds is removed, or a tenant of this name in LDAP would get it", t.id)
 	case t.dangling():
 		p.warn(name.String(), "the files know it only by its id %q, which loses its memberships and grants: it keeps what groups in LDAP or the like give it", t.id)
 	case local != t:

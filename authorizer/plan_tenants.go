@@ -211,6 +211,6 @@ func (m *model) idInUse(id string) bool {
 
 func (p *planner) warnOfNearMisses() {
 	for _, pair := range p.nearMisses(func(t *tenant) bool { return t.created || t.renamed() }) {
-		p.warn(pair[0].String(), "it differs from %s %s, and NiFi keeps the two apart", pair[1], nearMissDifference)
+		p.warn(pair[0].String(), "it differs from %s %s, and NiFi keeps the two apart", pair[1], nearMissDifference(pair))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nifikit/nifikit/authorizer/internal/accessxml"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -37,7 +38,13 @@ func newMandate(spec Spec) mandate {
 	for _, g := range spec.Exclusive {
 		m.exclusive[rightOf(g)] = true
 	}
-	m.take(spec.Remove)
+	m.take(spec.Remove, func(name string) string { return name })
+	return m
+}
+
+func newLenientMandate(spec Spec) mandate {
+	m := newMandate(spec)
+	m.take(spec.Remove, func(name string) string { return "#" + accessxml.DerivedID(name) })
 	return m
 }
 
@@ -63,22 +70,22 @@ func (m mandate) declare(h, was holder, roles []Role, grants []Grant, exact bool
 	}
 }
 
-func (m mandate) take(remove Removals) {
+func (m mandate) take(remove Removals, called func(name string) string) {
 	for _, identity := range remove.Users {
-		m.removed["user "+identity] = true
+		m.removed["user "+called(identity)] = true
 	}
 	for _, name := range remove.Groups {
-		m.removed["group "+name] = true
+		m.removed["group "+called(name)] = true
 	}
 	for _, membership := range remove.Members {
 		for _, identity := range membership.Users {
-			m.leaves[[2]holder{"group " + membership.Group, "user " + identity}] = true
+			m.leaves[[2]holder{"group " + membership.Group, "user " + called(identity)}] = true
 		}
 	}
 	for _, r := range remove.Grants {
-		h := "user " + r.User
+		h := "user " + called(r.User)
 		if r.Group != "" {
-			h = "group " + r.Group
+			h = "group " + called(r.Group)
 		}
 		m.revokes[permit{h, rightOf(Grant{Resource: r.Resource, Path: r.Path, Action: r.Action})}] = true
 	}

@@ -96,9 +96,11 @@ func checkPromises(t *testing.T, newSite siteMaker, tr trial) (changed bool) {
 // A verdict compares the worlds before and after a run with the spec's mandate.
 type verdict struct {
 	mandate
-	t      *testing.T
-	ladder ladder
-	after  world
+	// lenient also names the dangling ids that are derived from the names in removals.
+	lenient mandate
+	t       *testing.T
+	ladder  ladder
+	after   world
 	// before follows ids to their new names. In strict, a dangling id that has
 	// been given to a new tenant is still a stranger to it.
 	before, strict world
@@ -108,7 +110,7 @@ func newVerdict(t *testing.T, tr trial, after nifitest.Access) verdict {
 	was, now := namesByID(tr.before), namesByID(after)
 	renamed := maps.Clone(now)
 	maps.DeleteFunc(renamed, func(id, _ string) bool { return was[id] == "" })
-	v := verdict{newMandate(tr.spec), t, newLadder(), newWorld(after, nil), newWorld(tr.before, now), newWorld(tr.before, renamed)}
+	v := verdict{newMandate(tr.spec), newLenientMandate(tr.spec), t, newLadder(), newWorld(after, nil), newWorld(tr.before, now), newWorld(tr.before, renamed)}
 	for id, name := range renamed {
 		if kind, _, _ := strings.Cut(id, "#"); name != was[id] && v.renames[kind+was[id]] != kind+name {
 			t.Errorf("%s%s was renamed to %s", kind, was[id], name)
@@ -143,7 +145,7 @@ func (v verdict) keepsEntries() {
 		}
 	}
 	for pair := range v.before.members {
-		if !v.after.members[pair] && !v.mayPart(pair[0], pair[1]) {
+		if !v.after.members[pair] && !v.lenient.mayPart(pair[0], pair[1]) {
 			v.t.Errorf("truncated: %s left %s", pair[1], pair[0])
 		}
 	}
@@ -152,7 +154,7 @@ func (v verdict) keepsEntries() {
 			v.t.Errorf("truncated: the policy %v lost its id", r)
 		}
 		for h := range members {
-			if !v.after.policies[r][h] && !v.mayCut(h, []right{r}) {
+			if !v.after.policies[r][h] && !v.lenient.mayCut(h, []right{r}) {
 				v.t.Errorf("truncated: %s left the policy %v", h, r)
 			}
 		}
@@ -165,7 +167,7 @@ func (v verdict) neverTruncates() {
 	for p := range v.before.permits(v.ladder) {
 		intact := func(guise holder) bool {
 			route := v.before.route(guise, v.ladder.from(p.right))
-			return route != nil && !v.mayCut(guise, route) && (guise == p.holder || !v.mayPart(guise, p.holder))
+			return route != nil && !v.lenient.mayCut(guise, route) && (guise == p.holder || !v.lenient.mayPart(guise, p.holder))
 		}
 		if !now[p] && slices.ContainsFunc(v.before.guises(p.holder), intact) {
 			v.t.Errorf("truncated: %s lost %v", p.holder, p.right)

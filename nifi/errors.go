@@ -33,7 +33,7 @@ var (
 	// ErrNoPolicy means that a resource exists but has no such policy.
 	// It also matches ErrNotFound.
 	ErrNoPolicy = fmt.Errorf("policy %w", ErrNotFound)
-	// ErrAmbiguous means that a name fits several nodes.
+	// ErrAmbiguous means that a name fits several nodes, or several tenants.
 	ErrAmbiguous = errors.New("ambiguous name")
 	// ErrExists means that the name, or the resource and action, is taken.
 	ErrExists = errors.New("already exists")

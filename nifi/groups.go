@@ -31,7 +31,8 @@ func (c *Client) Groups(ctx context.Context) ([]Group, error) {
 	return mapSlice(tenants, groupOf), nil
 }
 
-// FindGroup returns the group with exactly this name, or [ErrNotFound].
+// FindGroup returns the group with exactly this name, or [ErrNotFound]. If two
+// providers have it, the error is [ErrAmbiguous].
 //
 // Endpoints: GET /tenants/search-results and /tenants/user-groups/{id}. Needs
 // read on /tenants.

@@ -102,12 +102,13 @@ func (c *Client) findTenant(ctx context.Context, kind tenantKind, name string) (
 	if err := c.do(ctx, req, &reply); err != nil {
 		return tenantJSON{}, err
 	}
-	for _, match := range reply.list() {
-		if match.Component.Identity == name {
-			return c.readTenant(ctx, kind, match.ID)
-		}
+	switch matches := slices.DeleteFunc(reply.list(), func(t tenantJSON) bool { return t.Component.Identity != name }); len(matches) {
+	case 0:
+		return tenantJSON{}, ErrNotFound
+	case 1:
+		return c.readTenant(ctx, kind, matches[0].ID)
 	}
-	return tenantJSON{}, ErrNotFound
+	return tenantJSON{}, fmt.Errorf("%w: several providers have this name, as when LDAP gets a local one's: delete the local one, or NiFi does not start again", ErrAmbiguous)
 }
 
 func (c *Client) createTenant(ctx context.Context, kind tenantKind, name string, memberIDs []string) (tenantJSON, error) {

@@ -33,7 +33,8 @@ func (c *Client) Users(ctx context.Context) ([]User, error) {
 	return mapSlice(tenants, userOf), nil
 }
 
-// FindUser returns the user with exactly this identity, or [ErrNotFound].
+// FindUser returns the user with exactly this identity, or [ErrNotFound]. If
+// two providers have it, the error is [ErrAmbiguous].
 // It finds any name that NiFi holds, even one that [Client.CreateUser] refuses.
 //
 // Endpoints: GET /tenants/search-results and /tenants/users/{id}. Needs read

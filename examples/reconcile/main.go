@@ -28,6 +28,7 @@ func run(ctx context.Context, env cli.Env) error {
 	check := flags.Bool("check", false, "change nothing, and exit 4 if the store differs from the spec")
 	flags.BoolVar(&opts.Strict, "strict", false, "with -check, count access that the spec does not name as well")
 	flags.BoolVar(&opts.AllowLockOut, "allow-lock-out", false, "apply a plan that the lock-out guard refuses")
+	flags.Repeated(&opts.AllowProxyLoss, "allow-proxy-loss", "let this `identity` lose /proxy, and keep the rest of the lock-out guard")
 	asJSON := flags.JSON()
 	switch err := flags.Parse(); {
 	case err != nil:
@@ -69,7 +70,7 @@ func run(ctx context.Context, env cli.Env) error {
 		return cli.Exit(cli.ExitDrift, errors.Join(drift, storecli.Print(env, *asJSON, result, result.String())))
 	}
 	if errors.Is(err, authorizer.ErrLockOut) {
-		err = fmt.Errorf("%w (-allow-lock-out overrides this)", err)
+		err = fmt.Errorf("%w (-allow-proxy-loss lets one identity lose /proxy, and -allow-lock-out overrides the whole guard)", err)
 	}
 	return storecli.Finish(env, *asJSON, result, err)
 }

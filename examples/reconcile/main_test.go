@@ -58,6 +58,11 @@ func TestSafetyChecks(t *testing.T) {
 	site.Run(lockOut+" -check", cli.ExitDrift)
 	site.Run(lockOut+" -allow-lock-out", cli.ExitDone, `- user "CN=nifi-2"`)
 
+	site.Run("$CONNECTION"+specFlag(site, `users: [{identity: "CN=old,OU=a", roles: [node]}, {identity: CN=older, roles: [node]}]`), cli.ExitDone)
+	retire := "$CONNECTION" + specFlag(site, `remove: {users: ["CN=old,OU=a", CN=older]}`) + " -allow-proxy-loss CN=old,OU=a"
+	site.Run(retire, cli.ExitUnsafe, `"CN=older"`, "-allow-proxy-loss")
+	site.Run(retire+" -allow-proxy-loss CN=older", cli.ExitDone, `- user "CN=old,OU=a"`, `- user "CN=older"`)
+
 	blocked := "$CONNECTION" + specFlag(site, "users: [{identity: bob}, {identity: CN=nifi-1, renamedFrom: CN=nifi-0}]")
 	site.Run(blocked, cli.ExitUnsafe, `+ user "bob"`, "blocked")
 	site.Run(blocked+" -check", cli.ExitDrift, "no changes")

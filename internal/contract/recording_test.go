@@ -83,7 +83,7 @@ func (x exchange) response(request *http.Request) *http.Response {
 // describe captures a request, and leaves it ready to be sent.
 func describe(request *http.Request) (exchange, error) {
 	x := exchange{Node: request.URL.Host, Method: request.Method, Target: request.URL.RequestURI(), Header: map[string]string{}}
-	for _, name := range []string{"Accept", "Authorization", "Content-Type", "Cookie", "X-ProxiedEntitiesChain"} {
+	for _, name := range []string{"Accept", "Authorization", "Content-Type", "Cookie", "X-ProxiedEntitiesChain", "X-ProxiedEntityGroups"} {
 		if value := request.Header.Get(name); value != "" {
 			x.Header[name] = value
 		}

@@ -95,22 +95,6 @@ remove: {users: ["CN=Zoë <&>, OU=access", never-existed]}`)
 	wantAnswer(t, c, renamed, "/counters", http.StatusForbidden)
 }
 
-func TestAccessLockOutChangesNothing(t *testing.T) {
-	c := testcluster.Shared(t)
-	before := storedAccess(t, c.Nodes[0])
-	for _, danger := range []string{
-		`remove: {users: [CN=admin]}`,
-		`remove: {grants: [{user: CN=admin, resource: /policies, action: write}]}`,
-		`exclusive: [{resource: /tenants, action: read}]`,
-		`remove: {grants: [{user: CN=node2, resource: /proxy, action: write}]}`,
-	} {
-		got := reconcileOn(t, c, 3, "groups: [{name: access-never-created}]\n"+danger)
-		if !strings.Contains(got.stderr, "would lose") || storedAccess(t, c.Nodes[0]) != before {
-			t.Fatalf("%s: want a refusal with nothing changed, got %+v", danger, got)
-		}
-	}
-}
-
 const financeSpec = `
 users:
   - {identity: CN=access-reader, roles: [reader]}

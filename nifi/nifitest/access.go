@@ -50,8 +50,9 @@ func (c *Cluster) Access() Access {
 // EditAccess changes users, groups and policies without a request, on every
 // node that is up to date. Revisions stay as they are, and empty ids are filled
 // in. If the result has duplicates, which would stop NiFi from starting,
-// nothing changes. Requests wait meanwhile, so the function must not send any,
-// nor call EditAccess or Grant.
+// nothing changes; only a read-only tenant may have a local one's name, as when
+// a directory gets that name later. Requests wait meanwhile, so the function
+// must not send any, nor call EditAccess or Grant.
 func (c *Cluster) EditAccess(edit func(*Access)) error {
 	c.editing.Lock()
 	defer c.editing.Unlock()
@@ -111,10 +112,10 @@ func (c *Cluster) complete(access Access) error {
 		}
 	}
 	for i, user := range access.Users {
-		admit(&access.Users[i].ID, fmt.Sprintf("user %q", user.Identity))
+		admit(&access.Users[i].ID, describeTenant("user", user.Identity, user.ReadOnly))
 	}
 	for i, group := range access.Groups {
-		admit(&access.Groups[i].ID, fmt.Sprintf("group %q", group.Name))
+		admit(&access.Groups[i].ID, describeTenant("group", group.Name, group.ReadOnly))
 	}
 	for i, policy := range access.Policies {
 		if policy.Action != read && policy.Action != write {
@@ -123,6 +124,14 @@ func (c *Cluster) complete(access Access) error {
 		admit(&access.Policies[i].ID, fmt.Sprintf("the policy for %s on %q", policy.Action, policy.Resource))
 	}
 	return err
+}
+
+// describeTenant keeps a directory's names apart from local ones: a running NiFi takes both.
+func describeTenant(kind, name string, readOnly bool) string {
+	if readOnly {
+		kind = "read-only " + kind
+	}
+	return fmt.Sprintf("%s %q", kind, name)
 }
 
 func (c *Cluster) grant(t *tenancy, identity, resource, action string) {

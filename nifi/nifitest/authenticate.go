@@ -47,6 +47,15 @@ func (r *call) authenticate() *reply {
 	return nil
 }
 
+// claimedGroups returns the groups that a proxy names for its user, as a login's claims would.
+func (r *call) claimedGroups() []string {
+	chain := proxiedEntities(r.request.Header.Get("X-ProxiedEntitiesChain"))
+	if r.token != nil || len(chain) == 0 || r.user != chain[0] {
+		return nil
+	}
+	return proxiedEntities(r.request.Header.Get("X-ProxiedEntityGroups"))
+}
+
 // provesOrigin is NiFi's defence against cross-site requests.
 func (r *call) provesOrigin() bool {
 	cookie, err := r.request.Cookie("__Secure-Request-Token")

@@ -117,12 +117,12 @@ func (c *Cluster) guard(resource string) string {
 }
 
 // decide also asks for read on all that a parameter context takes parameters from.
-func (c *Cluster) decide(t *tenancy, identity, resource, action string) decision {
-	outcome := c.decideAlone(t, identity, resource, action)
+func (c *Cluster) decide(t *tenancy, identity, resource, action string, claimedGroups ...string) decision {
+	outcome := c.decideAlone(t, identity, resource, action, claimedGroups)
 	if found := c.components[resource]; found != nil && action == read {
 		for _, source := range found.sources {
 			if outcome == approved {
-				outcome = c.decide(t, identity, source.resource(), read)
+				outcome = c.decide(t, identity, source.resource(), read, claimedGroups...)
 			}
 		}
 	}
@@ -131,7 +131,7 @@ func (c *Cluster) decide(t *tenancy, identity, resource, action string) decision
 
 // decideAlone walks up from a resource. The nearest policy settles the matter,
 // except where a policy adds to the inherited one.
-func (c *Cluster) decideAlone(t *tenancy, identity, resource, action string) decision {
+func (c *Cluster) decideAlone(t *tenancy, identity, resource, action string, claimedGroups []string) decision {
 	x, outcome := t.index(), noPolicy
 	adds := strings.HasPrefix(resource, "/policies/") || strings.HasPrefix(resource, "/restricted-components/")
 	for ; resource != ""; resource = c.parent(resource) {
@@ -139,7 +139,9 @@ func (c *Cluster) decideAlone(t *tenancy, identity, resource, action string) dec
 		if policy == nil {
 			continue
 		}
-		if user := x.usersByIdentity[identity]; user != nil && slices.Contains(x.grantsOf(user.ID), policy) {
+		user := x.usersByIdentity[identity]
+		stored := user != nil && slices.Contains(x.grantsOf(user.ID), policy)
+		if stored || x.holdsGroupNamed(policy, claimedGroups) {
 			return approved
 		}
 		if outcome = denied; !adds {
@@ -168,7 +170,7 @@ type permissions struct {
 }
 
 func (r *call) may(action, resource string) bool {
-	return r.decide(r.seen(), r.user, resource, action) == approved
+	return r.decide(r.seen(), r.user, resource, action, r.claimedGroups()...) == approved
 }
 
 // permissions are remembered for the call, since a list asks for each entry.
@@ -186,7 +188,7 @@ func (r *call) permissions(resource string) permissions {
 
 // deny returns NiFi's refusal, or nil if the caller is allowed.
 func (r *call) deny(action, resource string) *reply {
-	switch r.decide(r.seen(), r.user, resource, action) {
+	switch r.decide(r.seen(), r.user, resource, action, r.claimedGroups()...) {
 	case approved:
 		return nil
 	case noPolicy:

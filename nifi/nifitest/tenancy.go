@@ -120,3 +120,10 @@ func (t *tenancy) remove(id string) {
 	}
 	delete(t.revisions, id)
 }
+
+// holdsGroupNamed reports whether a policy has a group with one of these names.
+func (x *index) holdsGroupNamed(policy *Policy, names []string) bool {
+	return len(names) > 0 && slices.ContainsFunc(policy.Groups, func(id string) bool {
+		return x.groups[id] != nil && slices.Contains(names, x.groups[id].Name)
+	})
+}
