@@ -10,8 +10,9 @@
 // true, and keep it from restarting: a restarted node joins the cluster again.
 //
 // The client needs read on /flow, and read and write on /controller. With read
-// on /system it also checks the survivors' disks. It should be able to reach
-// each node at its advertised address, or through [nifi.WithNodeURL].
+// on /system it also checks the survivors' disks, and with read on the
+// processors it can name the merges that an offload disturbs. It should be able
+// to reach each node at its advertised address, or through [nifi.WithNodeURL].
 //
 // # Steps
 //
@@ -20,6 +21,7 @@
 // list and the node's own backlog:
 //
 //	Listed as     The node itself        Step
+//	anything      shares its address     Blocked.
 //	CONNECTED,                           Disconnect, if enough survivors stay.
 //	CONNECTING
 //	DISCONNECTED  has not been told      Wait.
@@ -30,20 +32,91 @@
 //	OFFLOADING    is empty for 5 s       Disconnect and offload again, because
 //	                                     NiFi has lost the node's report.
 //	OFFLOADING    does not answer        Wait; then blocked.
-//	OFFLOADED     is empty               Delete. Drained.
-//	OFFLOADED     does not answer        The same; blocked if there are
-//	                                     connectors, which an offload skips.
-//	OFFLOADED     holds data             Blocked.
-//	not listed    is empty and stopped   Drained, by an earlier call.
+//	OFFLOADED     has threads at work    Wait; then blocked.
+//	OFFLOADED     holds data, or runs    Disconnect and offload again; blocked if
+//	                                     that does not help.
+//	OFFLOADED     is empty and stopped   Outlast site-to-site senders, if there
+//	                                     may be any. Delete. Drained.
+//	OFFLOADED     does not answer        Delete. Drained. But blocked if the flow
+//	                                     has connectors, remote input ports or
+//	                                     stateless groups, or on NiFi 2 a group
+//	                                     that the caller may not read.
+//	not listed    is empty and stopped   Outlast senders. Drained, by an earlier call.
 //	not listed    anything else          Not a member.
 //	another id at that address           Replaced.
 //
-// A survivor is a connected node that is in no request, and whose heartbeat is
-// at most 15 seconds older than the newest. Before an offload, each must have
-// room in its content repository for one and a half even shares of the data.
+// A node that is out of the cluster does not say who it is. So where two member
+// ids have one address, or [nifi.WithNodeURL] gives them one URL, neither is
+// disconnected. Remove a stale entry with [Request.Abandon].
 //
-// From NiFi 2.11 on, the backlog includes connectors' queues. An offload does
-// not stop a connector, so stop any that takes data in before you drain.
+// # Data in no queue
+//
+// An offload ends once the root group's queues are empty. These are the ways in
+// which a node can hold data that NiFi does not count then, or come to:
+//
+//   - A stateless group in mid-transaction. An offload neither ends its thread
+//     nor waits for it. The drain waits until the node shows no active thread,
+//     counts again, and offloads what has arrived.
+//   - The thread of a port or of a remote process group, such as a site-to-site
+//     transfer over a raw socket. The same.
+//   - A processor's thread. An offload terminates it, which rolls its session
+//     back, but it may linger in a call to another system. The drain waits for
+//     terminated threads too. Only a restart ends one that hangs.
+//   - A component that is started, even if idle: a processor, a port, or the
+//     port of a remote process group. The drain offloads again, which stops it.
+//   - A site-to-site transaction over HTTP that is sent and not confirmed. It has
+//     no thread, and NiFi takes the confirmation although the port has stopped.
+//     If the flow has a remote input port, the node must be seen stopped for three
+//     seconds more than [Options.SiteToSiteTimeout], and is then counted again.
+//     A new [Drainer] starts that wait again. A sender that keeps extending its
+//     transaction, without confirming it, can outlast the wait.
+//   - Connectors, from NiFi 2.9. An offload neither stops them nor waits for
+//     their queues. The drain is blocked while one runs or holds data on the
+//     node, so stop and empty them first.
+//
+// Some data only seems to be in no queue. FlowFiles that are swapped out, binned
+// by a merge, held in a session or on their way to a peer count in their queue
+// until the move is committed. A node that is out of the cluster refuses
+// load-balanced data, which stays with the peer.
+//
+// No API shows what a listener such as ListenUDP, ListenTCP or ListenSyslog has
+// received into memory and not yet made into FlowFiles. Any stop of the
+// processor may drop that, so take the node out of your load balancer first.
+//
+// # What an empty node keeps
+//
+// An offload moves queued FlowFiles and nothing else. If you need any of these,
+// keep the node's disks:
+//
+//   - Provenance events and archived content, so the means to trace and replay
+//     what passed through the node.
+//   - Local state, such as how far TailFile has read or what ListFile has seen on
+//     a local disk, and whatever the flow keeps in local files or caches.
+//   - Orphaned FlowFiles, whose connection was missing from the flow when the
+//     node started, as after flow.json.gz was deleted. They are in no count and no
+//     offload. Only the log of that start shows them: "no Queue exists with that ID".
+//
+// # What an offload changes
+//
+// NiFi deals each queue out FlowFile by FlowFile. Their order is lost, each gets
+// a new uuid, and the fragments of one split reach different nodes, where a
+// merge times out and sends them to failure. [Status.Warning] says so, also in a
+// [Drainer.Plan], if the node holds data for a [nifi.PendingMerge]. The drain
+// goes on. To keep fragments together, first stop their source and let those
+// queues empty.
+//
+// # Survivors
+//
+// A survivor is a connected node that is in no request. One whose heartbeat is
+// over 15 seconds older than the newest counts only if the cluster can reach it.
+//
+// Before an offload, each must have room in its content repository for its share.
+// Of s survivors, the one whose address sorts first gets 2/(s+1) of the data, and
+// each other 1/(s+1). NiFi frees its content archive as needed, but does not show
+// its size. So a volume's room is all that is not queued, unless it is fuller
+// than the archive makes it by default, 52% on NiFi 1 and 92% on NiFi 2: then it
+// is the free space. That is too hopeful where other files share the volume; a
+// full disk then stalls the offload. [Options.SkipDiskCheck] turns the check off.
 //
 // # Blocks
 //

@@ -19,7 +19,9 @@ func TestMeter(t *testing.T) {
 		"after a pause": {[]int64{100, 100, 100, 50}, 10, 5 * time.Second},
 		"slowing down":  {[]int64{900, 500, 100, 95, 90, 85, 80}, 1, 80 * time.Second},
 		"stopped":       {[]int64{900, 500, 100, 100, 100, 100}, 0, 0},
-		"hopeless":      {[]int64{1 << 50, 1<<50 - 5}, 1, 100 * 365 * 24 * time.Hour},
+		"hopeless":      {[]int64{1 << 50, 1<<50 - 5, 1<<50 - 10}, 1, 100 * 365 * 24 * time.Hour},
+		"a slow start":  {[]int64{20_000, 19_500}, 0, 0},
+		"after it":      {[]int64{20_000, 19_500, 13_000}, 1300, 10 * time.Second},
 	} {
 		var m meter
 		for i, count := range tt.counts {

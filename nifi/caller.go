@@ -26,7 +26,7 @@ type Permissions struct {
 
 // CurrentUser describes the caller.
 //
-// Endpoint: GET /flow/current-user. Needs read on /flow before NiFi 2.11.
+// Endpoint: GET /flow/current-user. Needs read on /flow before NiFi 2.9.
 func (c *Client) CurrentUser(ctx context.Context) (Caller, error) {
 	var reply callerReply
 	if err := c.do(ctx, get("/flow/current-user", needsFlow).withScope(anyNode), &reply); err != nil {

@@ -9,8 +9,9 @@
 // node that has shown within the last two seconds that it is connected. That
 // check needs read on /flow, or else on /controller. A node that is dead,
 // starting or disconnected costs one call at most five seconds, and then
-// moves behind the others. If all the URLs fail that way, the client turns to
-// up to three connected members from the last node list that it read.
+// moves behind the others, as does a URL that does not lead to NiFi or that
+// refuses the caller's certificate or token. If no URL is left, the client turns
+// to up to three connected members from the last node list that it read.
 //
 // One load balancer works too, if it keeps a connection on one node and drops
 // nodes that are not connected. [Client.Backlog] must still reach each node
@@ -37,7 +38,8 @@
 // # Errors
 //
 // Test errors with [errors.Is] against this package's sentinels. When several
-// nodes failed, the error holds each failure and can match several. An
+// nodes failed, the error holds each failure and can match several. But while
+// one of those may pass, a URL that is wrong shows only in the text. An
 // [*APIError] has the request, NiFi's text and, where known, the fix. NiFi
 // uses 404 for a node that is not connected too; that is [ErrNotConnected],
 // never [ErrNotFound]. What the caller may not read is [ErrHidden] or marked

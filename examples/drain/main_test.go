@@ -3,6 +3,8 @@ package main
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -32,6 +34,14 @@ func TestREADMEAndItsRepeat(t *testing.T) {
 		t.Errorf("result = %s, %v", got.Stdout, err)
 	}
 	c.Run("-node nifi-2 -cancel", cli.ExitFailed, "nifi-2: restartNeeded")
+
+	// A preStop hook may reach only its own node.
+	own := c.Node("nifi-2").Status()
+	args := append(slices.Clone(c.Flags), "-node", own.Address)
+	args[slices.Index(args, "-url")+1] = own.URL
+	if got := clitest.Run(t, run, args...); got.Status != cli.ExitDone || !strings.Contains(got.Stdout, "out of the cluster, and empty") {
+		t.Errorf("through the node's own URL: %+v", got)
+	}
 }
 
 func TestRefusalsChangeNothing(t *testing.T) {
@@ -41,6 +51,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	c.Run("-node nifi-2,", cli.ExitUsage, "empty")
 	c.Run("-node 127.0.0.1", cli.ExitUsage, "give host:port")
 	c.Run("-node nifi-2 -timeout -1s", cli.ExitUsage, "negative")
+	c.Run("-node nifi-2 -site-to-site-timeout 0", cli.ExitUsage, "not positive")
 	c.Run("-node nifi-2 -cancel -abandon", cli.ExitUsage, "-cancel")
 	c.Run("-node nifi-2 -cancel -dry-run", cli.ExitUsage, "-cancel")
 	c.Run("-node mistyped", cli.ExitUnsafe, "mistyped: notMember")
@@ -71,6 +82,17 @@ func TestTimeoutThenCancel(t *testing.T) {
 	})
 	c.Run("-node nifi-2,nifi-3 -cancel", cli.ExitDone, "nifi-2: canceled", "nifi-3: canceled")
 	c.WantStates(connected, connected, connected, connected)
+}
+
+func TestWarnsOfFragmentsOnce(t *testing.T) {
+	t.Parallel()
+	c := draintest.New(t, run)
+	c.SetConsumer("MergeContent")
+	for _, args := range []string{"-node nifi-2 -dry-run", "-node nifi-2"} {
+		if got := c.Run(args, cli.ExitDone); strings.Count(got.Stderr, "warning: 100 FlowFiles wait for MergeContent") != 1 {
+			t.Errorf("%s: %+v", args, got)
+		}
+	}
 }
 
 func TestAbandon(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -56,7 +57,7 @@ func run(ctx context.Context, env cli.Env) error {
 }
 
 func probe(env cli.Env, nodes nifi.Nodes, name string, asJSON bool) error {
-	node, err := nodes.Find(name)
+	node, err := withoutStaleEntries(nodes).Find(name)
 	if err != nil {
 		return err
 	}
@@ -67,6 +68,16 @@ func probe(env cli.Env, nodes nifi.Nodes, name string, asJSON bool) error {
 		return fmt.Errorf("node %s is %s", node.Address, node.State)
 	}
 	return nil
+}
+
+// withoutStaleEntries leaves out the members whose address a connected one has
+// taken over, so that they do not make its name ambiguous.
+func withoutStaleEntries(nodes nifi.Nodes) nifi.Nodes {
+	return slices.DeleteFunc(slices.Clone(nodes), func(old nifi.Node) bool {
+		return old.State != nifi.Connected && slices.ContainsFunc(nodes, func(n nifi.Node) bool {
+			return n.State == nifi.Connected && strings.EqualFold(n.Address, old.Address)
+		})
+	})
 }
 
 // countQueues replaces the figures of the last heartbeat with live ones. Those

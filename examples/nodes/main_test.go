@@ -39,3 +39,13 @@ func TestProbingNoMemberFails(t *testing.T) {
 		}
 	}
 }
+
+func TestStaleEntryDoesNotFailTheProbe(t *testing.T) {
+	c := clitest.NewCluster(t, nifitest.Config{})
+	stale := c.Node("nifi-1").AddStaleEntry()
+	for name, want := range map[string]int{c.Node("nifi-1").Status().Address: cli.ExitDone, stale: cli.ExitFailed} {
+		if got := clitest.Run(t, run, append(c.Flags, "-ready", name)...); got.Status != want {
+			t.Errorf("-ready %q: %+v", name, got)
+		}
+	}
+}

@@ -51,6 +51,8 @@
 //   - Starting, stopping, restarting and wiping nodes, a dead coordinator, a
 //     coordinator without /proxy, and a node without a flow that starts alone.
 //   - Generators, blocked ports, interrupted offloads and lost offload reports.
+//   - The first survivor's double share of an offload, and FlowFiles that a
+//     stateless group or a site-to-site sender adds after it.
 //   - A standalone NiFi, a group's dangling members, and line feeds in names.
 //
 // These come only from NiFi's source:

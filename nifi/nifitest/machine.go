@@ -50,7 +50,8 @@ type machine struct {
 	processing   bool
 	offloading   bool
 	exiting      bool
-	deaf         bool // will not notice that its next offload should be reported
+	deaf         bool  // will not notice that its next offload should be reported
+	dealt        int64 // FlowFiles sent in this offload
 	ingested     meter
 	transactions int // threads that will queue what they hold
 }

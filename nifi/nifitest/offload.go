@@ -2,6 +2,8 @@ package nifitest
 
 import (
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -82,7 +84,7 @@ func (c *Cluster) beginOffload(m *machine) {
 		return
 	}
 	c.setProcessing(m, false)
-	m.offloading = true
+	m.offloading, m.dealt = true, 0
 	budget := meter{since: c.now.Add(offloadPause)}
 	var tick func()
 	tick = func() {
@@ -110,10 +112,19 @@ func (c *Cluster) move(from *machine, limit int64) {
 			count = min(count, from.queued-1) // A dead peer's share waits for its heartbeat to time out.
 		}
 	}
-	first := from.queued // so that a slow offload does not always favour one peer
-	for i := range peers {
-		share := max(count, 0) / int64(len(peers)-i)
-		peers[(first+int64(i))%int64(len(peers))].queued += share
+	if len(peers) == 0 {
+		return
+	}
+	// NiFi deals FlowFiles over the peers, sorted by address, and the node itself,
+	// whose turn falls to the first.
+	slices.SortFunc(peers, func(a, b *machine) int { return strings.Compare(a.address, b.address) })
+	turns := slices.Concat(peers, peers[:1])
+	next := from.dealt
+	from.dealt += max(count, 0)
+	for i := range int64(len(turns)) {
+		left := int64(len(turns)) - i
+		share := (max(count, 0) + left - 1) / left
+		turns[(next+i)%int64(len(turns))].queued += share
 		from.queued -= share
 		count -= share
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/nifikit/nifikit/drain"
 	"github.com/nifikit/nifikit/examples/internal/cli"
-	"github.com/nifikit/nifikit/internal/text"
 )
 
 // A display shows events on standard error, and on a terminal also a bar.
@@ -45,7 +44,7 @@ func (d *display) warn(s drain.Status) {
 	if s.Warning != "" && s.Warning != d.warned[s.Target] {
 		d.warned[s.Target] = s.Warning
 		d.clear()
-		d.env.Progressf("%s: warning: %s", s.Target, text.Printable(s.Warning))
+		d.env.Progressf("%s: warning: %s", s.Target, s.Warning)
 	}
 }
 

@@ -14,7 +14,8 @@ spec:
                   - sh
                   - -uc
                   - >-
-                    drain -node "$POD_NAME" -timeout 10m -url "https://$NIFI_CLUSTER_ADDRESS:8443"
+                    drain -node "$POD_NAME" -timeout 10m
+                    -url "https://$NIFI_CLUSTER_ADDRESS:8443,https://nifi-0.nifi.nifi.svc.cluster.local:8443,https://nifi-1.nifi.nifi.svc.cluster.local:8443"
                     -ca /etc/nifi/admin/ca.crt -cert /etc/nifi/admin/tls.crt -key /etc/nifi/admin/tls.key
                     >/proc/1/fd/1 2>&1
           volumeMounts:
