@@ -81,6 +81,9 @@ func (c *Client) readBacklog(ctx context.Context, node Node) (Backlog, error) {
 	if err := c.send(ctx, e, rootStatusRequest("nodewise"), &root); err != nil {
 		return Backlog{}, err
 	}
+	if _, known := ownSnapshot(node.ID, root.Status); !known {
+		return Backlog{}, nil
+	}
 	connectors, err := c.connectorsAt(ctx, e)
 	if err != nil {
 		return Backlog{}, err
