@@ -13,6 +13,7 @@ import (
 	"github.com/nifikit/nifikit/authorizer"
 	"github.com/nifikit/nifikit/examples/internal/cli"
 	"github.com/nifikit/nifikit/examples/internal/storecli"
+	"github.com/nifikit/nifikit/nifi"
 )
 
 func main() { cli.Main("reconcile", run) }
@@ -24,6 +25,7 @@ func run(ctx context.Context, env cli.Env) error {
 	specFile := flags.String("spec", "", "the spec `file`, in YAML or JSON")
 	specEncoding := flags.String("spec-encoding", "", "the `encoding` of a spec that is not in UTF-8, such as windows-1252")
 	snapshotFile := flags.String("snapshot", "", "first restore this `file`, if NiFi's files are wiped")
+	replaceDamaged := flags.Bool("replace-damaged", false, "with -snapshot, also restore over a file that cannot be parsed, which is kept")
 	dryRun := flags.Bool("dry-run", false, "print the plan, and change nothing")
 	check := flags.Bool("check", false, "change nothing, and exit 4 if the store differs from the spec")
 	flags.BoolVar(&opts.Strict, "strict", false, "with -check, count access that the spec does not name as well")
@@ -35,6 +37,8 @@ func run(ctx context.Context, env cli.Env) error {
 		return err
 	case *specFile == "":
 		return cli.Usagef("-spec is required")
+	case *replaceDamaged && *snapshotFile == "":
+		return cli.Usagef("-replace-damaged needs -snapshot")
 	case opts.Strict && !*check:
 		return cli.Usagef("-strict only reports, so it needs -check")
 	}
@@ -52,7 +56,8 @@ func run(ctx context.Context, env cli.Env) error {
 	readOnly := *dryRun || *check
 	// Drift is drift, whether or not the guard would let it be mended.
 	opts.AllowLockOut = opts.AllowLockOut || *check
-	result, err := restoreIfWiped(ctx, env, store, *snapshotFile, authorizer.RestoreOptions{DryRun: readOnly, AllowLockOut: opts.AllowLockOut})
+	restore := authorizer.RestoreOptions{ReplaceDamaged: *replaceDamaged, DryRun: readOnly, AllowLockOut: opts.AllowLockOut}
+	result, err := restoreIfWiped(ctx, env, store, *snapshotFile, restore)
 	switch {
 	case err != nil:
 	case readOnly && len(result.Changes) > 0:
@@ -113,6 +118,9 @@ func restoreIfWiped(ctx context.Context, env cli.Env, store *authorizer.Store, p
 	if errors.Is(err, authorizer.ErrNotWiped) {
 		env.Progressf("the store is not wiped, so the snapshot is not restored")
 		return authorizer.Result{}, nil
+	}
+	if unparsable := errors.Is(err, authorizer.ErrDamaged) && errors.Is(err, nifi.ErrInvalid); unparsable && !opts.ReplaceDamaged {
+		err = fmt.Errorf("%w (-replace-damaged restores the snapshot over it, and keeps it)", err)
 	}
 	return result, err
 }

@@ -40,6 +40,7 @@ spec:
             - -home=/opt/nifi/nifi-current
             - -spec=/etc/nifi/access/spec.yaml
             - -snapshot=/etc/nifi/snapshot/snapshot.json
+            - -replace-damaged
           securityContext: *unprivileged
           volumeMounts:
             - {name: data, mountPath: /opt/nifi/nifi-current/conf, subPath: conf}
