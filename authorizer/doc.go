@@ -120,6 +120,10 @@
 // those of the nodes that win the election: merge the same spec on every node.
 // Equal files and equal specs give equal ids.
 //
+// A home is read as its release of NiFi reads it. [Audit] reports what would
+// stop the start, and the guard refuses a plan that would, such as renaming the
+// Node Group. The file homes.md, beside this package's source, has the rules.
+//
 // Bytes that a change does not concern stay as they are. Each file is replaced
 // atomically under a lock, keeps its owner and mode, and leaves up to five
 // backups beside it. If a run is cut short, the files still parse and grant
@@ -166,5 +170,6 @@
 //
 // A wipe is recognised by its shape: a file that is missing, empty, or holds no
 // more than NiFi would seed. Once other entries have been added, only
-// [RestoreOptions.Force] restores, and [Snapshot.Save] no longer refuses.
+// [RestoreOptions.Force] restores, and [Snapshot.Save] no longer refuses. A file
+// that a kill left cut off needs [RestoreOptions.ReplaceDamaged].
 package authorizer
