@@ -15,7 +15,8 @@ const (
 	EventNoticed EventKind = "noticed"
 	// EventWithdrawn reports that such a notice was called off.
 	EventWithdrawn EventKind = "withdrawn"
-	// EventProgress reports that one node has reached another phase.
+	// EventProgress reports that one node has reached another phase, or has a new
+	// [drain.Status.Warning].
 	EventProgress EventKind = "progress"
 	// EventOverdue reports that time is up and data is at risk.
 	EventOverdue EventKind = "overdue"

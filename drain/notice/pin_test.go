@@ -149,3 +149,19 @@ func TestLingeringNoticeSparesANodeOnItsWayBack(t *testing.T) {
 		})
 	}
 }
+
+func TestOldEntryAtItsAddressDoesNotHideANode(t *testing.T) {
+	inWorld(t, 3, func(w *world) {
+		live := w.cluster.Node("nifi-1").Status().ID
+		old := w.cluster.Node("nifi-1").AddStaleEntry()
+		w.start(notice.Options{})
+		w.scaleIn("nifi-1")
+		w.pass(time.Minute)
+		w.want("node", w.only(notice.EventNoticed).Nodes[0].Target.ID, live)
+		w.want("hook result while the address is shared", w.hook("nifi-1").Result, "")
+
+		w.must(w.client.DeleteNode(w.Context(), old))
+		w.untilAcknowledged(time.Minute)
+		w.wantDrained("nifi-1")
+	})
+}

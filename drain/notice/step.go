@@ -182,7 +182,8 @@ func (h *Handler) applyStatus(r *record, n *node, status drain.Status, stuck boo
 	n.status, n.stepped, n.stuck = status, true, stuck
 	r.work.wrote = r.work.wrote || status.Action != ""
 	r.trackDisconnect(status)
-	if status.Phase != before.Phase || status.Reason != before.Reason {
+	newWarning := status.Warning != "" && status.Warning != before.Warning
+	if status.Phase != before.Phase || status.Reason != before.Reason || newWarning {
 		h.emit(Event{Kind: EventProgress, Machine: r.machine, Nodes: []drain.Status{status}})
 	}
 }

@@ -46,6 +46,7 @@ func parseFlags(env cli.Env) (controller.Options, error) {
 	flags.DurationVar(&opts.Scale.ReconnectAfter, "reconnect-after", 5*time.Minute, "how long a wanted node may stay disconnected; 0 means for ever")
 	flags.DurationVar(&opts.Scale.AbandonAfter, "abandon-after", 0, "how long a drain may be blocked before the pod is deleted and its volume kept; 0 means for ever")
 	flags.BoolVar(&opts.Scale.Drain.SkipDiskCheck, "skip-disk-check", false, "offload even if the other nodes seem to lack the space")
+	flags.DurationVar(&opts.Scale.Drain.SiteToSiteTimeout, "site-to-site-timeout", 30*time.Second, "the nodes' nifi.remote.input.http.transaction.ttl")
 	if err := flags.Parse(); err != nil {
 		return opts, err
 	}

@@ -52,6 +52,7 @@ func parseFlags(env cli.Env) (settings, error) {
 	f.BoolVar(&p.ReleaseOverdue, "release-overdue", false, "release the hook of an overdue instance, although data remains on it")
 	f.IntVar(&p.Concurrency, "concurrency", 1, "how many nodes offload at once, urgent ones aside")
 	f.BoolVar(&p.Drain.SkipDiskCheck, "skip-disk-check", false, "offload even if the other nodes seem to lack the space")
+	f.DurationVar(&p.Drain.SiteToSiteTimeout, "site-to-site-timeout", 30*time.Second, "the nodes' nifi.remote.input.http.transaction.ttl")
 	f.DurationVar(&p.JoinGrace, "join-grace", 30*time.Second, "how long an instance without a node is given to join")
 	f.DurationVar(&p.PollInterval, "poll", time.Second, "the time between polls")
 	f.BoolVar(&p.LeaveUnreadable, "leave-unreadable", false, "leave unreadable messages for a dead-letter queue")

@@ -49,6 +49,7 @@ func (o output) event(e notice.Event) {
 	if e.Kind == notice.EventProgress {
 		add("phase", string(e.Nodes[0].Phase))
 		add("detail", e.Nodes[0].Message)
+		add("warning", e.Nodes[0].Warning)
 	}
 	add("operation", e.Operation)
 	if e.Err != nil {
