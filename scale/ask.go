@@ -18,7 +18,7 @@ func (s *Scaler) ask(ctx context.Context, n *node) (nifi.Backlog, error) {
 	return s.client.Backlog(ctx, nifi.Node{ID: target.ID, Address: target.Address})
 }
 
-func (s *Scaler) saysItIsOut(ctx context.Context, n *node) bool {
+func (s *Scaler) reportsDetached(ctx context.Context, n *node) bool {
 	backlog, err := s.ask(ctx, n)
 	return err == nil && backlog.Detached
 }

@@ -40,13 +40,13 @@ const (
 func Choose(candidates []Instance, replicas int, nodes nifi.Nodes, strategy Strategy) []Instance {
 	members := make(map[string]nifi.Node, len(nodes))
 	for _, member := range nodes {
-		if members[fold(member.Address)].State != nifi.Connected {
-			members[fold(member.Address)] = member
+		if members[addressKey(member.Address)].State != nifi.Connected {
+			members[addressKey(member.Address)] = member
 		}
 	}
 	ranked := make([]candidate, len(candidates))
 	for i, instance := range candidates {
-		member := members[fold(instance.Address)]
+		member := members[addressKey(instance.Address)]
 		if len(nodes) == 0 {
 			member = presumedMember(instance)
 		}
@@ -86,9 +86,9 @@ const (
 	interrupted           // a member whose process is down, with its data
 	disconnected          // perhaps the first step of a drain
 	offloading
-	departed // offloaded, or no longer a member
-	shelved  // a volume with the flow
-	fresh
+	departed   // offloaded, or no longer a member
+	keptVolume // a volume with the flow
+	neverStarted
 )
 
 func (c candidate) standing() standing {
@@ -106,15 +106,15 @@ func (c candidate) standing() standing {
 	case c.isMember():
 		return interrupted
 	case c.HasFlow:
-		return shelved
+		return keptVolume
 	default:
-		return fresh
+		return neverStarted
 	}
 }
 
 // keepFirst orders the candidate that is rather kept before the other.
 func (s Strategy) keepFirst(a, b candidate) int {
-	if order := cmp.Compare(a.standing(), b.standing()); order != 0 || a.standing() >= shelved {
+	if order := cmp.Compare(a.standing(), b.standing()); order != 0 || a.standing() >= keptVolume {
 		return order
 	}
 	oldest := cmp.Or(trueFirst(a.Since.IsZero(), b.Since.IsZero()), a.Since.Compare(b.Since))

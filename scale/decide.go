@@ -77,8 +77,8 @@ type task struct {
 	decision
 }
 
-// due returns the tasks with one of these actions.
-func due(tasks []*task, actions ...action) []*task {
+// withAction returns the tasks with one of these actions.
+func withAction(tasks []*task, actions ...action) []*task {
 	return slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return !slices.Contains(actions, t.action) })
 }
 
@@ -88,7 +88,7 @@ func (s *survey) plan() []*task {
 	survivors := s.survivors()
 	for i, n := range s.nodes {
 		switch {
-		case s.leftAlone(n):
+		case s.wouldElectEmptyFlow(n):
 			tasks[i] = &task{n, blocked(ReasonNoFlow, "no node with the flow is left in the cluster, and alone it would erase their flow").by(stop)}
 		case n.wanted:
 			tasks[i] = &task{n, s.towardsReady(n)}

@@ -29,7 +29,7 @@ func newSituation(wanted bool, state nifi.NodeState) situation {
 		return n
 	}
 	s := situation{node: running("a", wanted, state), peer: running("b", true, nifi.Connected)}
-	s.survey = &survey{now: noon, opts: Options{}.withDefaults(), nodes: []*node{s.node, s.peer}, trusted: true, connected: 1}
+	s.survey = &survey{now: noon, opts: Options{}.withDefaults(), nodes: []*node{s.node, s.peer}, listMatchesCluster: true, connected: 1}
 	if state == nifi.Connected {
 		s.survey.connected++
 	}
@@ -114,13 +114,13 @@ func TestDecisionsAboutAnUnwantedNode(t *testing.T) {
 		"the peer has failed":    {nifi.Connected, func(s situation) { s.peer.State = Failed }, noSurvivor},
 		"the peer may be dead":   {nifi.Connected, func(s situation) { s.peer.stale = true }, noSurvivor},
 		"the peer leaves too":    {nifi.Disconnected, func(s situation) { s.peer.wanted = false }, noSurvivor},
-		"an outsider survives":   {nifi.Connected, func(s situation) { s.peer.State, s.outsiders = Failed, 1 }, outcome{leave, PhaseDraining, ""}},
+		"an outsider survives":   {nifi.Connected, func(s situation) { s.peer.State, s.connectedOutOfScope = Failed, 1 }, outcome{leave, PhaseDraining, ""}},
 		"offloaded needs no one": {nifi.Offloaded, func(s situation) { s.peer.State = Failed }, outcome{leave, PhaseDraining, ""}},
 		"stopping":               {nifi.Connected, func(s situation) { s.State = Stopping }, outcome{hold, PhaseStopping, ""}},
 		"stopping, and out":      {nifi.Disconnected, func(s situation) { s.State = Stopping }, outcome{wait, PhaseStopping, ""}},
 		"failed":                 {nifi.Disconnected, func(s situation) { s.State = Failed }, outcome{stop, PhaseStopping, ""}},
 		"in an outage":           {"", func(s situation) { s.outage = nifi.ErrUnavailable }, outcome{wait, PhaseUnknown, ""}},
-		"a doubtful list":        {"", func(s situation) { s.trusted = false }, outcome{wait, PhaseBlocked, ReasonMismatch}},
+		"a doubtful list":        {"", func(s situation) { s.listMatchesCluster = false }, outcome{wait, PhaseBlocked, ReasonMismatch}},
 		"missing":                {nifi.Disconnected, gone(time.Minute), outcome{wait, PhaseMissing, ""}},
 		"a ghost":                {nifi.Disconnected, gone(5 * time.Minute), outcome{reap, PhaseMissing, ""}},
 		"a connecting ghost":     {nifi.Connecting, gone(5 * time.Minute), outcome{reap, PhaseMissing, ""}},
@@ -166,7 +166,7 @@ func TestNextRestart(t *testing.T) {
 	coordinator := outdated("a", nifi.Node{State: nifi.Connected, Coordinator: true}, PhaseOutdated)
 	primary := outdated("b", nifi.Node{State: nifi.Connected, Primary: true}, PhaseOutdated)
 	follower := outdated("c", nifi.Node{State: nifi.Connected}, PhaseOutdated)
-	stranded := outdated("d", nifi.Node{State: nifi.Disconnected}, PhaseBlocked)
+	stuckOutsideCluster := outdated("d", nifi.Node{State: nifi.Disconnected}, PhaseBlocked)
 	unwanted := func(phase Phase) *task { return &task{&node{}, decision{phase: phase}} }
 	for name, tt := range map[string]struct {
 		tasks []*task
@@ -174,8 +174,8 @@ func TestNextRestart(t *testing.T) {
 	}{
 		"followers first":            {[]*task{coordinator, primary, follower}, follower},
 		"the coordinator last":       {[]*task{coordinator, primary}, primary},
-		"what is out goes first":     {[]*task{follower, stranded}, stranded},
-		"not while one is stopping":  {[]*task{stranded, outdated("e", nifi.Node{}, PhaseRestarting)}, nil},
+		"what is out goes first":     {[]*task{follower, stuckOutsideCluster}, stuckOutsideCluster},
+		"not while one is stopping":  {[]*task{stuckOutsideCluster, outdated("e", nifi.Node{}, PhaseRestarting)}, nil},
 		"not while one is drained":   {[]*task{follower, outdated("e", nifi.Node{State: nifi.Offloading}, PhaseBlocked)}, nil},
 		"not while data moves":       {[]*task{follower, unwanted(PhaseDraining)}, nil},
 		"not while any node joins":   {[]*task{follower, unwanted(PhaseJoining)}, nil},

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// verdictTimeout is how long a node that was just drained and deleted gets to
+	// confirmEmptyTimeout is how long a node that was just drained and deleted gets to
 	// confirm that it is empty, before it is stopped as if it were not.
-	verdictTimeout = 15 * time.Second
+	confirmEmptyTimeout = 15 * time.Second
 
 	// maxReaps bounds the harm that one wrong listing can do.
 	maxReaps = 3
@@ -25,7 +25,7 @@ func (s *survey) towardsRemoved(n *node, survivors int) decision {
 		return awaitExit().by(hold)
 	case s.stopping(n):
 		return awaitExit()
-	case !s.trusted:
+	case !s.listMatchesCluster:
 		return blocked(ReasonMismatch, "no instance in the provider's list is a member, so nothing is removed: check the list and its addresses")
 	case n.State == Stopped:
 		return s.whileMissing(n)
@@ -44,7 +44,7 @@ func awaitExit() decision { return enter(PhaseStopping, "waiting for the process
 // survivors counts the nodes that can take data. It is stricter than a drain,
 // which cannot know that a connected member has just lost its process.
 func (s *survey) survivors() int {
-	count := s.outsiders
+	count := s.connectedOutOfScope
 	for _, n := range s.nodes {
 		if n.wanted && n.running() && !s.stopping(n) && n.connected() && !n.stale {
 			count++
@@ -69,7 +69,7 @@ func (s *survey) whileMissing(n *node) decision {
 // capReaping leaves all but maxReaps ghosts to later steps. They take turns, so
 // that one which cannot be deleted yet holds up no other.
 func capReaping(tasks []*task) {
-	ghosts := due(tasks, reap)
+	ghosts := withAction(tasks, reap)
 	slices.SortStableFunc(ghosts, func(a, b *task) int { return a.reaping.Compare(b.reaping) })
 	for _, t := range ghosts[min(maxReaps, len(ghosts)):] {
 		t.decision = enter(PhaseMissing, "waiting for its turn to be reaped")
@@ -90,7 +90,7 @@ func (s *survey) afterDrain(n *node, status drain.Status) decision {
 	case s.opts.AbandonAfter > 0 && !n.stuck.IsZero() && s.age(n.stuck) >= s.opts.AbandonAfter:
 		return enter(PhaseStopping, "its drain was given up, and data may remain on its volume: %s", status.Message).by(stop)
 	default:
-		return relay(PhaseDraining, status)
+		return fromDrainStatus(PhaseDraining, status)
 	}
 }
 
@@ -99,7 +99,7 @@ func (s *survey) afterDrain(n *node, status drain.Status) decision {
 func (s *survey) whileUnlisted(n *node, status drain.Status) decision {
 	answered := status.Progress.Left != nil
 	switch {
-	case s.age(n.deleted) < verdictTimeout:
+	case s.age(n.deleted) < confirmEmptyTimeout:
 		return enter(PhaseDraining, "waiting for the node to confirm that it is empty")
 	case s.joining(n) && !answered: // or a wanted list that flaps would restart it for ever
 		return enter(PhaseJoining, "no longer wanted, and drained once it has joined")
@@ -116,7 +116,7 @@ func afterReap(status drain.Status) decision {
 	case status.Done(): // someone else was faster
 		return decision{phase: PhaseMissing, message: status.Message, retry: pollAtOnce}
 	default:
-		return relay(PhaseMissing, status)
+		return fromDrainStatus(PhaseMissing, status)
 	}
 }
 
@@ -138,8 +138,8 @@ func blamesNode(status drain.Status) bool {
 	}
 }
 
-// relay reports a drain's status under a phase of ours, unless it is blocked.
-func relay(phase Phase, status drain.Status) decision {
+// fromDrainStatus reports a drain's status under a phase of ours, unless it is blocked.
+func fromDrainStatus(phase Phase, status drain.Status) decision {
 	d := decision{phase: phase, message: status.Message, progress: status.Progress, retry: status.RetryAfter}
 	if status.Phase == drain.PhaseBlocked {
 		d.phase, d.reason = PhaseBlocked, status.Reason

@@ -26,26 +26,26 @@ func (s *survey) towardsReady(n *node) decision {
 		return enter(PhaseRestarting, "the process has exited").by(stop)
 	case n.State == Stopped:
 		return s.whileStopped(n)
-	case s.mayRevive(n):
+	case s.mayRestartAfterOutage(n):
 		return clusterSilent().by(rejoin)
 	case s.outage != nil && !s.joining(n):
 		return clusterSilent()
 	case n.connected() && n.stale:
 		return s.awaitJoin(n).by(confirm)
 	case n.connected():
-		return arrived(n)
+		return whileConnected(n)
 	case n.draining:
 		return enter(PhaseJoining, "wanted again, and rejoining the cluster").by(rejoin)
 	case s.joining(n), n.inCluster():
 		return s.awaitJoin(n)
 	case s.mayReconnect(n):
-		return s.outcast(n).by(rejoin)
+		return s.blockedOutsideCluster(n).by(rejoin)
 	default:
-		return s.outcast(n)
+		return s.blockedOutsideCluster(n)
 	}
 }
 
-func arrived(n *node) decision {
+func whileConnected(n *node) decision {
 	if n.Outdated {
 		return enter(PhaseOutdated, "connected, and waiting for its turn to restart")
 	}
@@ -83,7 +83,7 @@ func (s *survey) needsAdmission(n *node) bool {
 }
 
 func (s *survey) awaitJoin(n *node) decision {
-	reconnecting := n.joined && n.member.State == nifi.Connecting && !s.overdue(n)
+	reconnecting := n.joined && n.member.State == nifi.Connecting && !s.stuckConnecting(n)
 	if s.age(n.outside) >= s.opts.JoinTimeout && !reconnecting {
 		return s.notJoined()
 	}
@@ -94,8 +94,8 @@ func (s *survey) notJoined() decision {
 	return blocked(ReasonNotJoined, "not connected within %s: look at its log, and check its address", s.opts.JoinTimeout)
 }
 
-// outcast describes a wanted node that runs outside the cluster.
-func (s *survey) outcast(n *node) decision {
+// blockedOutsideCluster describes a wanted node that runs outside the cluster.
+func (s *survey) blockedOutsideCluster(n *node) decision {
 	switch {
 	case !n.joined:
 		return s.notJoined()
@@ -109,18 +109,18 @@ func (s *survey) outcast(n *node) decision {
 // mayReconnect spares a node that someone else may be draining: its machine
 // may be about to vanish, and would take new data with it.
 func (s *survey) mayReconnect(n *node) bool {
-	patience := s.opts.ReconnectAfter
-	if patience <= 0 {
+	timeout := s.opts.ReconnectAfter
+	if timeout <= 0 {
 		return false
 	}
 	if n.member.State != nifi.Disconnected {
-		patience = max(patience, foreignDrainTimeout)
+		timeout = max(timeout, foreignDrainTimeout)
 	}
-	return s.age(n.changed) >= patience
+	return s.age(n.changed) >= timeout
 }
 
-// mayRevive reports whether the cluster has been silent for so long that n may
+// mayRestartAfterOutage reports whether the cluster has been silent for so long that n may
 // be all that is left of it. A node that is out forms a new one only by a restart.
-func (s *survey) mayRevive(n *node) bool {
-	return s.outage != nil && s.opts.ReconnectAfter > 0 && n.HasFlow && s.silence >= max(s.opts.ReconnectAfter, foreignDrainTimeout)
+func (s *survey) mayRestartAfterOutage(n *node) bool {
+	return s.outage != nil && s.opts.ReconnectAfter > 0 && n.HasFlow && s.outageDuration >= max(s.opts.ReconnectAfter, foreignDrainTimeout)
 }

@@ -16,9 +16,9 @@ func (s *survey) flowIsSafe(n *node) bool {
 	return n.HasFlow || others > 0 || s.mayBootstrap
 }
 
-// leftAlone reports whether n is about to elect its empty flow, whoever started
+// wouldElectEmptyFlow reports whether n is about to elect its empty flow, whoever started
 // it, because no running node can offer the real one.
-func (s *survey) leftAlone(n *node) bool {
+func (s *survey) wouldElectEmptyFlow(n *node) bool {
 	return s.needsFlow(n) && !slices.ContainsFunc(s.nodes, (*node).mayServeFlow)
 }
 
@@ -39,7 +39,7 @@ func (s *Scaler) findDetached(ctx context.Context, view *survey) {
 	var asking sync.WaitGroup
 	for _, n := range view.nodes {
 		if n.mayServeFlow() {
-			asking.Go(func() { n.detached = s.saysItIsOut(ctx, n) })
+			asking.Go(func() { n.detached = s.reportsDetached(ctx, n) })
 		}
 	}
 	asking.Wait()

@@ -17,7 +17,7 @@ const admitTimeout = 30 * time.Second
 func (r *round) grow(ctx context.Context) {
 	began := time.Now()
 	var admitted []*task
-	for _, t := range due(r.tasks, start) {
+	for _, t := range withAction(r.tasks, start) {
 		switch {
 		case !r.survey.needsAdmission(t.node):
 			admitted = append(admitted, t)

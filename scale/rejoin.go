@@ -7,10 +7,10 @@ import (
 	"github.com/nifikit/nifikit/drain"
 )
 
-// bringBack deals with the wanted nodes that run but may not be connected.
+// rejoinAll deals with the wanted nodes that run but may not be connected.
 // They are asked at once, so that the silent ones cost one timeout together.
-func (r *round) bringBack(ctx context.Context) {
-	tasks := due(r.tasks, confirm, rejoin)
+func (r *round) rejoinAll(ctx context.Context) {
+	tasks := withAction(r.tasks, confirm, rejoin)
 	errs := make([]error, len(tasks))
 	var asking sync.WaitGroup
 	for i, t := range tasks {
@@ -27,8 +27,8 @@ func (r *round) bringBack(ctx context.Context) {
 // confirm accepts CONNECTED once the new process itself says so.
 func (r *round) confirm(ctx context.Context, t *task) {
 	if backlog, err := r.ask(ctx, t.node); err == nil && backlog.Known && !backlog.Detached {
-		t.arrive(r.survey.now)
-		t.decision = arrived(t.node)
+		t.markConnected(r.survey.now)
+		t.decision = whileConnected(t.node)
 	}
 }
 
@@ -39,14 +39,14 @@ func (r *round) rejoin(ctx context.Context, t *task) error {
 	if t.isMember() {
 		status, err := r.drainer.Cancel(ctx, t.target())
 		if status.Phase != drain.PhaseRestartNeeded {
-			t.decision = relay(PhaseJoining, status)
+			t.decision = fromDrainStatus(PhaseJoining, status)
 			return err
 		}
 	}
 	if r.survey.outage == nil {
-		t.decision = r.survey.outcast(t.node)
+		t.decision = r.survey.blockedOutsideCluster(t.node)
 	}
-	if !t.rescued && r.saysItIsOut(ctx, t.node) {
+	if !t.restartedToRejoin && r.reportsDetached(ctx, t.node) {
 		t.decision = enter(PhaseRestarting, "only a restart can bring it back into the cluster").by(stop)
 	}
 	return nil

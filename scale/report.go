@@ -15,7 +15,7 @@ func (r *round) report(cutShort bool) Status {
 	remaining := make(map[key]*record, len(r.tasks))
 	for _, t := range r.tasks {
 		node := t.status()
-		if (!cutShort || node.Phase != PhaseBlocked) && t.news(node) {
+		if (!cutShort || node.Phase != PhaseBlocked) && t.recordIfChanged(node) {
 			r.emit(node)
 		}
 		delete(r.records, t.key())
@@ -26,15 +26,15 @@ func (r *round) report(cutShort bool) Status {
 		}
 	}
 	if r.survey.outage == nil {
-		r.bidFarewell()
+		r.reportRemovedNodes()
 	}
 	maps.Copy(r.records, remaining)
 	return status
 }
 
-// bidFarewell empties the records, which by now are those of nodes that the
+// reportRemovedNodes empties the records, which by now are those of nodes that the
 // survey no longer shows. Each that was last heard of as leaving gets an event.
-func (r *round) bidFarewell() {
+func (r *round) reportRemovedNodes() {
 	var gone []NodeStatus
 	for _, record := range r.records {
 		last := record.reported

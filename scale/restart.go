@@ -26,8 +26,8 @@ func (s *Scaler) Restart(ctx context.Context, wanted []Instance, before time.Tim
 	return s.run(ctx, wanted, before)
 }
 
-// outdate marks the wanted instances that were started by the given time.
-func (s *survey) outdate(before time.Time) error {
+// markOutdated marks the wanted instances that were started by the given time.
+func (s *survey) markOutdated(before time.Time) error {
 	for _, n := range s.nodes {
 		switch {
 		case before.IsZero() || !n.wanted || !n.running():
@@ -40,14 +40,14 @@ func (s *survey) outdate(before time.Time) error {
 	return nil
 }
 
-// roll begins the next restart, if the cluster can spare the node.
-func (r *round) roll(ctx context.Context) {
+// restartNext begins the next restart, if the cluster can spare the node.
+func (r *round) restartNext(ctx context.Context) {
 	t := nextRestart(r.tasks)
 	switch {
 	case t == nil:
 	case t.connected() && r.survey.connected == 1 && !t.HasFlow:
 		t.decision = blocked(ReasonNoFlow, "it is the only connected node, and the provider does not say that its volume keeps the flow")
-	case !t.connected() || r.rollCall(ctx):
+	case !t.connected() || r.allWantedAnswer(ctx):
 		t.decision = enter(PhaseRestarting, "restarting, without an offload").by(stop)
 	}
 }
@@ -65,7 +65,7 @@ func nextRestart(tasks []*task) *task {
 			outdated = append(outdated, t)
 		case t.phase != PhaseBlocked:
 			return nil // a node is on its way in
-		case t.Outdated && t.stranded():
+		case t.Outdated && t.stuckOutsideCluster():
 			outdated = append(outdated, t)
 		default:
 			degraded = true
@@ -89,16 +89,16 @@ func nextRestart(tasks []*task) *task {
 	return next
 }
 
-// stranded reports whether a blocked node runs outside the cluster, with no sign
+// stuckOutsideCluster reports whether a blocked node runs outside the cluster, with no sign
 // that somebody is draining it.
-func (n *node) stranded() bool {
+func (n *node) stuckOutsideCluster() bool {
 	removed := !n.isMember() && n.memberID != ""
 	return n.running() && !n.connected() && !n.offloaded() && !removed
 }
 
-// rollCall reports whether every wanted node answers as a part of the cluster.
+// allWantedAnswer reports whether every wanted node answers as a part of the cluster.
 // The list alone would call a node CONNECTED for a while after its death.
-func (r *round) rollCall(ctx context.Context) bool {
+func (r *round) allWantedAnswer(ctx context.Context) bool {
 	load, err := r.client.Load(ctx)
 	if failure.Lasting(err) {
 		r.errs = append(r.errs, err)

@@ -82,7 +82,7 @@ type Scaler struct {
 	turn        chan struct{}
 	records     map[key]*record
 	clusterSeen bool
-	silentSince time.Time // zero unless the last step met an outage
+	outageSince time.Time // zero unless the last step met an outage
 }
 
 // New returns a Scaler for the cluster that client talks to, whose nodes

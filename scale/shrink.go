@@ -13,7 +13,7 @@ import (
 // shrink takes one step for all nodes that leave. They share a call, so that
 // none of them inherits another's data.
 func (r *round) shrink(ctx context.Context) {
-	tasks := due(r.tasks, leave, hold, reap)
+	tasks := withAction(r.tasks, leave, hold, reap)
 	requests := make([]drain.Request, len(tasks))
 	smallest := smallestWithoutSpace(tasks)
 	for i, t := range tasks {
@@ -45,7 +45,7 @@ func (r *round) shrink(ctx context.Context) {
 // blocked for disk space, or nil. Only that one tries again: the disk check adds
 // up all that are asked to offload, so one that is too large would block the rest.
 func smallestWithoutSpace(tasks []*task) *task {
-	blocked := slices.DeleteFunc(due(tasks, leave), func(t *task) bool { return t.noSpace == nil })
+	blocked := slices.DeleteFunc(withAction(tasks, leave), func(t *task) bool { return t.noSpace == nil })
 	if len(blocked) == 0 {
 		return nil
 	}
@@ -79,11 +79,11 @@ func (n *node) noteDrain(status drain.Status, now time.Time) {
 
 // stopAll carries out one kind of stop that earlier parts of a step decided on.
 func (r *round) stopAll(ctx context.Context, kind action) {
-	for _, t := range due(r.tasks, kind) {
+	for _, t := range withAction(r.tasks, kind) {
 		request := StopRequest{Instance: t.Instance, Empty: kind == stopEmpty, Restart: t.wanted}
 		if r.try(ctx, t, "stop", ReasonRequestFailed, func() error { return r.provider.Stop(ctx, request) }) {
 			t.stopped = time.Now()
-			t.rescued = t.rescued || t.wanted && t.running()
+			t.restartedToRejoin = t.restartedToRejoin || t.wanted && t.running()
 		}
 	}
 }

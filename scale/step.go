@@ -41,20 +41,20 @@ func (s *Scaler) step(ctx context.Context, wanted []Instance, restartBefore time
 	case <-ctx.Done():
 		return Status{RetryAfter: pollBlocked}, fmt.Errorf("scale: wait for another step: %w", ctx.Err())
 	}
-	view, err := s.look(ctx, wanted)
+	view, err := s.takeSurvey(ctx, wanted)
 	if err == nil {
-		err = view.outdate(restartBefore)
+		err = view.markOutdated(restartBefore)
 	}
 	if err != nil {
 		return Status{RetryAfter: pollBlocked}, fmt.Errorf("scale: %w", err)
 	}
 
 	r := &round{Scaler: s, survey: view, tasks: view.plan(), errs: []error{view.outage}}
-	briefly(ctx, r.shrink)
+	withNiFiTimeout(ctx, r.shrink)
 	r.stopAll(ctx, stopEmpty) // at once, since a node that restarts meanwhile fills up again
-	briefly(ctx, r.unjam)
-	briefly(ctx, r.bringBack)
-	briefly(ctx, r.roll)
+	withNiFiTimeout(ctx, r.disconnectStuck)
+	withNiFiTimeout(ctx, r.rejoinAll)
+	withNiFiTimeout(ctx, r.restartNext)
 	r.stopAll(ctx, stop)
 	r.grow(ctx)
 	status := r.report(ctx.Err() != nil)
@@ -64,15 +64,15 @@ func (s *Scaler) step(ctx context.Context, wanted []Instance, restartBefore time
 	return status, nil
 }
 
-func briefly(ctx context.Context, part func(context.Context)) {
+func withNiFiTimeout(ctx context.Context, part func(context.Context)) {
 	ctx, cancel := context.WithTimeout(ctx, nifiTimeout)
 	defer cancel()
 	part(ctx)
 }
 
-// look takes a survey. The instances come first, so that whatever is learned
+// takeSurvey takes a survey. The instances come first, so that whatever is learned
 // about a node later is no older than the Since in its StopRequest.
-func (s *Scaler) look(ctx context.Context, wanted []Instance) (*survey, error) {
+func (s *Scaler) takeSurvey(ctx context.Context, wanted []Instance) (*survey, error) {
 	listed, err := s.provider.List(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list instances: %w", err)
@@ -80,9 +80,9 @@ func (s *Scaler) look(ctx context.Context, wanted []Instance) (*survey, error) {
 	if err := checkListed(listed); err != nil {
 		return nil, fmt.Errorf("%w: the provider's list: %w", nifi.ErrInvalid, err)
 	}
-	brief, cancel := context.WithTimeout(ctx, nifiTimeout)
+	listCtx, cancel := context.WithTimeout(ctx, nifiTimeout)
 	defer cancel()
-	members, outage := s.client.Nodes(brief)
+	members, outage := s.client.Nodes(listCtx)
 	if err := ctx.Err(); err != nil {
 		return nil, errors.Join(err, outage) // our own impatience is no outage
 	}
@@ -91,7 +91,7 @@ func (s *Scaler) look(ctx context.Context, wanted []Instance) (*survey, error) {
 	view.now, view.outage = time.Now(), outage
 	s.noteOutage(view)
 	view.mayBootstrap = s.opts.Bootstrap && !view.flowKept && !s.clusterSeen
-	s.recall(view)
+	s.attachRecords(view)
 	s.findDetached(ctx, view)
 	return view, nil
 }
@@ -110,7 +110,7 @@ type round struct {
 func (r *round) try(ctx context.Context, t *task, verb string, reason Reason, call func() error) bool {
 	began := time.Now()
 	if began.Before(t.retryAt) {
-		t.decision = t.setback
+		t.decision = t.lastFailure
 		return false
 	}
 	err := call()
@@ -120,7 +120,7 @@ func (r *round) try(ctx context.Context, t *task, verb string, reason Reason, ca
 	r.errs = append(r.errs, fmt.Errorf("%s %q: %w", verb, t.Name, err))
 	t.decision = blocked(reason, "could not %s it: %v", verb, err)
 	if ctx.Err() == nil {
-		t.setback, t.retryAt = t.decision, time.Now().Add(max(time.Since(began), pollBlocked))
+		t.lastFailure, t.retryAt = t.decision, time.Now().Add(max(time.Since(began), pollBlocked))
 	}
 	return false
 }

@@ -55,13 +55,13 @@ type survey struct {
 
 	// outage is why the members could not be listed, or nil.
 	outage error
-	// silence is how long the outage has lasted.
-	silence time.Duration
-	// trusted is set if an instance in the provider's list is a member. An empty
+	// outageDuration is how long the outage has lasted.
+	outageDuration time.Duration
+	// listMatchesCluster is set if an instance in the provider's list is a member. An empty
 	// list, or another cluster's, would make every member look like a ghost.
-	trusted bool
+	listMatchesCluster bool
 	// connected counts all connected members, and outsiders those beyond the scope.
-	connected, outsiders int
+	connected, connectedOutOfScope int
 	// flowKept is set if an instance has the flow.
 	flowKept bool
 	// mayBootstrap is set if there is no sign of a flow that could be erased.
@@ -78,7 +78,7 @@ func newSurvey(wanted, listed []Instance, members nifi.Nodes, opts Options) *sur
 		return trueFirst(a.State == nifi.Connected, b.State == nifi.Connected)
 	})
 	for _, member := range members {
-		s.place(member, owners[fold(member.Address)])
+		s.place(member, owners[addressKey(member.Address)])
 	}
 	s.flowKept = slices.ContainsFunc(listed, func(i Instance) bool { return i.HasFlow })
 	s.nodes = slices.DeleteFunc(s.nodes, func(n *node) bool { return !n.wanted && n.State == Stopped && !n.isMember() })
@@ -93,12 +93,12 @@ func (s *survey) place(member nifi.Node, owner *node) {
 	switch {
 	case owner != nil && !owner.isMember():
 		owner.member = member
-		s.trusted = s.trusted || owner.listed
+		s.listMatchesCluster = s.listMatchesCluster || owner.listed
 	case s.opts.Scope == nil || s.opts.Scope(member.Address):
 		instance := Instance{Name: member.Address, Address: member.Address, State: Stopped}
 		s.nodes = append(s.nodes, &node{Instance: instance, member: member})
 	case member.State == nifi.Connected:
-		s.outsiders++
+		s.connectedOutOfScope++
 	}
 }
 
@@ -127,9 +127,9 @@ func joinInstances(wanted, listed []Instance) []*node {
 func ownersByAddress(nodes []*node) map[string]*node {
 	owners := make(map[string]*node, len(nodes))
 	for _, n := range nodes {
-		rival := owners[fold(n.Address)]
+		rival := owners[addressKey(n.Address)]
 		if rival == nil || cmp.Or(trueFirst(n.running(), rival.running()), trueFirst(n.wanted, rival.wanted)) < 0 {
-			owners[fold(n.Address)] = n
+			owners[addressKey(n.Address)] = n
 		}
 	}
 	return owners

@@ -36,10 +36,10 @@ func checkInstances(instances []Instance, ownsAddress func(Instance) bool) error
 		if instance.Address == "" || !ownsAddress(instance) {
 			continue
 		}
-		if owner, taken := owners[fold(instance.Address)]; taken {
+		if owner, taken := owners[addressKey(instance.Address)]; taken {
 			return fmt.Errorf("%q and %q both have the address %q", owner, instance.Name, instance.Address)
 		}
-		owners[fold(instance.Address)] = instance.Name
+		owners[addressKey(instance.Address)] = instance.Name
 	}
 	return nil
 }
@@ -61,5 +61,5 @@ func checkInstance(instance Instance) error {
 	return nil
 }
 
-// fold makes addresses comparable: host names match in any case.
-func fold(address string) string { return strings.ToLower(address) }
+// addressKey makes addresses comparable: host names match in any case.
+func addressKey(address string) string { return strings.ToLower(address) }

@@ -43,16 +43,16 @@ func hookFor(api Lifecycle, action LifecycleAction) *notice.Hook {
 	}
 }
 
-// hookStartPatience is how long a hook may take to start after the metadata
+// hookStartTimeout is how long a hook may take to start after the metadata
 // has announced it.
-const hookStartPatience = 2 * time.Minute
+const hookStartTimeout = 2 * time.Minute
 
 // earlyHook is for a hook that may not have started yet. Until it has answered
 // once, "no active action" is a failure to retry, not the end of the hook.
 func earlyHook(hook *notice.Hook) *notice.Hook {
-	limit := time.Now().Add(hookStartPatience)
+	limit := time.Now().Add(hookStartTimeout)
 	var started atomic.Bool
-	judge := func(err error) error {
+	retryUntilStarted := func(err error) error {
 		if err == nil {
 			started.Store(true)
 		}
@@ -62,7 +62,7 @@ func earlyHook(hook *notice.Hook) *notice.Hook {
 		return err
 	}
 	return &notice.Hook{
-		Renew:   func(ctx context.Context) error { return judge(hook.Renew(ctx)) },
-		Release: func(ctx context.Context, safe bool) error { return judge(hook.Release(ctx, safe)) },
+		Renew:   func(ctx context.Context) error { return retryUntilStarted(hook.Renew(ctx)) },
+		Release: func(ctx context.Context, safe bool) error { return retryUntilStarted(hook.Release(ctx, safe)) },
 	}
 }

@@ -68,7 +68,7 @@ func NewHandler(client *nifi.Client, sources []Source, locate Locator, opts Opti
 		changed:    make(chan struct{}, 1),
 		open:       map[string]*record{},
 		deliveries: map[string]*delivery{},
-		steps:      stepper{streak: streak{about: Event{Operation: "drain"}}},
+		steps:      stepper{results: failureStreak{about: Event{Operation: "drain"}}},
 		lastPoll:   lastPoll,
 		outcomes:   map[Outcome]int64{},
 	}, nil
@@ -113,7 +113,7 @@ func (h *Handler) advance(ctx context.Context, now time.Time) time.Time {
 		if r.work != nil {
 			next = earliest(next, h.advanceWork(ctx, r, now))
 		}
-		if r.work == nil && !r.holding() {
+		if r.work == nil && !r.hasOpenHooks() {
 			h.close(r, now)
 		}
 	}
@@ -128,9 +128,9 @@ func (h *Handler) update(change func()) {
 	signal(h.changed)
 }
 
-// report is update for the result of a call. One that a shutdown has cut short
+// updateIfRunning is update for the result of a call. One that a shutdown has cut short
 // says nothing about the world, and is dropped.
-func (h *Handler) report(ctx context.Context, change func()) {
+func (h *Handler) updateIfRunning(ctx context.Context, change func()) {
 	if ctx.Err() == nil {
 		h.update(change)
 	}

@@ -12,14 +12,14 @@ import (
 // own, so that one which hangs hides nothing that the others show.
 func (h *Handler) watch(ctx context.Context, source Source) {
 	name := source.Name()
-	polls := streak{about: Event{Source: name, Operation: "poll"}}
+	polls := failureStreak{about: Event{Source: name, Operation: "poll"}}
 	for ctx.Err() == nil {
 		next := time.Now().Add(h.opts.PollInterval)
 		messages, err := source.Poll(ctx)
 		var backlog bool
-		h.report(ctx, func() {
+		h.updateIfRunning(ctx, func() {
 			now := time.Now()
-			h.note(&polls, err)
+			h.recordResult(&polls, err)
 			if err == nil {
 				h.lastPoll[name] = now
 			}
@@ -42,7 +42,7 @@ func (h *Handler) accept(ctx context.Context, source string, message Message, no
 			problem = errors.Join(message.Err, err)
 			continue
 		}
-		filed = append(filed, filedNotice{n, h.file(ctx, n, now)})
+		filed = append(filed, filedNotice{n, h.addNotice(ctx, n, now)})
 	}
 	// Without an id, each redelivery would take another lease.
 	if message.Receipt != nil && message.ID == "" {
@@ -68,34 +68,34 @@ func (h *Handler) reportUnreadable(source, id string, problem error, now time.Ti
 	h.unreadable.put(key, struct{}{}, now.Add(retention))
 }
 
-// file merges a notice into its machine's record, which it opens. A record for
+// addNotice merges a notice into its machine's record, which it opens. A record for
 // which the notice changed nothing is closed again by the next advance.
-func (h *Handler) file(ctx context.Context, n Notice, now time.Time) *record {
+func (h *Handler) addNotice(ctx context.Context, n Notice, now time.Time) *record {
 	r := h.reopen(n.Machine)
 	if n.Kind == KindWithdrawal {
 		if c := r.withdraw(n, now); c != nil {
-			h.callOff(r, c, now)
+			h.applyWithdrawal(r, c, now)
 		}
 		return r
 	}
 	if c := r.merge(n, !now.Before(h.opts.start(n)), now); c != nil {
-		if c.Hook != nil && c.hold == nil && h.opts.response(c.Kind) != Report {
-			c.hold = h.hold(ctx, r, *c.Hook)
+		if c.Hook != nil && c.keeper == nil && h.opts.response(c.Kind) != Report {
+			c.keeper = h.keepHook(ctx, r, *c.Hook)
 		}
-		h.reconsider(r, now)
+		h.requestLookup(r, now)
 	}
 	return r
 }
 
-func (h *Handler) callOff(r *record, c *cause, now time.Time) {
+func (h *Handler) applyWithdrawal(r *record, c *mergedNotice, now time.Time) {
 	if c.announced {
 		h.emit(Event{Kind: EventWithdrawn, Machine: r.machine, Notice: c.Notice})
 	}
-	if c.hold != nil {
-		c.hold.drop()
+	if c.keeper != nil {
+		c.keeper.drop()
 	}
 	if r.work != nil || len(r.disconnected) > 0 {
-		h.reconsider(r, now)
+		h.requestLookup(r, now)
 	}
 }
 
@@ -115,8 +115,8 @@ func (h *Handler) close(r *record, now time.Time) {
 	for _, w := range r.waiting {
 		w.delivery.machineDone()
 	}
-	r.waiting, r.holds = nil, nil
-	r.causes = slices.Delete(r.causes, 0, max(len(r.causes)-maxCauses, 0))
+	r.waiting, r.keepers = nil, nil
+	r.notices = slices.Delete(r.notices, 0, max(len(r.notices)-maxNotices, 0))
 	delete(h.open, r.machine)
 	h.finished.put(r.machine, r, r.expiry(now))
 }

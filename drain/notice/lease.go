@@ -73,11 +73,11 @@ func (h *Handler) newestReceipt(d *delivery) *Receipt {
 }
 
 func (h *Handler) extend(ctx context.Context, source string, d *delivery) {
-	calls := streak{about: Event{Source: source, Operation: "extend lease"}}
+	calls := failureStreak{about: Event{Source: source, Operation: "extend lease"}}
 	for wait := renewInterval; !sleep(ctx, wait, d.ready) && ctx.Err() == nil; {
 		began := time.Now()
 		err := call(ctx, h.newestReceipt(d).Extend)
-		h.report(ctx, func() { h.note(&calls, err) })
+		h.updateIfRunning(ctx, func() { h.recordResult(&calls, err) })
 		wait = untilRenewal(&calls, began)
 	}
 }
@@ -85,12 +85,12 @@ func (h *Handler) extend(ctx context.Context, source string, d *delivery) {
 // acknowledge goes on until the newest receipt has been used, because an older
 // one can report success without deleting anything.
 func (h *Handler) acknowledge(ctx context.Context, source, key string, d *delivery) {
-	calls := streak{about: Event{Source: source, Operation: "acknowledge"}}
+	calls := failureStreak{about: Event{Source: source, Operation: "acknowledge"}}
 	for done := false; !done && ctx.Err() == nil; {
 		receipt := h.newestReceipt(d)
 		err := call(ctx, receipt.Acknowledge)
-		h.report(ctx, func() {
-			h.note(&calls, err)
+		h.updateIfRunning(ctx, func() {
+			h.recordResult(&calls, err)
 			done = receipt == d.receipt && (err == nil || calls.failures >= acknowledgeAttempts)
 			if done {
 				delete(h.deliveries, key)
@@ -103,7 +103,7 @@ func (h *Handler) acknowledge(ctx context.Context, source, key string, d *delive
 }
 
 // untilRenewal is the wait after a renewal that began at the given time.
-func untilRenewal(calls *streak, began time.Time) time.Duration {
+func untilRenewal(calls *failureStreak, began time.Time) time.Duration {
 	if calls.failures > 0 {
 		return time.Until(began.Add(calls.pause()))
 	}

@@ -15,16 +15,16 @@ import (
 const (
 	// A machine is looked up often while a node may join or die at any moment,
 	// and seldom otherwise, to learn that it has vanished.
-	closeWatch = 5 * time.Second
-	looseWatch = 30 * time.Second
+	shortLookupInterval = 5 * time.Second
+	longLookupInterval  = 30 * time.Second
 
 	locateTimeout = 10 * time.Second
 	listTimeout   = 30 * time.Second
 	probeTimeout  = 5 * time.Second
 )
 
-// A question is what a lookup is given, so that it need not touch the record.
-type question struct {
+// A lookupRequest is what a lookup is given, so that it need not touch the record.
+type lookupRequest struct {
 	machine string
 	names   []string       // to fall back on
 	pinned  []drain.Target // the nodes found so far
@@ -35,8 +35,8 @@ type question struct {
 	unlisted bool
 }
 
-// A sighting is what a lookup found.
-type sighting struct {
+// A lookupResult is what a lookup found.
+type lookupResult struct {
 	Machine
 	listed  bool // matches is complete, whatever err says
 	matches []nifi.Node
@@ -50,14 +50,14 @@ type sighting struct {
 
 func (h *Handler) startLookup(ctx context.Context, r *record, g goal, now time.Time) {
 	w := r.work
-	q := question{machine: r.machine, names: r.names, pinned: w.targets(), ours: r.ours, probe: g.doomed(now)}
-	onlyWatching := len(w.nodes) == 0 && r.last.foundNoMember() && !r.holding()
+	q := lookupRequest{machine: r.machine, names: r.names, pinned: w.targets(), ours: r.ours, probe: g.mayBeDead(now)}
+	onlyWatching := len(w.nodes) == 0 && r.last.foundNoMember() && !r.hasOpenHooks()
 	q.unlisted = g.active() && !g.gone && !onlyWatching && w.allFinished(g.response)
 	changes := w.changes
 	w.lookingUp = true
 	h.tasks.Go(func() {
 		s := h.lookUp(ctx, q)
-		h.report(ctx, func() {
+		h.updateIfRunning(ctx, func() {
 			if r.work != w {
 				return
 			}
@@ -65,7 +65,7 @@ func (h *Handler) startLookup(ctx context.Context, r *record, g goal, now time.T
 			if s.listed {
 				w.seen, w.seenAt = changes, now
 			}
-			h.learn(r, s, time.Now())
+			h.applyLookup(r, s, time.Now())
 			if w.changes == changes {
 				w.nextLookup = h.opts.nextLookup(w, q.probe, time.Now())
 			}
@@ -73,23 +73,23 @@ func (h *Handler) startLookup(ctx context.Context, r *record, g goal, now time.T
 	})
 }
 
-func (o Options) nextLookup(w *work, doomed bool, now time.Time) time.Time {
+func (o Options) nextLookup(w *work, mayBeDead bool, now time.Time) time.Time {
 	graceEnd := w.began.Add(o.JoinGrace)
 	switch {
 	case w.lookups.failures > 0:
 		return now.Add(w.lookups.pause())
 	case len(w.nodes) == 0 && graceEnd.After(w.seenAt):
-		return earliest(now.Add(closeWatch), graceEnd)
-	case len(w.nodes) == 0 || doomed || w.overdue:
-		return now.Add(closeWatch)
+		return earliest(now.Add(shortLookupInterval), graceEnd)
+	case len(w.nodes) == 0 || mayBeDead || w.overdue:
+		return now.Add(shortLookupInterval)
 	default:
-		return now.Add(looseWatch)
+		return now.Add(longLookupInterval)
 	}
 }
 
 // lookUp asks the locator and then NiFi. It writes nothing.
-func (h *Handler) lookUp(ctx context.Context, q question) sighting {
-	var s sighting
+func (h *Handler) lookUp(ctx context.Context, q lookupRequest) lookupResult {
+	var s lookupResult
 	locateCtx, cancel := context.WithTimeout(ctx, locateTimeout)
 	s.Machine, s.err = h.locate(locateCtx, q.machine)
 	cancel()

@@ -9,24 +9,24 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// learn applies a lookup to the record.
-func (h *Handler) learn(r *record, s sighting, now time.Time) {
+// applyLookup applies a lookup to the record.
+func (h *Handler) applyLookup(r *record, s lookupResult, now time.Time) {
 	w := r.work
-	h.note(&w.lookups, s.err)
+	h.recordResult(&w.lookups, s.err)
 	r.names, w.gone = s.Names, s.Gone
 	r.ours = r.ours || s.Ours || len(s.matches) > 0
 	if r.ours || !s.listed {
-		for _, hd := range r.holds {
-			hd.vouch()
+		for _, k := range r.keepers {
+			k.startRenewing()
 		}
 	}
 	if s.listed {
-		r.refuteGone(s)
+		r.dropLateGoneNotices(s)
 		w.unlisted, w.unlistedChecked = s.unlisted, s.unlistedChecked
 		if h.opts.pin(r, s, now) {
-			h.steps.hurry()
+			h.steps.stepSoon()
 		}
-		markLost(w, h.opts.goal(r.causes, now), s, now)
+		markLost(w, h.opts.goal(r.notices, now), s, now)
 	}
 	// After a final outcome, a notice is news only if a node has come back.
 	if r.ours && (!r.last.outcome.final() || len(w.nodes) > 0) {
@@ -35,28 +35,28 @@ func (h *Handler) learn(r *record, s sighting, now time.Time) {
 }
 
 func (h *Handler) announce(r *record) {
-	for _, c := range r.causes {
-		if c.live() && !c.announced {
+	for _, c := range r.notices {
+		if c.inForce() && !c.announced {
 			c.announced = true
 			h.emit(Event{Kind: EventNoticed, Machine: r.machine, Notice: c.Notice, Nodes: r.work.statuses()})
 		}
 	}
 }
 
-// refuteGone drops notices that the machine has stopped if one of its nodes
+// dropLateGoneNotices drops notices that the machine has stopped if one of its nodes
 // answers. They are late: it has started again, or its name has passed on.
-func (r *record) refuteGone(s sighting) {
+func (r *record) dropLateGoneNotices(s lookupResult) {
 	if !slices.Contains(slices.Collect(maps.Values(s.silent)), false) {
 		return
 	}
-	for _, c := range r.causes {
-		c.spent = c.spent || c.Kind == KindGone
+	for _, c := range r.notices {
+		c.handled = c.handled || c.Kind == KindGone
 	}
 }
 
 // pin adds the matches that the notices are about, and reports whether it did.
-func (o Options) pin(r *record, s sighting, now time.Time) (added bool) {
-	w, g := r.work, o.goal(r.causes, now)
+func (o Options) pin(r *record, s lookupResult, now time.Time) (added bool) {
+	w, g := r.work, o.goal(r.notices, now)
 	if !g.active() || (g.gone && s.silent == nil) {
 		return false
 	}
@@ -67,10 +67,10 @@ func (o Options) pin(r *record, s sighting, now time.Time) (added bool) {
 		})
 		known := slices.ContainsFunc(w.nodes, func(p *node) bool { return p.status.Target.Address == n.Address })
 		successor := s.Gone && !s.silent[targetOf(n)]
-		meant := slices.ContainsFunc(r.causes, func(c *cause) bool {
-			return c.live() && o.response(c.Kind) != Report && c.concerns(n, now) && r.last.allows(c, n, now)
+		concerned := slices.ContainsFunc(r.notices, func(c *mergedNotice) bool {
+			return c.inForce() && o.response(c.Kind) != Report && c.concerns(n, now) && r.last.allows(c, n, now)
 		})
-		if !known && !oldEntry && !successor && meant {
+		if !known && !oldEntry && !successor && concerned {
 			w.nodes = append(w.nodes, &node{status: drain.Status{
 				Target: targetOf(n), Member: n.State, Progress: drain.Progress{Left: n.Queued},
 			}})
@@ -83,7 +83,7 @@ func (o Options) pin(r *record, s sighting, now time.Time) (added bool) {
 // concerns tells a node that a notice is about from one that came after it,
 // under the same name or on the same machine. It needs no memory, so it also
 // holds after a restart of the handler.
-func (c *cause) concerns(n nifi.Node, now time.Time) bool {
+func (c *mergedNotice) concerns(n nifi.Node, now time.Time) bool {
 	switch {
 	case n.Started.IsZero() || n.Started.After(now):
 		// A start comes only with a heartbeat, so a node on its way back has none.
@@ -91,15 +91,15 @@ func (c *cause) concerns(n nifi.Node, now time.Time) bool {
 		return !returning || !passed(c.Deadline, now)
 	case !c.Deadline.IsZero() && n.Started.After(c.Deadline):
 		return false
-	case c.hold != nil && !c.Time.IsZero() && n.Started.After(c.Time):
-		return c.hold.tried && !c.hold.stale
+	case c.keeper != nil && !c.Time.IsZero() && n.Started.After(c.Time):
+		return c.keeper.tried && !c.keeper.stale
 	default:
 		return true
 	}
 }
 
 // allows reports whether a cause may start work on a node despite the verdict.
-func (v verdict) allows(c *cause, n nifi.Node, now time.Time) bool {
+func (v pastResult) allows(c *mergedNotice, n nifi.Node, now time.Time) bool {
 	for _, past := range v.nodes {
 		switch {
 		case !v.outcome.final() || past.Target.Address != n.Address:
@@ -115,7 +115,7 @@ func (v verdict) allows(c *cause, n nifi.Node, now time.Time) bool {
 // markLost gives up on the silent nodes of a machine that has stopped, without
 // an offload, which a dead node could only fail. Past a deadline that is merely
 // likely, so the drain must be stuck as well.
-func markLost(w *work, g goal, s sighting, now time.Time) {
+func markLost(w *work, g goal, s lookupResult, now time.Time) {
 	gone := g.gone || s.Gone
 	for _, n := range w.nodes {
 		target := n.status.Target
@@ -124,7 +124,7 @@ func markLost(w *work, g goal, s sighting, now time.Time) {
 		}
 		stuck := n.status.Phase == drain.PhaseBlocked
 		offloaded := slices.ContainsFunc(s.matches, func(m nifi.Node) bool { return m.ID == target.ID && m.State == nifi.Offloaded })
-		if (gone && !offloaded) || (stuck && (gone || g.doomed(now))) {
+		if (gone && !offloaded) || (stuck && (gone || g.mayBeDead(now))) {
 			n.lost = true
 			n.status.Phase, n.status.Reason = drain.PhaseBlocked, drain.ReasonUnreachable
 			n.status.Message = "its machine stopped before it was drained: keep the volume"

@@ -10,8 +10,8 @@ const (
 	retention = time.Hour
 	// maxRemembered bounds each memory, whatever a source delivers.
 	maxRemembered = 10_000
-	// maxCauses bounds the notices that are kept with a finished machine.
-	maxCauses = 100
+	// maxNotices bounds the notices that are kept with a finished machine.
+	maxNotices = 100
 )
 
 // recent remembers values until they expire or, when it is full, until they
@@ -21,7 +21,7 @@ type recent[V any] struct {
 	order list.List
 }
 
-type memory[V any] struct {
+type entry[V any] struct {
 	key     string
 	value   V
 	expires time.Time
@@ -34,7 +34,7 @@ func (r *recent[V]) put(key string, value V, expires time.Time) {
 		r.byKey = map[string]*list.Element{}
 	}
 	r.take(key)
-	r.byKey[key] = r.order.PushBack(memory[V]{key, value, expires})
+	r.byKey[key] = r.order.PushBack(entry[V]{key, value, expires})
 	if r.len() > maxRemembered {
 		r.take(r.at(r.order.Front()).key)
 	}
@@ -59,7 +59,7 @@ func (r *recent[V]) expire(now time.Time) {
 	}
 }
 
-func (*recent[V]) at(element *list.Element) memory[V] {
-	m, _ := element.Value.(memory[V])
+func (*recent[V]) at(element *list.Element) entry[V] {
+	m, _ := element.Value.(entry[V])
 	return m
 }

@@ -10,8 +10,8 @@ import (
 // A record is all that is known of one machine.
 type record struct {
 	machine string
-	causes  []*cause
-	holds   []*hold
+	notices []*mergedNotice
+	keepers []*hookKeeper
 	waiting []waitingMessage
 
 	ours  bool
@@ -20,11 +20,11 @@ type record struct {
 	disconnected []drain.Target
 
 	work *work // nil while there is nothing to do
-	last verdict
+	last pastResult
 }
 
-// A verdict is how the last work on a machine ended.
-type verdict struct {
+// A pastResult is how the last work on a machine ended.
+type pastResult struct {
 	outcome Outcome
 	at      time.Time
 	nodes   []drain.Status
@@ -32,25 +32,25 @@ type verdict struct {
 
 // foundNoMember reports whether NiFi listed no node on the machine, so that one
 // may still join.
-func (v verdict) foundNoMember() bool {
+func (v pastResult) foundNoMember() bool {
 	wasMember := func(s drain.Status) bool { return s.Target.ID != "" }
 	onlyUnlisted := v.outcome == OutcomeUndrained && len(v.nodes) > 0 && !slices.ContainsFunc(v.nodes, wasMember)
 	return v.outcome == OutcomeNotMember || onlyUnlisted
 }
 
-// A cause is the merger of every notice with one ID.
-type cause struct {
+// A mergedNotice is the merger of every notice with one ID.
+type mergedNotice struct {
 	Notice
 	schedule
-	since      time.Time // when it was first heard, or last revived
-	hold       *hold
-	announced  bool
-	spent      bool      // dealt with: repeats change nothing
-	spentEarly bool      // by another notice's drain, before its own response was due
-	withdrawn  time.Time // zero unless it was called off
+	since        time.Time // when it was first heard, or last revived
+	keeper       *hookKeeper
+	announced    bool
+	handled      bool      // dealt with: repeats change nothing
+	handledEarly bool      // by another notice's drain, before its own response was due
+	withdrawn    time.Time // zero unless it was called off
 }
 
-func (c *cause) live() bool { return !c.spent && c.withdrawn.IsZero() }
+func (c *mergedNotice) inForce() bool { return !c.handled && c.withdrawn.IsZero() }
 
 // issued is when a notice was last known to be true.
 func issued(n Notice, now time.Time) time.Time {
@@ -60,8 +60,8 @@ func issued(n Notice, now time.Time) time.Time {
 	return n.Time
 }
 
-func (r *record) cause(id string) *cause {
-	for _, c := range r.causes {
+func (r *record) noticeByID(id string) *mergedNotice {
+	for _, c := range r.notices {
 		if c.ID == id {
 			return c
 		}
@@ -72,20 +72,20 @@ func (r *record) cause(id string) *cause {
 // merge adds a notice, and returns its cause if that changed anything. Sources
 // reorder and repeat, so only the notices' own times decide what is newer. due
 // says that Options.Lead does not put the notice off.
-func (r *record) merge(n Notice, due bool, now time.Time) *cause {
-	c := r.cause(n.ID)
+func (r *record) merge(n Notice, due bool, now time.Time) *mergedNotice {
+	c := r.noticeByID(n.ID)
 	if c == nil {
-		c = &cause{Notice: n, since: now}
-		r.causes = append(r.causes, c)
+		c = &mergedNotice{Notice: n, since: now}
+		r.notices = append(r.notices, c)
 		return c
 	}
 	c.notePoll(n, now)
 	postponed := c.postponedBy(n, now)
-	nowDue := c.spentEarly && due && n.Time.IsZero()
+	nowDue := c.handledEarly && due && n.Time.IsZero()
 	switch {
-	case c.revivedBy(n, now), c.spent && postponed, nowDue, r.last.foundNoMember() && c.stillThreatens(n, now):
-		*c = cause{Notice: n, since: now}
-	case !c.live() || c.supersedes(n):
+	case c.happensAgain(n, now), c.handled && postponed, nowDue, r.last.foundNoMember() && c.needsAnotherLookup(n, now):
+		*c = mergedNotice{Notice: n, since: now}
+	case !c.inForce() || c.supersedes(n):
 		return nil
 	case postponed:
 		c.Time, c.Deadline = latest(c.Time, n.Time), n.Deadline
@@ -101,49 +101,49 @@ func (r *record) merge(n Notice, due bool, now time.Time) *cause {
 	return c
 }
 
-// revivedBy tells the same thing happening again from a repeat of the old news.
-func (c *cause) revivedBy(n Notice, now time.Time) bool {
+// happensAgain tells the same thing happening again from a repeat of the old news.
+func (c *mergedNotice) happensAgain(n Notice, now time.Time) bool {
 	if !c.withdrawn.IsZero() {
 		return issued(n, now).After(c.withdrawn)
 	}
-	return c.spent && n.Time.After(c.Time)
+	return c.handled && n.Time.After(c.Time)
 }
 
-// stillThreatens reports whether it is time to look again for a node on a
+// needsAnotherLookup reports whether it is time to look again for a node on a
 // machine that had none: the notice is still shown, and no hook let it go.
-func (c *cause) stillThreatens(n Notice, now time.Time) bool {
-	return c.spent && n.Time.IsZero() && n.Hook == nil && !passed(n.Deadline, now) && now.Sub(c.since) >= closeWatch
+func (c *mergedNotice) needsAnotherLookup(n Notice, now time.Time) bool {
+	return c.handled && n.Time.IsZero() && n.Hook == nil && !passed(n.Deadline, now) && now.Sub(c.since) >= shortLookupInterval
 }
 
 // withdraw calls off a cause, and returns it if it was live. A withdrawal that
 // overtook its notice is kept, to meet the notice when it comes.
-func (r *record) withdraw(n Notice, now time.Time) *cause {
+func (r *record) withdraw(n Notice, now time.Time) *mergedNotice {
 	at := issued(n, now)
-	c := r.cause(n.ID)
+	c := r.noticeByID(n.ID)
 	if c == nil {
-		r.causes = append(r.causes, &cause{Notice: n, withdrawn: at})
+		r.notices = append(r.notices, &mergedNotice{Notice: n, withdrawn: at})
 		return nil
 	}
 	if c.Time.After(at) {
 		return nil
 	}
-	wasLive := c.live()
+	wasInForce := c.inForce()
 	c.withdrawn = latest(c.withdrawn, at)
-	if !wasLive {
+	if !wasInForce {
 		return nil
 	}
 	return c
 }
 
-// holding reports whether a hook is still to be renewed or released.
-func (r *record) holding() bool {
-	return slices.ContainsFunc(r.holds, func(h *hold) bool { return !h.done })
+// hasOpenHooks reports whether a hook is still to be renewed or released.
+func (r *record) hasOpenHooks() bool {
+	return slices.ContainsFunc(r.keepers, func(h *hookKeeper) bool { return !h.done })
 }
 
 // expiry keeps a record past its deadlines, since a withdrawal may yet come.
 func (r *record) expiry(now time.Time) time.Time {
-	for _, c := range r.causes {
-		if c.live() {
+	for _, c := range r.notices {
+		if c.inForce() {
 			now = latest(now, c.Deadline)
 		}
 	}
@@ -160,16 +160,16 @@ type goal struct {
 
 func (g goal) active() bool { return g.response != Report }
 
-// doomed reports whether the machine may be dead by now.
-func (g goal) doomed(now time.Time) bool { return g.gone || passed(g.deadline, now) }
+// mayBeDead reports whether the machine may be dead by now.
+func (g goal) mayBeDead(now time.Time) bool { return g.gone || passed(g.deadline, now) }
 
-func (o Options) goal(causes []*cause, now time.Time) goal {
+func (o Options) goal(notices []*mergedNotice, now time.Time) goal {
 	g := goal{response: Report}
 	var held bool
 	var lapsed time.Time
-	for _, c := range causes {
+	for _, c := range notices {
 		response := o.response(c.Kind)
-		if !c.live() || response == Report {
+		if !c.inForce() || response == Report {
 			continue
 		}
 		if start := o.start(c.Notice); now.Before(start) {
@@ -181,9 +181,9 @@ func (o Options) goal(causes []*cause, now time.Time) goal {
 		}
 		g.gone = g.gone || c.Kind == KindGone
 		g.deadline = earliest(g.deadline, c.Deadline)
-		if c.hold != nil {
-			held = held || c.hold.lapsed.IsZero()
-			lapsed = latest(lapsed, c.hold.lapsed)
+		if c.keeper != nil {
+			held = held || c.keeper.lapsed.IsZero()
+			lapsed = latest(lapsed, c.keeper.lapsed)
 		}
 	}
 	if !held {

@@ -29,10 +29,10 @@ func (s *schedule) notePoll(n Notice, now time.Time) {
 }
 
 // deadlineIssued is the time of the newest word on the deadline.
-func (c *cause) deadlineIssued() time.Time { return latest(c.Time, c.postponedAt) }
+func (c *mergedNotice) deadlineIssued() time.Time { return latest(c.Time, c.postponedAt) }
 
 // postponedBy reports whether n moves the deadline to a later time.
-func (c *cause) postponedBy(n Notice, now time.Time) bool {
+func (c *mergedNotice) postponedBy(n Notice, now time.Time) bool {
 	later := !c.Deadline.IsZero() && n.Deadline.After(c.Deadline)
 	newer := issued(n, now).After(c.deadlineIssued())
 	confirmed := !n.Time.IsZero() || now.Sub(c.polledSince) >= confirmAfter
@@ -40,7 +40,7 @@ func (c *cause) postponedBy(n Notice, now time.Time) bool {
 }
 
 // supersedes reports whether n announces a time that has since been changed.
-func (c *cause) supersedes(n Notice) bool {
+func (c *mergedNotice) supersedes(n Notice) bool {
 	older := !n.Time.IsZero() && n.Time.Before(c.deadlineIssued())
 	return older && n.Hook == nil && !n.Deadline.Equal(c.Deadline) && isDistant(c.Deadline, c.deadlineIssued())
 }
@@ -50,7 +50,7 @@ func (c *cause) supersedes(n Notice) bool {
 // if a new handler read them first.
 func (r *record) releaseSuperseded() {
 	r.waiting = slices.DeleteFunc(r.waiting, func(w waitingMessage) bool {
-		c := r.cause(w.notice.ID)
+		c := r.noticeByID(w.notice.ID)
 		if c == nil || w.notice.Kind == KindWithdrawal || !c.supersedes(w.notice) {
 			return false
 		}

@@ -21,12 +21,12 @@ const (
 // because who may leave and who may inherit depends on all of them.
 type stepper struct {
 	running bool
-	hurried bool // something changed since the last step began
+	soon    bool // something changed since the last step began
 	next    time.Time
-	streak  streak
+	results failureStreak
 }
 
-func (s *stepper) hurry() { s.hurried = true }
+func (s *stepper) stepSoon() { s.soon = true }
 
 // A step is the plan and the result of one round of calls to the drainer.
 type step struct {
@@ -43,11 +43,11 @@ func (h *Handler) advanceSteps(ctx context.Context, now time.Time) time.Time {
 	switch {
 	case h.steps.running:
 		return time.Time{}
-	case !h.steps.hurried && now.Before(h.steps.next):
+	case !h.steps.soon && now.Before(h.steps.next):
 		return h.steps.next
 	}
 	s := h.planStep(now)
-	h.steps.hurried = false
+	h.steps.soon = false
 	if len(s.requests)+len(s.cancels) == 0 {
 		return time.Time{}
 	}
@@ -57,7 +57,7 @@ func (h *Handler) advanceSteps(ctx context.Context, now time.Time) time.Time {
 	}
 	h.tasks.Go(func() {
 		h.takeStep(ctx, s)
-		h.report(ctx, func() { h.applyStep(s, time.Now()) })
+		h.updateIfRunning(ctx, func() { h.applyStep(s, time.Now()) })
 	})
 	return time.Time{}
 }
@@ -70,7 +70,7 @@ func (h *Handler) planStep(now time.Time) *step {
 		if r.work == nil {
 			continue
 		}
-		w, g := r.work, h.opts.goal(r.causes, now)
+		w, g := r.work, h.opts.goal(r.notices, now)
 		before := len(candidates) + len(s.cancels)
 		if g.active() {
 			candidates = append(candidates, h.opts.candidates(w, g)...)
@@ -80,7 +80,7 @@ func (h *Handler) planStep(now time.Time) *step {
 		if len(candidates)+len(s.cancels) > before {
 			s.records = append(s.records, r)
 		}
-		if g.active() && w.seen == 0 && w.lookups.failures == 0 && now.Before(w.opened.Add(lookupPatience)) {
+		if g.active() && w.seen == 0 && w.lookups.failures == 0 && now.Before(w.opened.Add(firstLookupWait)) {
 			turns = 0 // its nodes are about to be known as doomed, and must not inherit
 		}
 	}
@@ -134,7 +134,7 @@ func (h *Handler) takeStep(ctx context.Context, s *step) {
 }
 
 func (h *Handler) applyStep(s *step, now time.Time) {
-	h.note(&h.steps.streak, s.err)
+	h.recordResult(&h.steps.results, s.err)
 	pause := stepInterval
 	hadTurn := map[drain.Target]bool{}
 	for _, request := range s.requests {
@@ -177,7 +177,7 @@ func (h *Handler) applyStatus(r *record, n *node, status drain.Status, stuck boo
 	}
 	status.Progress.Left = cmp.Or(status.Progress.Left, before.Progress.Left)
 	if status.Done() || (stuck && !n.stuck) {
-		h.steps.hurry() // a turn has come free
+		h.steps.stepSoon() // a turn has come free
 	}
 	n.status, n.stepped, n.stuck = status, true, stuck
 	r.work.wrote = r.work.wrote || status.Action != ""

@@ -66,7 +66,7 @@ func TestConcurrency(t *testing.T) {
 	})
 }
 
-func TestSlowLookupDoesNotMakeAnHeir(t *testing.T) {
+func TestNodeWithASlowLookupInheritsNothing(t *testing.T) {
 	inWorld(t, 4, func(w *world) {
 		w.locate = func(ctx context.Context, machine string) (notice.Machine, error) {
 			if machine == "i-nifi-2" {

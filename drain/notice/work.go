@@ -25,7 +25,7 @@ type work struct {
 	seenAt        time.Time
 	nextLookup    time.Time
 	lookingUp     bool
-	lookups       streak
+	lookups       failureStreak
 
 	gone     bool // the locator says that the machine has stopped
 	stepping bool // a step that concerns its nodes is under way
@@ -84,19 +84,19 @@ func (n *node) finished(response Response) bool {
 	}
 }
 
-// reconsider has a machine looked at again at once, opening work if needed.
-func (h *Handler) reconsider(r *record, now time.Time) {
+// requestLookup has a machine looked at again at once, opening work if needed.
+func (h *Handler) requestLookup(r *record, now time.Time) {
 	if r.work == nil {
-		r.work = &work{opened: now, lookups: streak{about: Event{Machine: r.machine, Operation: "look up"}}}
-		for _, c := range r.causes {
+		r.work = &work{opened: now, lookups: failureStreak{about: Event{Machine: r.machine, Operation: "look up"}}}
+		for _, c := range r.notices {
 			// An old offload's deadline must not make the new work overdue.
-			c.spent = c.spent || (c.announced && passed(c.Deadline, now))
+			c.handled = c.handled || (c.announced && passed(c.Deadline, now))
 		}
 	}
 	r.work.changes++
 	r.work.nextLookup = now
 	if len(r.work.nodes)+len(r.disconnected) > 0 {
-		h.steps.hurry()
+		h.steps.stepSoon()
 	}
 }
 
@@ -110,7 +110,7 @@ func (o Options) due(w *work, g goal) time.Time {
 
 // advanceWork is advance for one machine.
 func (h *Handler) advanceWork(ctx context.Context, r *record, now time.Time) time.Time {
-	w, g := r.work, h.opts.goal(r.causes, now)
+	w, g := r.work, h.opts.goal(r.notices, now)
 	switch {
 	case !g.active():
 		w.began, w.overdue = time.Time{}, false
@@ -118,7 +118,7 @@ func (h *Handler) advanceWork(ctx context.Context, r *record, now time.Time) tim
 		w.began = now
 		// A node that was removed before a postponement may have joined again.
 		w.nodes = slices.DeleteFunc(w.nodes, func(n *node) bool { return n.status.Done() })
-		h.reconsider(r, now)
+		h.requestLookup(r, now)
 	}
 	due := h.opts.due(w, g)
 	w.overdue = w.overdue && !due.After(now) // the deadline may have been postponed
@@ -158,7 +158,7 @@ func (r *record) atRisk(g goal) bool {
 // that only had something to report.
 func (o Options) conclude(r *record, g goal, now time.Time) (outcome Outcome, done bool) {
 	w := r.work
-	graceOver := w.gone || g.doomed(now) || passed(w.began.Add(o.JoinGrace), w.seenAt)
+	graceOver := w.gone || g.mayBeDead(now) || passed(w.began.Add(o.JoinGrace), w.seenAt)
 	switch {
 	case w.stepping:
 		return "", false
@@ -178,7 +178,7 @@ func (o Options) conclude(r *record, g goal, now time.Time) (outcome Outcome, do
 		return outcome, outcome.final() || g.start.IsZero()
 	case w.overdue && o.ReleaseOverdue:
 		return OutcomeUndrained, true
-	case len(w.nodes) > 0 || w.seen != w.changes || slices.ContainsFunc(r.holds, untried):
+	case len(w.nodes) > 0 || w.seen != w.changes || slices.ContainsFunc(r.keepers, untried):
 		return "", false
 	case len(w.unlisted) > 0:
 		return OutcomeUndrained, graceOver
@@ -190,7 +190,7 @@ func (o Options) conclude(r *record, g goal, now time.Time) (outcome Outcome, do
 }
 
 // untried reports whether it is still unknown if a hook's notice is stale.
-func untried(hd *hold) bool { return !hd.tried && hd.order == orderRenew }
+func untried(k *hookKeeper) bool { return !k.tried && k.order == orderRenew }
 
 // outcomeOf needs evidence: a node that merely vanished was not drained.
 func outcomeOf(finished []*node, response Response) Outcome {
@@ -208,25 +208,25 @@ func outcomeOf(finished []*node, response Response) Outcome {
 func (h *Handler) finish(r *record, outcome Outcome, now time.Time) {
 	w := r.work
 	r.work = nil
-	news := outcome != r.last.outcome || w.wrote || (outcome.final() && len(w.nodes) > 0)
-	if outcome != "" && news {
+	isNew := outcome != r.last.outcome || w.wrote || (outcome.final() && len(w.nodes) > 0)
+	if outcome != "" && isNew {
 		nodes := w.statuses()
 		if outcome == OutcomeUndrained {
 			nodes = append(nodes, w.unlisted...)
 		}
-		r.last = verdict{outcome, now, slices.Clone(nodes)}
+		r.last = pastResult{outcome, now, slices.Clone(nodes)}
 		h.outcomes[outcome]++
 		h.emit(Event{Kind: EventFinished, Machine: r.machine, Outcome: outcome, Nodes: nodes})
 	}
 	if outcome.final() {
 		r.disconnected = nil
-		for _, c := range r.causes {
-			c.spentEarly = c.spentEarly || (c.live() && now.Before(h.opts.start(c.Notice)))
-			c.spent = true
+		for _, c := range r.notices {
+			c.handledEarly = c.handledEarly || (c.inForce() && now.Before(h.opts.start(c.Notice)))
+			c.handled = true
 		}
 	}
-	for _, hd := range r.holds {
-		hd.give(orderAfter(outcome))
+	for _, k := range r.keepers {
+		k.setOrder(orderAfter(outcome))
 	}
 }
 

@@ -19,8 +19,8 @@ import (
 const (
 	groupTag        = "aws:autoscaling:groupName"
 	refreshInterval = 5 * time.Minute
-	// afterlife is how long an instance is remembered once EC2 stops listing it.
-	afterlife = 24 * time.Hour
+	// rememberFor is how long an instance is remembered once EC2 stops listing it.
+	rememberFor = 24 * time.Hour
 )
 
 // fleet maps instances to their names. EC2 forgets the names as an instance
@@ -72,7 +72,7 @@ func (f *fleet) keepFresh(ctx context.Context, log *slog.Logger) {
 		<-listCtx.Done()
 		cancel()
 		f.mu.Lock()
-		maps.DeleteFunc(f.known, func(_ string, i instance) bool { return !failing && time.Since(i.seen) > afterlife })
+		maps.DeleteFunc(f.known, func(_ string, i instance) bool { return !failing && time.Since(i.seen) > rememberFor })
 		f.mu.Unlock()
 	}
 }

@@ -28,14 +28,14 @@ type record struct {
 	stale bool
 
 	// These count from when the node was last ready.
-	starts   int
-	started  time.Time
-	admitted bool
-	rescued  bool // it was restarted to bring it back
+	starts            int
+	started           time.Time
+	admitted          bool
+	restartedToRejoin bool // it was restarted to bring it back
 
-	// setback is the outcome of a failed call, which stands until retryAt.
-	setback decision
-	retryAt time.Time
+	// lastFailure is the outcome of a failed call, which stands until retryAt.
+	lastFailure decision
+	retryAt     time.Time
 
 	reported NodeStatus // in the last event
 }
@@ -54,11 +54,11 @@ type process struct {
 	noSpace *drain.Status
 }
 
-// recall gives each node its record, brought up to date.
-func (s *Scaler) recall(view *survey) {
+// attachRecords gives each node its record, brought up to date.
+func (s *Scaler) attachRecords(view *survey) {
 	for _, n := range view.nodes {
 		if n.record = s.records[n.key()]; n.record == nil {
-			n.record = firstImpression(n, view)
+			n.record = initialRecord(n, view)
 			s.records[n.key()] = n.record
 		}
 		n.observeInstance(view.now)
@@ -71,17 +71,17 @@ func (s *Scaler) recall(view *survey) {
 // noteOutage keeps track of whether the cluster answers, and since when it has not.
 func (s *Scaler) noteOutage(view *survey) {
 	if view.outage == nil {
-		s.clusterSeen, s.silentSince = true, time.Time{}
+		s.clusterSeen, s.outageSince = true, time.Time{}
 		return
 	}
-	if s.silentSince.IsZero() {
-		s.silentSince = view.now
+	if s.outageSince.IsZero() {
+		s.outageSince = view.now
 	}
-	view.silence = view.age(s.silentSince)
+	view.outageDuration = view.age(s.outageSince)
 }
 
-// firstImpression works out what a record would hold by now.
-func firstImpression(n *node, view *survey) *record {
+// initialRecord works out what a record would hold by now.
+func initialRecord(n *node, view *survey) *record {
 	r := &record{process: process{since: n.Since}, outside: view.now, changed: view.now}
 	if !n.running() {
 		return r
@@ -89,13 +89,13 @@ func firstImpression(n *node, view *survey) *record {
 	if !n.Since.IsZero() && n.Since.Before(view.now) {
 		r.outside = n.Since
 	}
-	r.joined = view.age(n.Since) >= view.opts.JoinTimeout || n.offloaded() || sentAway(n.member, n.Since)
+	r.joined = view.age(n.Since) >= view.opts.JoinTimeout || n.offloaded() || disconnectedSinceStart(n.member, n.Since)
 	return r
 }
 
-// sentAway reports whether a member's last news is that it was disconnected
+// disconnectedSinceStart reports whether a member's last news is that it was disconnected
 // alive, after its process started.
-func sentAway(member nifi.Node, since time.Time) bool {
+func disconnectedSinceStart(member nifi.Node, since time.Time) bool {
 	i := slices.IndexFunc(member.Events, func(e nifi.NodeEvent) bool { return e.Kind != nifi.EventOther })
 	return i >= 0 && member.Events[i].Kind == nifi.EventDisconnected && !member.Events[i].Time.Before(since.Truncate(time.Second))
 }
@@ -122,26 +122,26 @@ func (n *node) observeMember(view *survey) {
 		n.memberID = n.member.ID
 	}
 	n.stale = n.stale && n.connected()
-	if n.wanted || n.State != Stopped || !view.trusted {
+	if n.wanted || n.State != Stopped || !view.listMatchesCluster {
 		n.missing = time.Time{}
 	} else if n.missing.IsZero() {
 		n.missing = view.now
 	}
 	if n.running() && n.connected() && !n.stale {
-		n.arrive(view.now)
+		n.markConnected(view.now)
 	}
 }
 
-// arrive notes that the current process is connected.
-func (n *node) arrive(now time.Time) {
+// markConnected notes that the current process is connected.
+func (n *node) markConnected(now time.Time) {
 	n.joined, n.stale, n.outside = true, false, now
 	n.draining, n.stuck, n.deleted, n.noSpace = false, time.Time{}, time.Time{}, nil
-	n.starts, n.started, n.admitted, n.rescued = 0, time.Time{}, false, false
+	n.starts, n.started, n.admitted, n.restartedToRejoin = 0, time.Time{}, false, false
 }
 
-// news reports whether a status deserves an event, and notes that it had one.
+// recordIfChanged reports whether a status deserves an event, and notes that it had one.
 // What says nothing about the node itself does not, or an outage would flood.
-func (r *record) news(status NodeStatus) bool {
+func (r *record) recordIfChanged(status NodeStatus) bool {
 	if status.Phase == PhaseMissing || status.Phase == PhaseUnknown || status.Reason == ReasonRequestFailed {
 		return false
 	}

@@ -2,14 +2,14 @@ package notice
 
 import "time"
 
-// A streak turns the results of a repeated operation into transitions.
-type streak struct {
+// A failureStreak turns the results of a repeated operation into transitions.
+type failureStreak struct {
 	about    Event // Operation, and Source or Machine
 	failures int
 }
 
-// note records a result, and emits an event if it differs from the last.
-func (h *Handler) note(s *streak, err error) {
+// recordResult records a result, and emits an event if it differs from the last.
+func (h *Handler) recordResult(s *failureStreak, err error) {
 	event := s.about
 	switch {
 	case err != nil && s.failures == 0:
@@ -27,6 +27,6 @@ func (h *Handler) note(s *streak, err error) {
 
 // pause is how long to wait before the next attempt: 1 s, doubling up to 8 s,
 // which leaves several attempts within the shortest hook or lease.
-func (s *streak) pause() time.Duration {
+func (s *failureStreak) pause() time.Duration {
 	return time.Second << min(max(s.failures-1, 0), 3)
 }

@@ -9,15 +9,15 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// jamTimeout is how long a member may stay CONNECTING, unless it is starting.
-const jamTimeout = time.Minute
+// connectingTimeout is how long a member may stay CONNECTING, unless it is starting.
+const connectingTimeout = time.Minute
 
-// unjam disconnects the nodes that died while connecting, or that never got the
+// disconnectStuck disconnects the nodes that died while connecting, or that never got the
 // order to. NiFi does not time them out, and refuses every change to users and
 // policies while they last.
-func (r *round) unjam(ctx context.Context) {
+func (r *round) disconnectStuck(ctx context.Context) {
 	for _, t := range r.tasks {
-		if !r.survey.overdue(t.node) || !notConnecting(r.ask(ctx, t.node)) || ctx.Err() != nil {
+		if !r.survey.stuckConnecting(t.node) || !notConnecting(r.ask(ctx, t.node)) || ctx.Err() != nil {
 			continue
 		}
 		if _, err := r.client.DisconnectNode(ctx, t.member.ID); err != nil {
@@ -26,13 +26,13 @@ func (r *round) unjam(ctx context.Context) {
 	}
 }
 
-// overdue reports whether a node has been connecting for suspiciously long.
-func (s *survey) overdue(n *node) bool {
-	patience := jamTimeout
+// stuckConnecting reports whether a node has been connecting for suspiciously long.
+func (s *survey) stuckConnecting(n *node) bool {
+	timeout := connectingTimeout
 	if n.running() && !n.joined {
-		patience = s.opts.JoinTimeout
+		timeout = s.opts.JoinTimeout
 	}
-	return s.trusted && n.member.State == nifi.Connecting && s.age(n.changed) >= patience
+	return s.listMatchesCluster && n.member.State == nifi.Connecting && s.age(n.changed) >= timeout
 }
 
 // notConnecting reports whether a node's answer shows that it is not on its way in.

@@ -1,0 +1,113 @@
+package notice
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+const (
+	// firstLookupWait is how long the first look at a machine may delay the
+	// renewal of its hook, and the offloads of other machines.
+	firstLookupWait = 5 * time.Second
+	// releaseTimeout is the longest that a hook can last without a renewal.
+	releaseTimeout = 2 * time.Hour
+)
+
+// An order is what a hold's task is to do next.
+type order int
+
+const (
+	orderRenew order = iota
+	orderReleaseSafe
+	orderReleaseUnsafe
+	orderDrop
+)
+
+// A hookKeeper is a hook in the handler's care.
+type hookKeeper struct {
+	order order
+	wake  chan struct{}
+
+	tried  bool      // a renewal has returned
+	stale  bool      // the very first one found the hook settled
+	lapsed time.Time // when a renewal found the hook settled
+	done   bool      // its task has ended
+}
+
+// setOrder sets a final order, unless there is one.
+func (k *hookKeeper) setOrder(o order) {
+	if k.order == orderRenew {
+		k.order = o
+		signal(k.wake)
+	}
+}
+
+// drop leaves the hook to whoever owns it.
+func (k *hookKeeper) drop() { k.setOrder(orderDrop) }
+
+// startRenewing starts the renewals, now that the machine is not known as a stranger.
+func (k *hookKeeper) startRenewing() {
+	if !k.tried {
+		signal(k.wake)
+	}
+}
+
+// keepHook renews a hook until it is given another order, and then obeys.
+func (h *Handler) keepHook(ctx context.Context, r *record, hook Hook) *hookKeeper {
+	k := &hookKeeper{wake: make(chan struct{}, 1)}
+	r.keepers = append(r.keepers, k)
+	h.tasks.Go(func() {
+		if o := h.renew(ctx, r, k, hook); o != orderDrop && hook.Release != nil {
+			h.release(ctx, r.machine, hook, o == orderReleaseSafe)
+		}
+		h.updateIfRunning(ctx, func() { k.done = true })
+	})
+	return k
+}
+
+// renew returns the order that ended the renewals.
+func (h *Handler) renew(ctx context.Context, r *record, k *hookKeeper, hook Hook) order {
+	calls := failureStreak{about: Event{Machine: r.machine, Operation: "renew hook"}}
+	for wait := firstLookupWait; ; {
+		sleep(ctx, wait, k.wake)
+		o := orderDrop
+		h.updateIfRunning(ctx, func() { o = k.order })
+		if o != orderRenew {
+			return o
+		}
+		began := time.Now()
+		err := call(ctx, hook.Renew)
+		settled := errors.Is(err, ErrSettled)
+		h.updateIfRunning(ctx, func() {
+			if settled {
+				k.lapsed, k.stale = time.Now(), !k.tried
+			} else {
+				h.recordResult(&calls, err)
+			}
+			if r.work != nil && (settled || !k.tried) {
+				h.requestLookup(r, time.Now())
+			}
+			k.tried = true
+		})
+		if settled {
+			return orderDrop
+		}
+		wait = untilRenewal(&calls, began)
+	}
+}
+
+func (h *Handler) release(ctx context.Context, machine string, hook Hook, safe bool) {
+	calls := failureStreak{about: Event{Machine: machine, Operation: "release hook"}}
+	for limit := time.Now().Add(releaseTimeout); ctx.Err() == nil && time.Now().Before(limit); {
+		err := call(ctx, func(ctx context.Context) error { return hook.Release(ctx, safe) })
+		if errors.Is(err, ErrSettled) {
+			err = nil
+		}
+		h.updateIfRunning(ctx, func() { h.recordResult(&calls, err) })
+		if err == nil {
+			return
+		}
+		sleep(ctx, calls.pause(), nil)
+	}
+}
