@@ -87,19 +87,22 @@ const (
 	disconnected          // perhaps the first step of a drain
 	offloading
 	departed   // offloaded, or no longer a member
-	keptVolume // a volume with the flow
+	keptVolume // stopped, and its volume has the flow
 	neverStarted
 )
 
 func (c candidate) standing() standing {
+	ranAsMember := c.running() && c.HasFlow
+	deleted := !c.isMember() && (c.State == Stopping || ranAsMember)
+	joining := c.inCluster() || !c.isMember()
 	switch {
 	case c.member.State == nifi.Offloading:
 		return offloading
-	case c.member.State == nifi.Offloaded, !c.isMember() && (c.State == Stopping || c.running() && c.HasFlow):
+	case c.member.State == nifi.Offloaded, deleted:
 		return departed
 	case c.running() && c.connected():
 		return serving
-	case c.running() && (c.inCluster() || !c.isMember()):
+	case c.running() && joining:
 		return arriving
 	case c.running():
 		return disconnected
@@ -112,7 +115,7 @@ func (c candidate) standing() standing {
 	}
 }
 
-// keepFirst orders the candidate that is rather kept before the other.
+// keepFirst sorts first the candidate that is better to keep.
 func (s Strategy) keepFirst(a, b candidate) int {
 	if order := cmp.Compare(a.standing(), b.standing()); order != 0 || a.standing() >= keptVolume {
 		return order

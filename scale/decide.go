@@ -31,8 +31,8 @@ const (
 	confirm          // ask a node that NiFi calls connected whether it is
 	rejoin           // bring a running node back into the cluster
 	leave            // take a step of its drain
-	hold             // disconnect it, so that it inherits no data
-	reap             // delete a ghost
+	hold             // disconnect it, so that it receives no offloaded data
+	reap             // delete a ghost's membership
 )
 
 // A decision is the next step for one node, and the phase that it leads to.
@@ -89,7 +89,7 @@ func (s *survey) plan() []*task {
 	for i, n := range s.nodes {
 		switch {
 		case s.wouldElectEmptyFlow(n):
-			tasks[i] = &task{n, blocked(ReasonNoFlow, "no node with the flow is left in the cluster, and alone it would erase their flow").by(stop)}
+			tasks[i] = &task{n, blocked(ReasonNoFlow, "stopping this node: its empty flow would win the election. Start a node that has the flow first").by(stop)}
 		case n.wanted:
 			tasks[i] = &task{n, s.towardsReady(n)}
 		default:

@@ -16,7 +16,8 @@ const (
 	maxReaps = 3
 )
 
-// towardsRemoved decides what to do about a node that is not wanted.
+// towardsRemoved decides what to do about a node that is not wanted. The package
+// comment has its cases as a table.
 func (s *survey) towardsRemoved(n *node, survivors int) decision {
 	switch {
 	case s.outage != nil:
@@ -26,7 +27,7 @@ func (s *survey) towardsRemoved(n *node, survivors int) decision {
 	case s.stopping(n):
 		return awaitExit()
 	case !s.listMatchesCluster:
-		return blocked(ReasonMismatch, "no instance in the provider's list is a member, so nothing is removed: check the list and its addresses")
+		return blocked(ReasonMismatch, "NiFi lists none of the provider's instances, so nothing is removed: check that their addresses are those that the nodes advertise")
 	case n.State == Stopped:
 		return s.whileMissing(n)
 	case n.State == Failed:
@@ -53,14 +54,17 @@ func (s *survey) survivors() int {
 	return count
 }
 
+// whileMissing decides about an unwanted member without an instance. Once it has
+// also been disconnected for GhostGrace it is a ghost, and is reaped: deleted from
+// NiFi's list. Its volume is left alone. observeMember keeps the timer.
 func (s *survey) whileMissing(n *node) decision {
 	switch left := s.opts.GhostGrace - s.age(n.missing); {
 	case left > 0:
-		d := enter(PhaseMissing, "a member without an instance, which is reaped once it has been disconnected for %s", s.opts.GhostGrace)
+		d := enter(PhaseMissing, "NiFi lists this node, but no instance runs it. It is removed after %s disconnected; its volume is kept", s.opts.GhostGrace)
 		d.retry = min(left, pollBlocked)
 		return d
 	case n.connected():
-		return blocked(ReasonUnmanaged, "connected, but neither wanted nor listed by the provider: drain it, or leave it out of the scope")
+		return blocked(ReasonUnmanaged, "this node is connected, but neither wanted nor listed by the provider: drain it, or exclude it with Options.Scope")
 	default:
 		return enter(PhaseMissing, "deleting its membership").by(reap)
 	}
@@ -72,21 +76,21 @@ func capReaping(tasks []*task) {
 	ghosts := withAction(tasks, reap)
 	slices.SortStableFunc(ghosts, func(a, b *task) int { return a.reaping.Compare(b.reaping) })
 	for _, t := range ghosts[min(maxReaps, len(ghosts)):] {
-		t.decision = enter(PhaseMissing, "waiting for its turn to be reaped")
+		t.decision = enter(PhaseMissing, "no instance runs this node: waiting for its turn to be removed from the cluster")
 	}
 }
 
 // afterDrain decides what follows from one step of an unwanted node's drain.
 func (s *survey) afterDrain(n *node, status drain.Status) decision {
 	switch {
-	// Only a verdict taken after the deletion counts. Until then another caller
+	// Only a count taken after the deletion counts. Until then another caller
 	// could reconnect the node, and it would fill up again.
 	case status.SafeToStop() && status.Action == "":
 		return enter(PhaseStopping, "drained, and confirmed empty").by(stopEmpty)
 	case status.Phase == drain.PhaseNotMember:
 		return s.whileUnlisted(n, status)
 	case status.Done():
-		return decision{phase: PhaseDraining, message: "its membership has ended", progress: status.Progress, retry: pollAtOnce}
+		return decision{phase: PhaseDraining, message: "removed from the cluster", progress: status.Progress, retry: pollAtOnce}
 	case s.opts.AbandonAfter > 0 && !n.stuck.IsZero() && s.age(n.stuck) >= s.opts.AbandonAfter:
 		return enter(PhaseStopping, "its drain was given up, and data may remain on its volume: %s", status.Message).by(stop)
 	default:

@@ -17,7 +17,8 @@ const (
 	foreignDrainTimeout = 15 * time.Minute
 )
 
-// towardsReady decides what to do about a wanted node.
+// towardsReady decides what to do about a wanted node. The package comment has
+// its cases as a table.
 func (s *survey) towardsReady(n *node) decision {
 	switch {
 	case s.stopping(n):
@@ -55,14 +56,14 @@ func whileConnected(n *node) decision {
 func (s *survey) whileStopped(n *node) decision {
 	paused := n.starts > 0 && s.age(n.started) < s.startPause(n.starts)
 	switch {
-	case failure.Lasting(s.outage) && !n.HasFlow: // there may be a cluster, which turns us away
+	case failure.Lasting(s.outage) && !n.HasFlow: // a cluster may be running, and only refuse our requests
 		return clusterSilent()
 	case paused && n.starts >= promptStarts && s.age(n.started) >= listLag:
 		return blocked(ReasonNotJoined, "started %d times without joining: look at its log", n.starts)
 	case paused:
 		return enter(PhaseStarting, "waiting for the instance to run")
 	case !s.flowIsSafe(n):
-		return blocked(ReasonNoFlow, "it has no flow, and alone it would erase the others': start a node that has the flow first")
+		return blocked(ReasonNoFlow, "not starting this node: it has no flow, and its empty one would win the election. Start a node that has the flow first")
 	default:
 		return enter(PhaseStarting, "starting the instance").by(start)
 	}
@@ -119,8 +120,9 @@ func (s *survey) mayReconnect(n *node) bool {
 	return s.age(n.changed) >= timeout
 }
 
-// mayRestartAfterOutage reports whether the cluster has been silent for so long that n may
-// be all that is left of it. A node that is out forms a new one only by a restart.
+// mayRestartAfterOutage reports whether the cluster has not answered for so long
+// that n may be its last node. A disconnected node forms a new cluster only by a
+// restart.
 func (s *survey) mayRestartAfterOutage(n *node) bool {
 	return s.outage != nil && s.opts.ReconnectAfter > 0 && n.HasFlow && s.outageDuration >= max(s.opts.ReconnectAfter, foreignDrainTimeout)
 }

@@ -7,6 +7,57 @@
 // number of replicas into a wanted list. Each step reads the live state, so a
 // caller may crash at any point, and one node's trouble never holds up another.
 //
+// # Words
+//
+//   - Member: a node that NiFi lists.
+//   - Instance: a process that the platform lists.
+//   - Survivor: a connected node that stays and takes the data.
+//   - Ghost: an unwanted, disconnected member without an instance. To reap it is
+//     to delete it from NiFi's list.
+//   - Blocked: the node waits, and goes on once its [Reason] has passed.
+//
+// # Wanted nodes
+//
+// In each table the first row that fits applies.
+//
+//	Seen                                  Step                                 Phase
+//	The instance is stopping              Wait.                                restarting
+//	The instance has failed               Stop it; a later step starts it.     restarting
+//	The instance is stopped               Admit and start it: see Growing.     starting
+//	No cluster has answered for 15 min    With ReconnectAfter, restart it if   unknown
+//	                                      it has the flow and is disconnected.
+//	The cluster does not answer           Wait. A new process shows joining.   unknown
+//	CONNECTED, but the process is new     Ask the node whether that is true.   joining
+//	CONNECTED                             Nothing, or wait for its restart.    ready, outdated
+//	This scaler was draining it           Reconnect it, or else restart it.    joining
+//	Starting, or CONNECTING               Wait; blocked after JoinTimeout.     joining
+//	Outside for ReconnectAfter            Reconnect it, or else restart it.    joining
+//	Anything else                         Report it.                           blocked
+//
+// # Unwanted nodes
+//
+//	Seen                                  Step                                 Phase
+//	The cluster does not answer           Wait.                                unknown
+//	The instance is stopping              Disconnect it, if enough survivors   stopping
+//	                                      stay.
+//	No listed instance is a member        Remove nothing.                      blocked
+//	No instance                           Reap it after GhostGrace; blocked    missing
+//	                                      if it is connected.
+//	The instance has failed               Stop it, and keep its volume.        stopping
+//	Too few survivors, no offload yet     Wait for a wanted node to join.      blocked
+//	Anything else                         Take one step of its drain.          draining
+//
+// What follows from that step:
+//
+//	The drain says                        Step                                 Phase
+//	Deleted earlier, and empty now        Stop it, and release its volume.     stopping
+//	Not a member, deleted under 15 s ago  Wait for its count.                  draining
+//	Not a member, still starting          Wait, to drain it once it joins.     joining
+//	Not a member                          Stop it, and keep its volume.        stopping
+//	Deleted in this step, or replaced     Look again at once.                  draining
+//	Blocked by the node for AbandonAfter  Stop it, and keep its volume.        stopping
+//	Anything else                         Wait.                                draining, blocked
+//
 // # Growing
 //
 // A new instance is admitted with [Options.Admit] and then started, because a
@@ -16,11 +67,16 @@
 // and from then on ever more rarely.
 //
 // A node that starts alone elects its own flow, and the others take it when
-// they join, even if it is empty. So while no node is connected, only an
-// instance that [Instance.HasFlow] is started, and one without is stopped if
-// it is seen starting alone. That takes a step before NiFi's flow election ends,
-// and a provider that lists the others as ended. The first start of a cluster
-// needs [Options.Bootstrap].
+// they join, even if it is empty. So while no node is connected:
+//
+//	The instance                            Step
+//	has the flow (Instance.HasFlow)         Start it.
+//	has none, and Options.Bootstrap applies Start it, as a new cluster.
+//	has none, and is stopped                Wait, blocked, for one that has the flow.
+//	has none, and runs without one that has Stop it, wanted or not.
+//
+// The last row needs a step before NiFi's flow election ends, and a provider that
+// lists the other instances as ended.
 //
 // A node that is stuck connecting, as when it dies meanwhile, makes NiFi refuse
 // every change to users and policies. It is disconnected after a minute, or
@@ -34,30 +90,28 @@
 // stopped with [StopRequest.Empty]. Every other stop leaves that false. If the
 // survivors lack the disk space for all, the nodes go smallest first.
 //
-// A node that is still joining is drained after it has joined. One that NiFi
-// does not list, or that has [Failed], is stopped with its data. One that runs
-// but does not answer stays blocked, unless [Options.AbandonAfter] is set.
-//
-// A node that is wanted again mid-drain is reconnected, or restarted if it has
-// been deleted or has missed a change of users.
-//
 // # Ghosts
 //
-// A ghost is an unwanted member that has been disconnected, and without a
-// running instance, for [Options.GhostGrace]. Its membership is deleted, with
-// one event. That destroys no volume: started again, the node rejoins with its
-// data. A step reaps at most three ghosts, and a provider's list that fails, is
-// empty or matches no member removes nothing. Set [Options.Scope] where several
-// providers share a cluster.
+// A ghost is reaped once it has been both disconnected and without an instance for
+// [Options.GhostGrace], with one event. That destroys no volume: started again,
+// the node rejoins with its data. A step reaps at most three ghosts, and a
+// provider's list that fails, is empty or matches no member removes nothing. Set
+// [Options.Scope] where several providers share a cluster.
 //
 // # Disconnected nodes
 //
-// A wanted node that has left the cluster is reported. With
-// [Options.ReconnectAfter] it is reconnected, or restarted once if it answers
-// but cannot rejoin, as when no cluster has answered for 15 minutes. NiFi does
-// not record who began a drain, so a new Scaler needs this option to bring back
-// a node that an earlier one was draining. List an instance as [Stopping] while
-// another program drains it.
+// A wanted node that has left the cluster is only reported, unless
+// [Options.ReconnectAfter] is set. NiFi does not record who began a drain, so a
+// node that someone else may be draining is left alone for longer:
+//
+//	NiFi lists the node as          It is brought back after
+//	DISCONNECTED                    ReconnectAfter
+//	OFFLOADING, OFFLOADED, or not   ReconnectAfter, and at least 15 minutes
+//
+// A node that cannot reconnect, because it was deleted or has missed a change of
+// users, is restarted once, provided that it answers. A new Scaler needs this
+// option to bring back a node that an earlier one was draining. List an instance
+// as [Stopping] while another program drains it.
 //
 // # Rolling restarts
 //
@@ -65,7 +119,7 @@
 // stopped and started without an offload, one at a time and the coordinator
 // last. The next one waits until every wanted node is connected and answers,
 // and until no drain is moving. An outdated node that is stuck outside the
-// cluster goes first, since the restart may be its cure.
+// cluster goes first, since the restart may fix it.
 //
 // # Limits
 //

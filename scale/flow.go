@@ -27,7 +27,10 @@ func (s *survey) needsFlow(n *node) bool {
 	return s.outage != nil && s.flowKept && n.running() && !s.stopping(n) && !n.HasFlow && !n.joined
 }
 
-func (n *node) mayServeFlow() bool { return n.running() && (n.HasFlow || n.joined) && !n.detached }
+func (n *node) mayServeFlow() bool {
+	hasFlow := n.HasFlow || n.joined
+	return n.running() && hasFlow && !n.detached
+}
 
 // findDetached asks the nodes with the flow whether they have left the cluster,
 // as in a drain, for then they take no part in its election. It asks only when

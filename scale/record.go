@@ -13,13 +13,14 @@ import (
 type record struct {
 	process
 
-	// outside is since when the node has not been connected, or has been
-	// starting. A process that keeps crashing does not renew it.
+	// outside is when the node was last connected, or began to start. A process
+	// that keeps crashing does not renew it.
 	outside time.Time
 	// state is the member's, and changed is when that was first seen.
 	state   nifi.NodeState
 	changed time.Time
-	// missing is since when an unwanted member has had no instance.
+	// missing is when an unwanted member was first seen without an instance. It
+	// starts again when the member leaves CONNECTED.
 	missing time.Time
 	// reaping is when it last had its turn to be reaped.
 	reaping time.Time
@@ -31,7 +32,7 @@ type record struct {
 	starts            int
 	started           time.Time
 	admitted          bool
-	restartedToRejoin bool // it was restarted to bring it back
+	restartedToRejoin bool // at most once, until it is ready again
 
 	// lastFailure is the outcome of a failed call, which stands until retryAt.
 	lastFailure decision
@@ -80,7 +81,8 @@ func (s *Scaler) noteOutage(view *survey) {
 	view.outageDuration = view.age(s.outageSince)
 }
 
-// initialRecord works out what a record would hold by now.
+// initialRecord is the record of a node that is seen for the first time. It
+// estimates the timers from when the instance started.
 func initialRecord(n *node, view *survey) *record {
 	r := &record{process: process{since: n.Since}, outside: view.now, changed: view.now}
 	if !n.running() {
@@ -93,8 +95,8 @@ func initialRecord(n *node, view *survey) *record {
 	return r
 }
 
-// disconnectedSinceStart reports whether a member's last news is that it was disconnected
-// alive, after its process started.
+// disconnectedSinceStart reports whether a member's last event is that it was disconnected
+// while alive, after its process started.
 func disconnectedSinceStart(member nifi.Node, since time.Time) bool {
 	i := slices.IndexFunc(member.Events, func(e nifi.NodeEvent) bool { return e.Kind != nifi.EventOther })
 	return i >= 0 && member.Events[i].Kind == nifi.EventDisconnected && !member.Events[i].Time.Before(since.Truncate(time.Second))
@@ -139,8 +141,9 @@ func (n *node) markConnected(now time.Time) {
 	n.starts, n.started, n.admitted, n.restartedToRejoin = 0, time.Time{}, false, false
 }
 
-// recordIfChanged reports whether a status deserves an event, and notes that it had one.
-// What says nothing about the node itself does not, or an outage would flood.
+// recordIfChanged stores a status, and reports whether it needs an event.
+// One that says nothing about the node itself is ignored, or an outage would
+// cause an event for every node.
 func (r *record) recordIfChanged(status NodeStatus) bool {
 	if status.Phase == PhaseMissing || status.Phase == PhaseUnknown || status.Reason == ReasonRequestFailed {
 		return false

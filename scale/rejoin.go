@@ -33,7 +33,7 @@ func (r *round) confirm(ctx context.Context, t *task) {
 }
 
 // rejoin reconnects a node, or restarts it where nothing else can help. That
-// happens once, and only to a node that says that it is out: one that is
+// happens once, and only to a node that says that it is disconnected: one that is
 // silent or starting is left to its platform.
 func (r *round) rejoin(ctx context.Context, t *task) error {
 	if t.isMember() {

@@ -9,13 +9,14 @@ import (
 
 // report emits the events, forgets the nodes that are finished, and returns
 // the status of the others. In a step that was cut short, a node may seem
-// blocked only for that reason, which is no news.
+// blocked only for that reason, which is not worth an event.
 func (r *round) report(cutShort bool) Status {
 	status := Status{Nodes: make([]NodeStatus, 0, len(r.tasks)), RetryAfter: pollIdle}
 	remaining := make(map[key]*record, len(r.tasks))
 	for _, t := range r.tasks {
 		node := t.status()
-		if (!cutShort || node.Phase != PhaseBlocked) && t.recordIfChanged(node) {
+		blockedByCutOff := cutShort && node.Phase == PhaseBlocked
+		if !blockedByCutOff && t.recordIfChanged(node) {
 			r.emit(node)
 		}
 		delete(r.records, t.key())
@@ -33,7 +34,7 @@ func (r *round) report(cutShort bool) Status {
 }
 
 // reportRemovedNodes empties the records, which by now are those of nodes that the
-// survey no longer shows. Each that was last heard of as leaving gets an event.
+// survey no longer shows. Each that was last reported as unwanted gets an event.
 func (r *round) reportRemovedNodes() {
 	var gone []NodeStatus
 	for _, record := range r.records {

@@ -20,7 +20,7 @@ import (
 // [Instance.Since]; the error otherwise matches [nifi.ErrInvalid].
 func (s *Scaler) Restart(ctx context.Context, wanted []Instance, before time.Time) (Status, error) {
 	if before.IsZero() || before.After(time.Now()) {
-		return Status{RetryAfter: pollIdle}, fmt.Errorf("scale: %w: restart what runs since before %s: that is not a time in the past",
+		return Status{RetryAfter: pollIdle}, fmt.Errorf("scale: %w: Restart needs a time in the past, got %s: pass the time at which the configuration changed",
 			nifi.ErrInvalid, before.Format(time.RFC3339))
 	}
 	return s.run(ctx, wanted, before)
@@ -32,7 +32,7 @@ func (s *survey) markOutdated(before time.Time) error {
 		switch {
 		case before.IsZero() || !n.wanted || !n.running():
 		case n.Since.IsZero():
-			return fmt.Errorf("%w: the provider does not say since when %q runs, so its restart would never be seen", nifi.ErrInvalid, n.Name)
+			return fmt.Errorf("%w: the provider gives no start time for %q, so its restart could not be confirmed: set Instance.Since", nifi.ErrInvalid, n.Name)
 		case !n.Since.After(before):
 			n.Outdated = true
 		}
@@ -46,7 +46,7 @@ func (r *round) restartNext(ctx context.Context) {
 	switch {
 	case t == nil:
 	case t.connected() && r.survey.connected == 1 && !t.HasFlow:
-		t.decision = blocked(ReasonNoFlow, "it is the only connected node, and the provider does not say that its volume keeps the flow")
+		t.decision = blocked(ReasonNoFlow, "not restarting the only connected node, since the flow might be lost: connect another node, or have the provider set Instance.HasFlow")
 	case !t.connected() || r.allWantedAnswer(ctx):
 		t.decision = enter(PhaseRestarting, "restarting, without an offload").by(stop)
 	}
@@ -74,8 +74,8 @@ func nextRestart(tasks []*task) *task {
 	if len(outdated) == 0 {
 		return nil
 	}
-	// A node that is out already costs nothing, and the restart may be its cure.
-	// The roles go last, so that each moves only once.
+	// A node outside the cluster goes first: that costs no capacity, and may fix it.
+	// The coordinator and the primary node go last, so that each role moves once.
 	next := slices.MinFunc(outdated, func(a, b *task) int {
 		return cmp.Or(
 			trueFirst(!a.connected(), !b.connected()),

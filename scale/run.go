@@ -53,8 +53,14 @@ func (s *Scaler) run(ctx context.Context, wanted []Instance, restartBefore time.
 
 // moving reports whether the node is getting somewhere without anyone's help.
 func (n NodeStatus) moving() bool {
-	return n.Member != "" && n.Phase == PhaseJoining ||
-		n.Phase == PhaseStarting || n.Phase == PhaseRestarting || n.Phase == PhaseDraining || n.Phase == PhaseStopping
+	switch n.Phase {
+	case PhaseJoining:
+		return n.Member != ""
+	case PhaseStarting, PhaseRestarting, PhaseDraining, PhaseStopping:
+		return true
+	default:
+		return false
+	}
 }
 
 func unfinished(status Status, cause error) error {

@@ -83,7 +83,8 @@ func (r *round) stopAll(ctx context.Context, kind action) {
 		request := StopRequest{Instance: t.Instance, Empty: kind == stopEmpty, Restart: t.wanted}
 		if r.try(ctx, t, "stop", ReasonRequestFailed, func() error { return r.provider.Stop(ctx, request) }) {
 			t.stopped = time.Now()
-			t.restartedToRejoin = t.restartedToRejoin || t.wanted && t.running()
+			restarts := t.wanted && t.running()
+			t.restartedToRejoin = t.restartedToRejoin || restarts
 		}
 	}
 }

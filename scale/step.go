@@ -70,7 +70,7 @@ func withNiFiTimeout(ctx context.Context, part func(context.Context)) {
 	part(ctx)
 }
 
-// takeSurvey takes a survey. The instances come first, so that whatever is learned
+// takeSurvey lists instances and members. The instances come first, so that whatever is learned
 // about a node later is no older than the Since in its StopRequest.
 func (s *Scaler) takeSurvey(ctx context.Context, wanted []Instance) (*survey, error) {
 	listed, err := s.provider.List(ctx)
@@ -84,7 +84,7 @@ func (s *Scaler) takeSurvey(ctx context.Context, wanted []Instance) (*survey, er
 	defer cancel()
 	members, outage := s.client.Nodes(listCtx)
 	if err := ctx.Err(); err != nil {
-		return nil, errors.Join(err, outage) // our own impatience is no outage
+		return nil, errors.Join(err, outage) // the caller's context ended, which is no outage
 	}
 
 	view := newSurvey(wanted, listed, members, s.opts)

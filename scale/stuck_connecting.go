@@ -26,7 +26,7 @@ func (r *round) disconnectStuck(ctx context.Context) {
 	}
 }
 
-// stuckConnecting reports whether a node has been connecting for suspiciously long.
+// stuckConnecting reports whether a node has been connecting for longer than a join takes.
 func (s *survey) stuckConnecting(n *node) bool {
 	timeout := connectingTimeout
 	if n.running() && !n.joined {

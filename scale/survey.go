@@ -16,7 +16,7 @@ type node struct {
 	wanted   bool      // by the caller
 	listed   bool      // by the provider
 	member   nifi.Node // zero if NiFi does not list it
-	detached bool      // by its own word; asked only in an outage
+	detached bool      // the node says that it is disconnected; asked only in an outage
 	*record
 }
 
@@ -60,7 +60,8 @@ type survey struct {
 	// listMatchesCluster is set if an instance in the provider's list is a member. An empty
 	// list, or another cluster's, would make every member look like a ghost.
 	listMatchesCluster bool
-	// connected counts all connected members, and outsiders those beyond the scope.
+	// connected counts all connected members, and connectedOutOfScope those that
+	// Options.Scope excludes.
 	connected, connectedOutOfScope int
 	// flowKept is set if an instance has the flow.
 	flowKept bool

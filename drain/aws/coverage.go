@@ -66,10 +66,11 @@ func (s Setup) Gaps() []Gap {
 				"watch the metadata signal " + string(announced.signal) + ", or send EventBridge's events to a queue"})
 		}
 	}
-	if targetState := s.watches(SignalTargetState); !s.Hook || (!targetState && !s.Queue) {
+	targetState := s.watches(SignalTargetState)
+	if watched := targetState || s.Queue; !s.Hook || !watched {
 		fix := "watch the metadata signal " + string(SignalTargetState) + ", or send the hook's messages to a queue"
 		switch {
-		case !targetState && !s.Queue && !s.Hook:
+		case !watched && !s.Hook:
 			fix = "give the group a termination lifecycle hook, and " + fix
 		case !s.Hook:
 			fix = "give the group a termination lifecycle hook"

@@ -29,7 +29,8 @@
 // A group that rebalances its availability zones terminates instances as in any
 // scale-in. That sends no spot rebalance recommendation, and leaves no time
 // unless the group has a termination hook. [Setup.Gaps] lists such blind spots.
-// AWS may also omit an event, so ghosts must still be reaped: see package scale.
+// AWS may also omit an event. NiFi then goes on listing a node whose instance has
+// ended, which package scale can remove.
 //
 // The formats follow AWS's documents, and are tested against
 // amazon-ec2-metadata-mock and moto, not against AWS itself.

@@ -37,7 +37,8 @@ type Metadata struct {
 // session tokens where they are offered, take no proxy and follow no redirect.
 func NewMetadata(endpoint string, opts MetadataOptions) (*Metadata, error) {
 	u, err := url.Parse(strings.TrimSpace(endpoint))
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+	isHTTP := err == nil && slices.Contains([]string{"http", "https"}, u.Scheme)
+	if !isHTTP || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
 		return nil, errors.New("the metadata endpoint must be a URL of the form http://HOST[:PORT]")
 	}
 	base := strings.TrimRight(u.String(), "/")

@@ -106,10 +106,11 @@ func (e envelope) meaning() (Message, error) {
 			return Message{}, err
 		}
 	}
+	isLifecycle := e.DetailType == "EC2 Instance-terminate Lifecycle Action" || e.DetailType == "EC2 Instance-launch Lifecycle Action"
 	switch {
 	case e.Transition != "":
 		return e.lifecycleDetail.meaning(issued)
-	case e.Source == "aws.autoscaling" && (e.DetailType == "EC2 Instance-terminate Lifecycle Action" || e.DetailType == "EC2 Instance-launch Lifecycle Action"):
+	case e.Source == "aws.autoscaling" && isLifecycle:
 		detail, err := decode[lifecycleDetail](e.Detail)
 		if err != nil {
 			return Message{}, err

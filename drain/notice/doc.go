@@ -4,21 +4,54 @@
 // and a [Handler] does the rest. Package drain/aws has the sources for EC2. Run
 // one handler for each queue, or one on each machine for its own metadata.
 //
-// # The life of a notice
+// # Words
 //
-// The handler keeps one record for each machine, into which repeats merge: the
-// earliest deadline, every hook and the newest receipt. It pins the machine's
-// nodes by their ids and disconnects them at once, so that they inherit nothing.
-// It offloads one node at a time, earliest deadline first. An urgent node does not
-// wait, and a stuck one goes to the back. When every node of the machine
-// is finished it releases the hooks, and only then acknowledges the messages.
-// Hooks and leases are renewed all the while.
+//   - Machine: what the platform stops, such as an EC2 instance. It may run
+//     several nodes.
+//   - Member: a node that NiFi lists.
+//   - Survivor: a connected node that stays and takes the data.
+//   - Hook: the platform's promise to wait before it stops the machine.
+//   - Lease: a queue's promise to hide a message from other consumers.
+//   - Stranger: a machine of another cluster.
 //
-// Terminations remove the machine's nodes. Advisories and reboots are only
-// reported, unless [Options] says otherwise. A withdrawal reconnects the nodes
-// that this handler disconnected, unless they have another notice; a node that
-// is removed already needs a restart. Messages about another cluster's machines
-// are acknowledged, and their hooks are left alone.
+// # Responses
+//
+//	Kind         Response
+//	termination  Remove: disconnect, offload and delete the machine's nodes.
+//	gone         Remove those that were offloaded; report the others as undrained.
+//	reboot       Options.Reboots: Report, or Offload and keep the membership.
+//	advisory     Options.Advisories: Report, Offload or Remove.
+//	withdrawal   Reconnect the nodes that this handler disconnected, unless they
+//	             have another notice. One that is removed already needs a restart.
+//
+// The handler keeps one record for each machine. A repeated notice merges into
+// it and starts no second drain: the record keeps the earliest deadline, every
+// hook and the newest receipt. A repeat that comes after the drain is only
+// acknowledged.
+//
+// The handler identifies the machine's nodes by their ids and disconnects them at
+// once, so that they receive no other node's data. It offloads one node at a time,
+// earliest deadline first. An urgent node does not wait, and a stuck one goes to
+// the back. When every node of the machine is finished it releases the hooks, and
+// only then acknowledges the messages. Hooks and leases are renewed all the while.
+//
+// # Outcomes
+//
+// The first row that fits applies.
+//
+//	Seen                                        Outcome     The hooks are
+//	The machine is another cluster's            stranger    left alone
+//	Its notices were called off during a drain  withdrawn   left alone
+//	Every node is finished, and all are empty   drained or  released as safe
+//	                                            offloaded
+//	Every node is finished, but one died or     undrained   released as unsafe
+//	was deleted without proof that it is empty
+//	Overdue, with Options.ReleaseOverdue        undrained   released as unsafe
+//	A node is unfinished, or a lookup fails     none yet    renewed
+//	No member, but a node answers that holds    undrained   released as unsafe
+//	data or still runs its flow
+//	No member, after an earlier final outcome   the same    as they were then
+//	No member within Options.JoinGrace          notMember   released as safe
 //
 // # Rescheduled maintenance
 //
@@ -42,9 +75,13 @@
 // joined: it ends as [OutcomeNotMember], and its hooks are released as safe.
 //
 // The handler does not stop NiFi. A removed node rejoins if it restarts, so
-// nothing may restart it in the moments before its machine goes. A node that
-// first joins after [Options.JoinGrace] is drained on the next new notice, or if
-// a notice without a Time or a hook is still being shown.
+// nothing may restart it in the moments before its machine goes.
+//
+// A node that first joins after [Options.JoinGrace] is drained only if:
+//
+//   - a new notice arrives, such as "shutting-down" after a spot warning; or
+//   - a notice without a Time and without a hook is still being shown, such as
+//     the target state in EC2's metadata.
 //
 // # Restarts
 //
@@ -54,11 +91,18 @@
 // withdrawal leaves those as they are. Finished machines are remembered for an
 // hour after their last notice, 10,000 at most.
 //
-// Names pass from one machine to the next. A notice is not applied to a node
-// that started after its deadline, nor to one that started after it was issued
-// if its hook is settled. NiFi gives a node's start only with a recent heartbeat,
-// so beyond that it is the locator that must tell a machine that has gone from
-// its successor.
+// # Reused names
+//
+// A new machine may get the name of one that has gone, and a late notice must not
+// drain it. So the handler compares the notice with when the node started:
+//
+//	The node started                       The notice
+//	after the notice's deadline            is not applied
+//	after a notice with a hook was issued  is applied only if the hook is active
+//	at any other time                      is applied
+//
+// NiFi gives a node's start only with a recent heartbeat. Beyond that, the locator
+// must tell the two machines apart, with [Machine.Gone].
 //
 // # Other platforms
 //

@@ -12,7 +12,7 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// sweepInterval is how often expired memories are dropped.
+// sweepInterval is how often expired records are dropped.
 const sweepInterval = time.Minute
 
 // A Handler turns the notices of its sources into drains of one cluster.
@@ -129,7 +129,7 @@ func (h *Handler) update(change func()) {
 }
 
 // updateIfRunning is update for the result of a call. One that a shutdown has cut short
-// says nothing about the world, and is dropped.
+// says nothing about the machine or NiFi, and is dropped.
 func (h *Handler) updateIfRunning(ctx context.Context, change func()) {
 	if ctx.Err() == nil {
 		h.update(change)

@@ -14,7 +14,7 @@ const (
 	releaseTimeout = 2 * time.Hour
 )
 
-// An order is what a hold's task is to do next.
+// An order is what a hookKeeper's task is to do next.
 type order int
 
 const (
@@ -24,7 +24,7 @@ const (
 	orderDrop
 )
 
-// A hookKeeper is a hook in the handler's care.
+// A hookKeeper is the state of the task that renews one hook, and then releases it.
 type hookKeeper struct {
 	order order
 	wake  chan struct{}
@@ -46,14 +46,15 @@ func (k *hookKeeper) setOrder(o order) {
 // drop leaves the hook to whoever owns it.
 func (k *hookKeeper) drop() { k.setOrder(orderDrop) }
 
-// startRenewing starts the renewals, now that the machine is not known as a stranger.
+// startRenewing begins the renewals early. They wait for the first lookup, so that
+// another cluster's hook is left alone.
 func (k *hookKeeper) startRenewing() {
 	if !k.tried {
 		signal(k.wake)
 	}
 }
 
-// keepHook renews a hook until it is given another order, and then obeys.
+// keepHook renews a hook until setOrder says to release it or to leave it.
 func (h *Handler) keepHook(ctx context.Context, r *record, hook Hook) *hookKeeper {
 	k := &hookKeeper{wake: make(chan struct{}, 1)}
 	r.keepers = append(r.keepers, k)

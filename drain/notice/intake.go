@@ -51,7 +51,8 @@ func (h *Handler) accept(ctx context.Context, source string, message Message, no
 	if problem != nil {
 		h.reportUnreadable(source, message.ID, problem, now)
 	}
-	if message.Receipt == nil || (problem != nil && h.opts.LeaveUnreadable) {
+	leaveInQueue := problem != nil && h.opts.LeaveUnreadable
+	if message.Receipt == nil || leaveInQueue {
 		return false
 	}
 	return h.lease(ctx, source, message, filed, now)

@@ -28,8 +28,9 @@ func (h *Handler) applyLookup(r *record, s lookupResult, now time.Time) {
 		}
 		markLost(w, h.opts.goal(r.notices, now), s, now)
 	}
-	// After a final outcome, a notice is news only if a node has come back.
-	if r.ours && (!r.last.outcome.final() || len(w.nodes) > 0) {
+	// After a final outcome, a notice is reported only if a node has come back.
+	worthReporting := !r.last.outcome.final() || len(w.nodes) > 0
+	if r.ours && worthReporting {
 		h.announce(r)
 	}
 }
@@ -44,7 +45,7 @@ func (h *Handler) announce(r *record) {
 }
 
 // dropLateGoneNotices drops notices that the machine has stopped if one of its nodes
-// answers. They are late: it has started again, or its name has passed on.
+// answers. They are late: it has started again, or a new machine has its name.
 func (r *record) dropLateGoneNotices(s lookupResult) {
 	if !slices.Contains(slices.Collect(maps.Values(s.silent)), false) {
 		return
@@ -57,7 +58,8 @@ func (r *record) dropLateGoneNotices(s lookupResult) {
 // pin adds the matches that the notices are about, and reports whether it did.
 func (o Options) pin(r *record, s lookupResult, now time.Time) (added bool) {
 	w, g := r.work, o.goal(r.notices, now)
-	if !g.active() || (g.gone && s.silent == nil) {
+	awaitsProbe := g.gone && s.silent == nil
+	if !g.active() || awaitsProbe {
 		return false
 	}
 	for _, n := range s.matches {
@@ -87,7 +89,8 @@ func (c *mergedNotice) concerns(n nifi.Node, now time.Time) bool {
 	switch {
 	case n.Started.IsZero() || n.Started.After(now):
 		// A start comes only with a heartbeat, so a node on its way back has none.
-		returning := c.Kind == KindReboot || (c.Kind != KindGone && n.State == nifi.Connecting)
+		joining := c.Kind != KindGone && n.State == nifi.Connecting
+		returning := c.Kind == KindReboot || joining
 		return !returning || !passed(c.Deadline, now)
 	case !c.Deadline.IsZero() && n.Started.After(c.Deadline):
 		return false
@@ -98,23 +101,24 @@ func (c *mergedNotice) concerns(n nifi.Node, now time.Time) bool {
 	}
 }
 
-// allows reports whether a cause may start work on a node despite the verdict.
-func (v pastResult) allows(c *mergedNotice, n nifi.Node, now time.Time) bool {
-	for _, past := range v.nodes {
+// allows reports whether a notice may start work on a node, although the
+// machine's last work ended with this result.
+func (last pastResult) allows(c *mergedNotice, n nifi.Node, now time.Time) bool {
+	for _, past := range last.nodes {
 		switch {
-		case !v.outcome.final() || past.Target.Address != n.Address:
+		case !last.outcome.final() || past.Target.Address != n.Address:
 		case past.Target.ID != n.ID:
-			return issued(c.Notice, now).After(v.at)
+			return issued(c.Notice, now).After(last.at)
 		case !past.SafeToStop():
-			return n.State == nifi.Connected && n.Heartbeat.After(v.at)
+			return n.State == nifi.Connected && n.Heartbeat.After(last.at)
 		}
 	}
 	return true
 }
 
 // markLost gives up on the silent nodes of a machine that has stopped, without
-// an offload, which a dead node could only fail. Past a deadline that is merely
-// likely, so the drain must be stuck as well.
+// an offload, which a dead node could only fail. A passed deadline does not prove
+// that the machine has stopped, so in that case the drain must be blocked too.
 func markLost(w *work, g goal, s lookupResult, now time.Time) {
 	gone := g.gone || s.Gone
 	for _, n := range w.nodes {
@@ -124,7 +128,10 @@ func markLost(w *work, g goal, s lookupResult, now time.Time) {
 		}
 		stuck := n.status.Phase == drain.PhaseBlocked
 		offloaded := slices.ContainsFunc(s.matches, func(m nifi.Node) bool { return m.ID == target.ID && m.State == nifi.Offloaded })
-		if (gone && !offloaded) || (stuck && (gone || g.mayBeDead(now))) {
+		stoppedWithData := gone && !offloaded
+		mayBeDead := gone || g.mayBeDead(now)
+		stuckAndDead := stuck && mayBeDead
+		if stoppedWithData || stuckAndDead {
 			n.lost = true
 			n.status.Phase, n.status.Reason = drain.PhaseBlocked, drain.ReasonUnreachable
 			n.status.Message = "its machine stopped before it was drained: keep the volume"

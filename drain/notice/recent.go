@@ -8,7 +8,7 @@ import (
 const (
 	// retention is how long something finished is remembered after its last mention.
 	retention = time.Hour
-	// maxRemembered bounds each memory, whatever a source delivers.
+	// maxRemembered bounds each list of recent values, whatever a source delivers.
 	maxRemembered = 10_000
 	// maxNotices bounds the notices that are kept with a finished machine.
 	maxNotices = 100

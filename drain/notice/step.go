@@ -18,7 +18,7 @@ const (
 )
 
 // stepper paces the steps. One step at a time covers the nodes of all machines,
-// because who may leave and who may inherit depends on all of them.
+// because which nodes may leave, and which may receive data, depends on all of them.
 type stepper struct {
 	running bool
 	soon    bool // something changed since the last step began
@@ -81,7 +81,7 @@ func (h *Handler) planStep(now time.Time) *step {
 			s.records = append(s.records, r)
 		}
 		if g.active() && w.seen == 0 && w.lookups.failures == 0 && now.Before(w.opened.Add(firstLookupWait)) {
-			turns = 0 // its nodes are about to be known as doomed, and must not inherit
+			turns = 0 // its nodes are about to be known as leaving, and must not receive data
 		}
 	}
 	s.requests = takeTurns(candidates, turns, now)
@@ -176,7 +176,8 @@ func (h *Handler) applyStatus(r *record, n *node, status drain.Status, stuck boo
 		status.Member = cmp.Or(status.Member, before.Member)
 	}
 	status.Progress.Left = cmp.Or(status.Progress.Left, before.Progress.Left)
-	if status.Done() || (stuck && !n.stuck) {
+	becameStuck := stuck && !n.stuck
+	if status.Done() || becameStuck {
 		h.steps.stepSoon() // a turn has come free
 	}
 	n.status, n.stepped, n.stuck = status, true, stuck

@@ -19,8 +19,8 @@ type work struct {
 	unlisted        []drain.Status
 	unlistedChecked bool
 
-	// changes counts what has been learnt of the machine, and seen how much of
-	// that was known when the last good lookup began, at seenAt.
+	// changes counts the calls of requestLookup. seen is its value when the last
+	// good lookup began, at seenAt, so the two are equal while that is up to date.
 	changes, seen int
 	seenAt        time.Time
 	nextLookup    time.Time
@@ -90,7 +90,8 @@ func (h *Handler) requestLookup(r *record, now time.Time) {
 		r.work = &work{opened: now, lookups: failureStreak{about: Event{Machine: r.machine, Operation: "look up"}}}
 		for _, c := range r.notices {
 			// An old offload's deadline must not make the new work overdue.
-			c.handled = c.handled || (c.announced && passed(c.Deadline, now))
+			expired := c.announced && passed(c.Deadline, now)
+			c.handled = c.handled || expired
 		}
 	}
 	r.work.changes++
@@ -134,8 +135,9 @@ func (h *Handler) advanceWork(ctx context.Context, r *record, now time.Time) tim
 	if due.After(now) {
 		next = earliest(next, due)
 	}
+	nothingToLearn := w.seen == w.changes && !g.active()
 	switch {
-	case w.lookingUp || (w.seen == w.changes && !g.active()):
+	case w.lookingUp || nothingToLearn:
 	case passed(w.nextLookup, now), r.needsUnlistedCheck(g) && w.lookups.failures == 0:
 		h.startLookup(ctx, r, g, now)
 	default:
@@ -155,7 +157,7 @@ func (r *record) atRisk(g goal) bool {
 }
 
 // conclude decides whether the work is over. The empty outcome belongs to work
-// that only had something to report.
+// that only had something to report. The package comment has the cases as a table.
 func (o Options) conclude(r *record, g goal, now time.Time) (outcome Outcome, done bool) {
 	w := r.work
 	graceOver := w.gone || g.mayBeDead(now) || passed(w.began.Add(o.JoinGrace), w.seenAt)
@@ -168,7 +170,8 @@ func (o Options) conclude(r *record, g goal, now time.Time) (outcome Outcome, do
 		if len(w.nodes) > 0 {
 			outcome = OutcomeWithdrawn
 		}
-		return outcome, len(r.disconnected) == 0 && g.start.IsZero() && (w.seen > 0 || w.lookups.failures > 0)
+		lookedUp := w.seen > 0 || w.lookups.failures > 0
+		return outcome, len(r.disconnected) == 0 && g.start.IsZero() && lookedUp
 	case len(w.nodes) > 0 && w.allFinished(g.response) && !r.needsUnlistedCheck(g):
 		outcome = outcomeOf(w.nodes, g.response)
 		// Only data counts here, since a drained node also answers under its aliases.
@@ -208,7 +211,8 @@ func outcomeOf(finished []*node, response Response) Outcome {
 func (h *Handler) finish(r *record, outcome Outcome, now time.Time) {
 	w := r.work
 	r.work = nil
-	isNew := outcome != r.last.outcome || w.wrote || (outcome.final() && len(w.nodes) > 0)
+	finishedNodes := outcome.final() && len(w.nodes) > 0
+	isNew := outcome != r.last.outcome || w.wrote || finishedNodes
 	if outcome != "" && isNew {
 		nodes := w.statuses()
 		if outcome == OutcomeUndrained {
@@ -221,7 +225,8 @@ func (h *Handler) finish(r *record, outcome Outcome, now time.Time) {
 	if outcome.final() {
 		r.disconnected = nil
 		for _, c := range r.notices {
-			c.handledEarly = c.handledEarly || (c.inForce() && now.Before(h.opts.start(c.Notice)))
+			notYetDue := c.inForce() && now.Before(h.opts.start(c.Notice))
+			c.handledEarly = c.handledEarly || notYetDue
 			c.handled = true
 		}
 	}

@@ -69,7 +69,7 @@ func TestREADMECommands(t *testing.T) {
 	a.createGroup(&decodeBlocks[autoscaling.PutLifecycleHookInput](t, "HeartbeatTimeout")[0])
 	var metadata fakeaws.Metadata
 	metadata.Set(fakeaws.TargetStatePath, "Terminated")
-	variables := strings.NewReplacer("$METADATA", serve(t, &metadata), "$QUEUE_URL", a.queue)
+	variables := strings.NewReplacer("$METADATA", serve(t, &metadata), "$QUEUE_URL", a.queue, "$LISTEN", "127.0.0.1:0")
 
 	untilIdle := func(ctx context.Context, env cli.Env) error {
 		ctx, stop := context.WithCancel(ctx)
