@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/nifikit/nifikit/drain"
-	"github.com/nifikit/nifikit/internal/nodename"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -107,7 +106,7 @@ func (h *Handler) lookUp(ctx context.Context, q lookupRequest) lookupResult {
 	nodes, err := h.client.Nodes(listCtx)
 	cancel()
 	if err == nil {
-		s.matches, err = nodename.Match(nodes, s.Names...)
+		s.matches, err = nodes.OnMachine(s.Names...)
 	}
 	s.listed, s.err = err == nil, errors.Join(s.err, err)
 	if s.listed && (q.probe || s.Gone) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/nifikit/nifikit/drain"
-	"github.com/nifikit/nifikit/internal/nodename"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -14,7 +13,7 @@ import (
 // Each is an alias, or the name of a node that NiFi does not list.
 func otherNames(names []string, nodes nifi.Nodes) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		matches, err := nodename.Match(nodes, name)
+		matches, err := nodes.OnMachine(name)
 		return err != nil || len(matches) > 0
 	})
 }

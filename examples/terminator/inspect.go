@@ -11,7 +11,6 @@ import (
 
 	"github.com/nifikit/nifikit/drain/aws"
 	"github.com/nifikit/nifikit/examples/internal/cli"
-	"github.com/nifikit/nifikit/internal/nodename"
 	"github.com/nifikit/nifikit/internal/text"
 	"github.com/nifikit/nifikit/nifi"
 )
@@ -103,7 +102,7 @@ func checkFleet(ctx context.Context, f *fleet, client *nifi.Client) error {
 
 // lists reports whether a name stands for one node, or for a host with several.
 func lists(nodes nifi.Nodes, name string) bool {
-	found, err := nodename.Match(nodes, name)
+	found, err := nodes.OnMachine(name)
 	return err == nil && len(found) > 0
 }
 

@@ -1,4 +1,4 @@
-package nodename
+package nifi_test
 
 import (
 	"errors"
@@ -8,7 +8,7 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-func TestMatch(t *testing.T) {
+func TestOnMachine(t *testing.T) {
 	nodes := nifi.Nodes{
 		{ID: "a", Address: "big.example.com:8443"}, {ID: "b", Address: "big.example.com:9443"},
 		{ID: "c", Address: "10.0.0.1:8443"}, {ID: "d", Address: "small.example.com:8443"},
@@ -23,16 +23,16 @@ func TestMatch(t *testing.T) {
 		"2001:db8::9":          "e",
 		"10 10.0.0.11 other":   "",
 	} {
-		matches, err := Match(nodes, strings.Fields(names)...)
+		matches, err := nodes.OnMachine(strings.Fields(names)...)
 		got := ""
 		for _, n := range matches {
 			got += n.ID
 		}
 		if got != want || err != nil {
-			t.Errorf("Match(%s) = %q, %v; want %q", names, got, err, want)
+			t.Errorf("OnMachine(%s) = %q, %v; want %q", names, got, err, want)
 		}
 	}
-	if _, err := Match(nodes, "big"); !errors.Is(err, nifi.ErrAmbiguous) {
+	if _, err := nodes.OnMachine("big"); !errors.Is(err, nifi.ErrAmbiguous) {
 		t.Errorf("a label that fits two nodes: %v, want ErrAmbiguous", err)
 	}
 }

@@ -1,18 +1,18 @@
-// Package nodename finds a machine's nodes by the names that a platform gives it.
-package nodename
+package nifi
 
 import (
 	"errors"
 	"net/netip"
 	"slices"
 	"strings"
-
-	"github.com/nifikit/nifikit/nifi"
 )
 
-// Match finds the nodes on a machine with the given names. An ambiguous name is
-// an error only if no other name settles the matter.
-func Match(nodes nifi.Nodes, names ...string) ([]nifi.Node, error) {
+// OnMachine returns the nodes on a machine that has the given names. A host name
+// or IP address matches every node on that host; an id, a host:port or a unique
+// first DNS label matches one. Finding none is no error. The error matches
+// [ErrAmbiguous] if a name fits nodes that it cannot tell apart, and no other name
+// matches.
+func (nodes Nodes) OnMachine(names ...string) (Nodes, error) {
 	found := map[string]bool{}
 	var ambiguity error
 	for _, name := range names {
@@ -24,14 +24,14 @@ func Match(nodes nifi.Nodes, names ...string) ([]nifi.Node, error) {
 		}
 		if n, err := nodes.Find(name); err == nil {
 			found[n.ID] = true
-		} else if errors.Is(err, nifi.ErrAmbiguous) {
+		} else if errors.Is(err, ErrAmbiguous) {
 			ambiguity = err
 		}
 	}
 	if len(found) == 0 {
 		return nil, ambiguity
 	}
-	return slices.DeleteFunc(slices.Clone(nodes), func(n nifi.Node) bool { return !found[n.ID] }), nil
+	return slices.DeleteFunc(slices.Clone(nodes), func(n Node) bool { return !found[n.ID] }), nil
 }
 
 // sameHost compares addresses by value, since Java writes IPv6 in full.
