@@ -55,7 +55,7 @@ func (p *planner) threatensRights() bool {
 			return true
 		}
 	}
-	return p.hidden && len(losing) > 0
+	return slices.ContainsFunc(losing, p.holdsHidden)
 }
 
 func (r *roster) loses() bool {

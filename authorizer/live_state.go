@@ -10,7 +10,7 @@ import (
 // state turns what has been read into the form that files have.
 func (v *liveView) state() *state {
 	s := v.known
-	s.bystander = map[tenantID]string{}
+	s.bystander, s.hiddenFor = map[tenantID]string{}, map[tenantID]bool{}
 	if v.tree.ID != "" {
 		s.flow = newFlow(withNames(v.tree, groupNames(s.resources)), nil)
 	}
@@ -53,10 +53,13 @@ func (s *state) memberIDs(members []nifi.Member, group bool) (ids []string) {
 // policies of its groups, so it proves a direct grant only if none has it.
 func (v *liveView) unreadPolicies(s *state) map[policyKey]*policyRecord {
 	unread := map[policyKey]*policyRecord{}
-	visit := func(refs []nifi.PolicyRef, add func(*policyRecord)) {
+	visit := func(holder tenantID, refs []nifi.PolicyRef, add func(*policyRecord)) {
 		for _, ref := range refs {
 			key := policyKey{ref.Resource, ref.Action}
-			if s.hidden = s.hidden || ref.Hidden; ref.Hidden || s.answered[question{topic: askPolicy, policy: key}] {
+			if ref.Hidden {
+				s.hidden, s.hiddenFor[holder] = true, true
+			}
+			if ref.Hidden || s.answered[question{topic: askPolicy, policy: key}] {
 				continue
 			}
 			if unread[key] == nil {
@@ -67,13 +70,13 @@ func (v *liveView) unreadPolicies(s *state) map[policyKey]*policyRecord {
 	}
 	held := map[[2]string]bool{} // group id, policy id
 	for id, group := range v.groups {
-		visit(group.Policies, func(p *policyRecord) {
+		visit(tenantID{id, true}, group.Policies, func(p *policyRecord) {
 			p.Groups = append(p.Groups, id)
 			held[[2]string{id, p.ID}] = true
 		})
 	}
 	for _, user := range v.users {
-		visit(user.Policies, func(p *policyRecord) {
+		visit(tenantID{user.ID, false}, user.Policies, func(p *policyRecord) {
 			mayExplain := func(group nifi.Member) bool { return v.groups[group.ID].ID == "" || held[[2]string{group.ID, p.ID}] }
 			if slices.ContainsFunc(user.Groups, mayExplain) {
 				p.perhaps = append(p.perhaps, user.ID)

@@ -223,6 +223,12 @@ func TestHiddenPoliciesAreNotTakenForAbsent(t *testing.T) {
 	w.store = authorizer.Live(must(w.cluster.ClientAs("clerk"))(t))
 	w.wantPlan(`groups: [{name: team, members: [carol]}]`, `+ user "carol" in group "team"`)
 	w.wantPlan(`users: [{identity: alice, exactGrants: true}]`, "no changes\nblocked: exactGrants and the role node: some policies are hidden…")
+	// What is hidden does not concern a user whose own list is empty.
+	w.wantPlan(`users: [{identity: temp, exactGrants: true}]`, `+ user "temp"`)
+	w.wantPlan(`remove: {users: [temp]}`, `- user "temp"`)
+	if _, err := w.reconcile(`remove: {users: [clerk]}`); !errors.Is(err, nifi.ErrForbidden) {
+		t.Errorf("a deletion that the guard cannot judge gave %v", err)
+	}
 	if _, err := w.reconcile(`remove: {grants: [{user: alice, resource: /counters, action: read}]}`); !errors.Is(err, nifi.ErrForbidden) {
 		t.Errorf("a revocation that cannot be seen gave %v", err)
 	}

@@ -189,7 +189,11 @@ func (pp *policyPlanner) collectStored() {
 	if !pp.anyExact && len(pp.nodes) == 0 {
 		return
 	}
-	if pp.hidden {
+	unseen := pp.hidden && len(pp.nodes) > 0
+	for t := range pp.tenants {
+		unseen = unseen || t.exact && pp.holdsHidden(t)
+	}
+	if unseen {
 		pp.block("exactGrants and the role node", "some policies are hidden, and were left as they are: the caller needs read on /policies")
 	}
 	for _, policy := range pp.policies {

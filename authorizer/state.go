@@ -66,6 +66,7 @@ type state struct {
 	inherits  map[policyKey]policyKey // for a missing policy, the nearest stored one
 	bystander map[tenantID]string     // names of tenants seen only as members
 	hidden    bool                    // some policy may not be read
+	hiddenFor map[tenantID]bool       // the tenants that hold such a policy, directly or not
 	locations map[nifi.Resource]location
 	caller    string
 	resources []nifi.NamedResource // nil if they may not be listed
@@ -162,3 +163,6 @@ func (in *inquiry) lacksAccess() bool {
 func (in *inquiry) lacksProbe(key policyKey) bool {
 	return !in.answered[question{topic: askPolicy, policy: key}] && in.lacks(question{topic: askProbe, policy: key})
 }
+
+// holdsHidden reports whether a tenant's own list shows a policy that may not be read.
+func (s *state) holdsHidden(t *tenant) bool { return s.hiddenFor[tenantID{t.id, t.group}] }
