@@ -44,7 +44,7 @@ func (r *call) getGroupFlow() *reply {
 		if r.permissions(child.resource()).CanRead {
 			entity["component"] = object{"id": child.id, "parentGroupId": group.id, "name": child.name}
 		}
-		r.describeKind(child, entity)
+		r.describeContents(child, entity)
 		children = append(children, entity)
 	}
 	flow := object{

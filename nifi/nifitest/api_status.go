@@ -109,27 +109,31 @@ func (r *call) statusEntity(p *component, key string, snapshot object) object {
 	return object{"id": p.id, "canRead": r.permissions(p.resource()).CanRead, key: snapshot}
 }
 
-// groupSnapshot describes a group. All FlowFiles are in one connection, which
-// is in the root group.
-func (r *call) groupSnapshot(group *component, l load, recursive bool) groupSnapshot {
-	if group.id != r.rootID {
-		l = load{}
+// briefSnapshot describes a group without what is in it.
+func (r *call) briefSnapshot(group *component, l load) groupSnapshot {
+	snapshot := groupSnapshot{
+		ID: group.id, Name: r.visibleName(group), queueDTO: newQueueDTO(l.queued),
+		ActiveThreadCount: l.threads, TerminatedThreadCount: l.terminated,
 	}
-	snapshot := groupSnapshot{ID: group.id, Name: r.visibleName(group), queueDTO: newQueueDTO(l.queued), ActiveThreadCount: l.threads}
-	snapshot.TerminatedThreadCount = l.terminated
 	if !r.version.isOne() {
 		snapshot.StatelessThreadCount = new(0) // those of a transaction count for the root group
 	}
+	return snapshot
+}
+
+// groupSnapshot describes a group. All FlowFiles are in one connection.
+func (r *call) groupSnapshot(group *component, l load, recursive bool) groupSnapshot {
+	snapshot := r.briefSnapshot(group, l)
 	snapshot.Connections, snapshot.Groups = []connectionEntity{}, []groupEntity{}
 	for _, port := range r.remotePortsIn(group) {
-		snapshot.InputPorts = append(snapshot.InputPorts, r.statusEntity(port, "portStatusSnapshot", object{}))
+		snapshot.InputPorts = append(snapshot.InputPorts, r.statusEntity(port, "portStatusSnapshot", object{"activeThreadCount": 0}))
 	}
-	if group.id == r.rootID {
+	if group == r.queueGroup() {
 		const id = "c0000000-01a2-1000-0000-000000000000"
 		destination := "Funnel"
 		if consumer := r.parts.consumer; consumer != nil {
 			destination = r.visibleName(consumer)
-			snapshot.Processors = []object{r.statusEntity(consumer, "processorStatusSnapshot", object{"type": r.visibleType(consumer)})}
+			snapshot.Processors = []object{r.statusEntity(consumer, "processorStatusSnapshot", object{"type": r.visibleType(consumer), "activeThreadCount": 0, "terminatedThreadCount": 0})}
 		}
 		snapshot.Connections = []connectionEntity{{id, r.permissions(group.resource()).CanRead, connectionSnapshot{
 			id, snapshot.queueDTO, min(100, l.fullest*100/pressureCount), min(100, l.fullest*flowFileSize*100/pressureBytes), destination,
@@ -139,9 +143,13 @@ func (r *call) groupSnapshot(group *component, l load, recursive bool) groupSnap
 		if child.kind != "process-groups" {
 			continue
 		}
-		below := groupSnapshot{ID: child.id, Name: r.visibleName(child), queueDTO: newQueueDTO(0), StatelessThreadCount: snapshot.StatelessThreadCount}
+		var share load
+		if child == r.queueGroup() {
+			share = l
+		}
+		below := r.briefSnapshot(child, share)
 		if recursive {
-			below = r.groupSnapshot(child, load{}, true)
+			below = r.groupSnapshot(child, share, true)
 		}
 		snapshot.Groups = append(snapshot.Groups, groupEntity{child.id, r.permissions(child.resource()).CanRead, below})
 	}
@@ -167,6 +175,10 @@ func (r *call) getGroupStatus() *reply {
 	if group == nil {
 		return noSuchGroup(r.params[0])
 	}
+	loadIn := loadOf
+	if group.id != r.rootID && group != r.queueGroup() {
+		loadIn = func(...*machine) load { return load{} }
+	}
 	recursive := r.query.Get("recursive") == "true"
 	status := struct {
 		ID        string                        `json:"id"`
@@ -174,10 +186,10 @@ func (r *call) getGroupStatus() *reply {
 		Refreshed string                        `json:"statsLastRefreshed"`
 		Aggregate groupSnapshot                 `json:"aggregateSnapshot"`
 		Nodes     []nodeSnapshot[groupSnapshot] `json:"nodeSnapshots,omitempty"`
-	}{group.id, r.visibleName(group), timeOfDay(r.now), r.groupSnapshot(group, loadOf(nodes...), recursive), nil}
+	}{group.id, r.visibleName(group), timeOfDay(r.now), r.groupSnapshot(group, loadIn(nodes...), recursive), nil}
 	if nodewise {
 		for _, m := range nodes {
-			status.Nodes = append(status.Nodes, snapshotOf(m, new(r.groupSnapshot(group, loadOf(m), recursive)), nil))
+			status.Nodes = append(status.Nodes, snapshotOf(m, new(r.groupSnapshot(group, loadIn(m), recursive)), nil))
 		}
 	}
 	return ok(object{"processGroupStatus": status, "canRead": r.permissions(group.resource()).CanRead})

@@ -32,6 +32,7 @@
 // must give the same statuses, error texts, fields and order of states for:
 //
 //   - The node list, summary, version, current user, status and diagnostics.
+//   - How remote input ports and stateless groups show in the flow.
 //   - Disconnecting, offloading, reconnecting and deleting, and their refusals.
 //     A disconnected coordinator is succeeded.
 //   - A node that is out of the cluster: it gives the others' total until it is
@@ -68,8 +69,9 @@
 //
 // The API is the part that package nifi uses, with most of the fields that it
 // ignores left out. Other parts of NiFi's API answer 501. The flow processes
-// nothing: all FlowFiles wait in one connection of the root group, whose back
-// pressure is 100% at 10,000 and stops nothing. There are no files, no identity
+// nothing: all FlowFiles wait in one connection (see [Cluster.SetConsumer]), whose
+// back pressure is 100% at 10,000 and stops nothing.
+// There are no files, no identity
 // mapping, no votes between flows and no network partitions. A node that is
 // deleted before it learns of its disconnection stays out, where NiFi may call
 // it back. A starting node answers at once, where NiFi holds requests: use

@@ -3,6 +3,7 @@ package nifitest
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 )
 
@@ -52,11 +53,21 @@ func (c *Cluster) AddStatelessGroup(parentID, name string) (id string, err error
 }
 
 // SetConsumer makes all queued FlowFiles wait for a stopped processor of this
-// type, such as "MergeContent", instead of a funnel. It returns the processor's id.
+// type, such as "MergeContent", in a new child of the root group. It returns the
+// processor's id.
 func (c *Cluster) SetConsumer(processorType string) (id string) {
 	defer c.lock()()
-	c.parts.consumer = c.addComponent(c.processGroup(c.rootID), "processors", processorType)
+	group := c.addComponent(c.processGroup(c.rootID), "process-groups", "consumer")
+	c.parts.consumer = c.addComponent(group, "processors", processorType)
 	return c.parts.consumer.id
+}
+
+// queueGroup returns the group of the connection that holds all FlowFiles.
+func (c *Cluster) queueGroup() *component {
+	if c.parts.consumer != nil {
+		return c.parts.consumer.group
+	}
+	return c.processGroup(c.rootID)
 }
 
 // SetConnectorRunning starts or stops, on every node, a connector that
@@ -106,13 +117,21 @@ func (c *Cluster) commit(m *machine, flowFiles int64) {
 	c.generated += flowFiles
 }
 
-// describeKind adds to the entity of a child group what shows its kind.
-func (r *call) describeKind(group *component, entity object) {
+// describeContents adds to the entity of a child group its engine, its counts and its status.
+func (r *call) describeContents(group *component, entity object) {
+	counts := object{"runningCount": 0, "activeRemotePortCount": 0}
 	if ports := len(r.remotePortsIn(group)); ports > 0 {
-		entity["publicInputPortCount"] = ports
+		counts["publicInputPortCount"] = ports
 	}
-	if settings, readable := entity["component"].(object); readable && r.parts.statelessGroups[group] {
-		settings["executionEngine"] = "STATELESS"
+	maps.Copy(entity, counts)
+	snapshot := r.briefSnapshot(group, load{})
+	snapshot.Connections = []connectionEntity{}
+	entity["status"] = object{"id": group.id, "name": r.visibleName(group), "aggregateSnapshot": snapshot}
+	if settings, readable := entity["component"].(object); readable {
+		maps.Copy(settings, counts)
+		if r.parts.statelessGroups[group] {
+			settings["executionEngine"] = "STATELESS"
+		}
 	}
 }
 
@@ -122,12 +141,16 @@ func (r *call) inputPortEntities(group *component) []object {
 		if port.kind != "input-ports" {
 			continue
 		}
-		entity := object{"id": port.id, "permissions": r.permissions(port.resource())}
-		if r.permissions(port.resource()).CanRead {
-			entity["component"] = object{"id": port.id, "parentGroupId": group.id, "name": port.name}
-		}
+		name := r.visibleName(port)
+		entity := object{"id": port.id, "permissions": r.permissions(port.resource()), "status": object{
+			"id": port.id, "name": name, "aggregateSnapshot": object{"id": port.id, "name": name, "activeThreadCount": 0},
+		}}
+		settings := object{"id": port.id, "parentGroupId": group.id, "name": port.name}
 		if r.parts.remotePorts[port] {
-			entity["allowRemoteAccess"] = true
+			entity["allowRemoteAccess"], settings["allowRemoteAccess"] = true, true
+		}
+		if r.permissions(port.resource()).CanRead {
+			entity["component"] = settings
 		}
 		entities = append(entities, entity)
 	}
