@@ -60,6 +60,7 @@ type realStage struct {
 	cluster *testcluster.Cluster
 	found   setting
 	clients map[string]*http.Client
+	canvas  testcluster.Canvas
 
 	takesLogins map[member]bool
 }
@@ -69,7 +70,7 @@ func newRealStage(t *testing.T) *realStage {
 	c := testcluster.Shared(t)
 	r := &realStage{t, c, setting{Version: c.Version(), RootID: c.Group(t)}, map[string]*http.Client{
 		"": c.HTTPClient(nil), admin: c.HTTPClient(c.Admin),
-	}, map[member]bool{}}
+	}, testcluster.Canvas{}, map[member]bool{}}
 	for _, node := range append([]*testcluster.Node{c.Coordinator(t)}, c.Followers(t)...) {
 		r.found.Members = append(r.found.Members, member{node.ID(t), node.Address, node.Identity})
 	}
@@ -126,7 +127,7 @@ func (r *realStage) perform(a action) string {
 			}
 		}
 	default:
-		r.t.Fatalf("unknown action %q", a)
+		return r.buildFlow(a)
 	}
 	return ""
 }

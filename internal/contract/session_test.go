@@ -34,6 +34,8 @@ type scenario struct {
 // may leave nodes that need a restart.
 var scenarios = []scenario{
 	{"reads", reads},
+	{"flow", flow},
+	{"connectors", connectors},
 	{"refusals", refusals},
 	{"credentials", credentials},
 	{"tenants", tenants},
@@ -78,6 +80,11 @@ func (m member) node() nifi.Node { return nifi.Node{ID: m.ID, Address: m.Address
 //	distrust IDENTITY               takes write on /proxy from a node
 //	trust IDENTITY                  gives it back
 //	kill ADDRESS
+//	canvas NAME                     a process group that lasts for one scenario
+//	stateless NAME                  a stateless group on the last canvas
+//	port NAME                       a remote input port there
+//	merge                           as queue, in front of a MergeContent
+//	connector                       a connector that is stopped and empty
 type action []string
 
 const (

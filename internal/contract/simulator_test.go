@@ -32,6 +32,7 @@ type simulatedStage struct {
 	cluster *nifitest.Cluster
 	found   setting
 	groups  map[string]string // ids by path
+	canvas  string            // the id of the last one
 }
 
 func newSimulatedStage(t *testing.T, version string) *simulatedStage {
@@ -89,7 +90,7 @@ func (s *simulatedStage) perform(a action) string {
 	case "kill":
 		s.cluster.Node(strings.TrimSuffix(a[1], ":8443")).Kill()
 	default:
-		s.t.Fatalf("unknown action %q", a)
+		return s.buildFlow(a)
 	}
 	return ""
 }

@@ -1,0 +1,33 @@
+package contract
+
+// buildFlow performs the actions that add to the flow.
+func (s *simulatedStage) buildFlow(a action) (id string) {
+	var err error
+	switch a[0] {
+	case "canvas":
+		id, err = s.cluster.AddProcessGroup(s.found.RootID, a[1])
+		s.canvas = id
+	case "stateless":
+		id, err = s.cluster.AddStatelessGroup(s.canvas, a[1])
+	case "port":
+		id, err = s.cluster.AddRemoteInputPort(s.canvas, a[1])
+	case "merge":
+		s.perform(action{"queue"})
+		id = s.cluster.SetConsumer("MergeContent")
+	case "connector":
+		id = s.addConnector()
+	default:
+		s.t.Fatalf("unknown action %q", a)
+	}
+	s.must(err)
+	return id
+}
+
+func (s *simulatedStage) addConnector() string {
+	s.must(s.cluster.Node(s.cluster.Nodes()[0].Name).EnqueueConnector("(Missing) LogMessage", 0))
+	client, err := s.cluster.Client()
+	s.must(err)
+	listed, err := client.Connectors(s.t.Context())
+	s.must(err)
+	return listed[0].ID
+}
