@@ -49,7 +49,7 @@ func TestArchiveIsNotCountedAsUsed(t *testing.T) {
 	for version, want := range map[string]string{"2.6.0": "disconnecting disconnect", "1.28.1": "blocked noSpace"} {
 		simulate(t, nifitest.Config{Version: version}, func(w *world) {
 			const gibibyte = 1 << 20 // in FlowFiles
-			w.freeDisk("nifi-0", 15*gibibyte)
+			w.freeDiskOnFirst(15*gibibyte)
 			w.Node("nifi-2").Enqueue(30 * gibibyte)
 			if planned, err := w.Plan(w.Context(), w.requests("nifi-2")...); err != nil || planned[0].summary() != want {
 				t.Errorf("%s: Plan() = %v, %v, want %s", version, planned, err, want)
@@ -58,13 +58,13 @@ func TestArchiveIsNotCountedAsUsed(t *testing.T) {
 	}
 }
 
-func (w *world) freeDisk(name string, flowFiles int64) {
-	w.Node(name).Configure(func(c *nifitest.NodeConfig) { c.FreeDisk = flowFiles * 1024 })
+func (w *world) freeDiskOnFirst(flowFiles int64) {
+	w.Node("nifi-0").Configure(func(c *nifitest.NodeConfig) { c.FreeDisk = flowFiles * 1024 })
 }
 
 func TestFullSurvivorBlocksTheOffload(t *testing.T) {
 	simulate(t, nifitest.Config{}, func(w *world) {
-		w.freeDisk("nifi-0", 1500) // enough for one node's data, but not for two
+		w.freeDiskOnFirst(1500) // enough for one node's data, but not for two
 		time.Sleep(5 * time.Second)
 		requests := w.requests("nifi-1", "nifi-2")
 		planned, err := w.Plan(w.Context(), requests...)
@@ -77,7 +77,7 @@ func TestFullSurvivorBlocksTheOffload(t *testing.T) {
 		}
 		w.run(Request{Target: w.target("nifi-1"), Abandon: true}, time.Minute, "drained delete")
 
-		w.freeDisk("nifi-0", 1)
+		w.freeDiskOnFirst(1)
 		w.run(Request{Target: w.target("nifi-2"), Abandon: true}, time.Minute, "blocked noSpace")
 		w.restartCaller(Options{SkipDiskCheck: true})
 		w.drain("nifi-2")
@@ -87,7 +87,7 @@ func TestFullSurvivorBlocksTheOffload(t *testing.T) {
 func TestUnreadableDisksDoNotBlock(t *testing.T) {
 	for _, status := range []int{http.StatusForbidden, http.StatusInternalServerError} {
 		simulate(t, nifitest.Config{}, func(w *world) {
-			w.freeDisk("nifi-0", 1)
+			w.freeDiskOnFirst(1)
 			w.answer(status, "", func(r nifitest.Request) bool { return r.Path == "/system-diagnostics" })
 			w.drain("nifi-2")
 		})

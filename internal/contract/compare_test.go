@@ -30,7 +30,7 @@ var (
 
 	// volatile fields depend on the machine, the moment or an election. Only their types are compared.
 	volatile = strings.Fields(`
-		address apiPort roles events generated statsLastRefreshed timezone activeThreadCount terminatedThreadCount stoppedCount
+		address apiPort roles events generated currentTime statsLastRefreshed timezone activeThreadCount terminatedThreadCount stoppedCount
 		freeSpaceBytes totalSpaceBytes usedSpaceBytes`)
 
 	// heartbeatFields of a member are volatile too, and there only while the coordinator holds a heartbeat.

@@ -217,34 +217,43 @@ func (r *call) getStatus() *reply {
 	return ok(object{"controllerStatus": status})
 }
 
-func (r *call) getConnectors() *reply {
-	type snapshot struct {
-		queueDTO
-		ActiveThreadCount int    `json:"activeThreadCount"`
-		RunStatus         string `json:"runStatus"`
+type connectorSnapshot struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	queueDTO
+	ActiveThreadCount int    `json:"activeThreadCount"`
+	RunStatus         string `json:"runStatus"`
+}
+
+func (r *call) connectorSnapshot(connector *component, nodes ...*machine) connectorSnapshot {
+	var queued int64
+	for _, m := range nodes {
+		queued += m.inConnectors[connector.name]
 	}
+	snapshot := connectorSnapshot{ID: connector.id, Name: connector.name, queueDTO: newQueueDTO(queued), RunStatus: "STOPPED"}
+	if r.parts.runningConnectors[connector.name] {
+		snapshot.RunStatus = "RUNNING"
+	}
+	return snapshot
+}
+
+func (r *call) getConnectors() *reply {
 	connectors := []object{}
 	for _, connector := range r.connectors {
-		runStatus := "STOPPED"
-		if r.parts.runningConnectors[connector.name] {
-			runStatus = "RUNNING"
-		}
-		var total int64
-		var nodes []nodeSnapshot[snapshot]
-		for _, m := range r.respondents() {
-			total += m.inConnectors[connector.name]
-			if r.merged() {
-				nodes = append(nodes, snapshotOf(m, &snapshot{queueDTO: newQueueDTO(m.inConnectors[connector.name]), RunStatus: runStatus}, nil))
-			}
-		}
-		status := object{
-			"id": connector.id, "name": connector.name, "runStatus": runStatus,
-			"aggregateSnapshot": snapshot{queueDTO: newQueueDTO(total), RunStatus: runStatus},
-		}
+		total := r.connectorSnapshot(connector, r.respondents()...)
+		status := object{"id": connector.id, "name": connector.name, "runStatus": total.RunStatus, "aggregateSnapshot": total}
 		if r.merged() {
+			var nodes []nodeSnapshot[connectorSnapshot]
+			for _, m := range r.respondents() {
+				nodes = append(nodes, snapshotOf(m, new(r.connectorSnapshot(connector, m)), nil))
+			}
 			status["nodeSnapshots"] = nodes
 		}
-		connectors = append(connectors, object{"id": connector.id, "permissions": r.permissions(connector.resource()), "status": status})
+		entity := object{"id": connector.id, "permissions": r.permissions(connector.resource()), "status": status}
+		if r.permissions(connector.resource()).CanRead {
+			entity["component"] = object{"id": connector.id, "name": connector.name}
+		}
+		connectors = append(connectors, entity)
 	}
 	return ok(object{"currentTime": timeOfDay(r.now), "connectors": connectors})
 }

@@ -70,9 +70,8 @@
 // The API is the part that package nifi uses, with most of the fields that it
 // ignores left out. Other parts of NiFi's API answer 501. The flow processes
 // nothing: all FlowFiles wait in one connection (see [Cluster.SetConsumer]), whose
-// back pressure is 100% at 10,000 and stops nothing.
-// There are no files, no identity
-// mapping, no votes between flows and no network partitions. A node that is
+// back pressure is 100% at 10,000 and stops nothing. There are no files, no
+// identity mapping, no votes between flows and no network partitions. A node that is
 // deleted before it learns of its disconnection stays out, where NiFi may call
 // it back. A starting node answers at once, where NiFi holds requests: use
 // [Fault.Delay]. On loopback a node that is down closes connections instead of
