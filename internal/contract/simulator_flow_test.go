@@ -24,7 +24,7 @@ func (s *simulatedStage) buildFlow(a action) (id string) {
 }
 
 func (s *simulatedStage) addConnector() string {
-	s.must(s.cluster.Node(s.cluster.Nodes()[0].Name).EnqueueConnector("(Missing) LogMessage", 0))
+	s.must(s.cluster.Node(s.cluster.Nodes()[0].Name).EnqueueConnector("GhostConnector", 0))
 	client, err := s.cluster.Client()
 	s.must(err)
 	listed, err := client.Connectors(s.t.Context())
