@@ -4,7 +4,7 @@
 // A [Spec] says what access is wanted, and a [Store] is where it is kept.
 // [NewPlan] shows the difference, and [Reconcile] removes it. [TakeSnapshot] and
 // [Restore] undo a wipe, [Export] writes a spec from a store, and [Audit],
-// [WhoCan] and [WhatCan] explain one.
+// [WhoCan], [WhoCanWithin] and [WhatCan] explain one.
 //
 // # The spec
 //
@@ -69,6 +69,10 @@
 // known, an external tenant that NiFi has not synced. What would need a guess
 // or a loss is blocked: an ambiguous path, a rename onto another tenant, a live
 // group with a dangling member. Neither is an error, so ask [Plan.Complete].
+//
+// A grant on a component that is not in the flow is deferred too, whatever its
+// kind. Files without a flow cannot tell, and [Restore] brings back every policy.
+// A policy that this release of NiFi would ignore is not created, with a warning.
 //
 // Removing what is absent succeeds. A plan warns if a name that is new, or that
 // a removal does not find, differs from a stored one only in case, spacing,
