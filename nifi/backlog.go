@@ -19,7 +19,8 @@ type Backlog struct {
 	// Detached is true if the node knows that it is out of the cluster. It learns
 	// so a moment after the node list shows it.
 	Detached bool `json:"detached"`
-	// Queue counts every queue, swapped FlowFiles and connectors included.
+	// Queue counts every queue, swapped FlowFiles included. Connectors count,
+	// here and below, only on a detached node: no other gives its own figures.
 	Queue
 	// InConnectors is how many of those FlowFiles are in connectors' queues.
 	InConnectors int64 `json:"inConnectors,omitempty"`
@@ -81,8 +82,9 @@ func (c *Client) readBacklog(ctx context.Context, node Node) (Backlog, error) {
 	if err := c.send(ctx, e, rootStatusRequest("nodewise"), &root); err != nil {
 		return Backlog{}, err
 	}
-	if _, known := ownSnapshot(node.ID, root.Status); !known {
-		return Backlog{}, nil
+	if root.Status.merged() {
+		// The cluster would list connectors with the figures of any one node.
+		return sumBacklog(node.ID, root.Status, nil), nil
 	}
 	connectors, err := c.connectorsAt(ctx, e)
 	if err != nil {

@@ -43,6 +43,7 @@ func TestBacklogIsTheNodesOwnOrUnknown(t *testing.T) {
 		"detached":                  {rootStatus(own(6)), before29, nifi.Backlog{Known: true, Detached: true, Queue: holds(6), Running: 2}, false},
 		"detached and empty":        {rootStatus(own(0)), before29, nifi.Backlog{Known: true, Detached: true, Running: 2}, true},
 		"connected":                 {rootStatus(merged("b", snapshot(6))), before29, nifi.Backlog{Known: true, Queue: holds(6)}, false},
+		"another node's connector":  {rootStatus(merged("b", snapshot(6))), connector(own(4)), nifi.Backlog{Known: true, Queue: holds(6)}, false},
 		"the others' zero":          {rootStatus(merged("a", snapshot(0))), before29, nifi.Backlog{}, false},
 		"merged from nobody":        {rootStatus(`{"aggregateSnapshot":{"flowFilesQueued":0},"nodeSnapshots":[]}`), before29, nifi.Backlog{}, false},
 		"data only in a connector":  {rootStatus(own(0)), connector(own(4)), nifi.Backlog{Known: true, Detached: true, Queue: holds(4), InConnectors: 4, Running: 2, RunningConnectors: 1}, false},

@@ -225,12 +225,8 @@ type connectorSnapshot struct {
 	RunStatus         string `json:"runStatus"`
 }
 
-func (r *call) connectorSnapshot(connector *component, nodes ...*machine) connectorSnapshot {
-	var queued int64
-	for _, m := range nodes {
-		queued += m.inConnectors[connector.name]
-	}
-	snapshot := connectorSnapshot{ID: connector.id, Name: connector.name, queueDTO: newQueueDTO(queued), RunStatus: "STOPPED"}
+func (r *call) connectorSnapshot(connector *component, m *machine) connectorSnapshot {
+	snapshot := connectorSnapshot{ID: connector.id, Name: connector.name, queueDTO: newQueueDTO(m.inConnectors[connector.name]), RunStatus: "STOPPED"}
 	if r.parts.runningConnectors[connector.name] {
 		snapshot.RunStatus = "RUNNING"
 	}
@@ -240,15 +236,9 @@ func (r *call) connectorSnapshot(connector *component, nodes ...*machine) connec
 func (r *call) getConnectors() *reply {
 	connectors := []object{}
 	for _, connector := range r.connectors {
-		total := r.connectorSnapshot(connector, r.respondents()...)
-		status := object{"id": connector.id, "name": connector.name, "runStatus": total.RunStatus, "aggregateSnapshot": total}
-		if r.merged() {
-			var nodes []nodeSnapshot[connectorSnapshot]
-			for _, m := range r.respondents() {
-				nodes = append(nodes, snapshotOf(m, new(r.connectorSnapshot(connector, m)), nil))
-			}
-			status["nodeSnapshots"] = nodes
-		}
+		// NiFi does not merge this answer, but passes on that of one node.
+		snapshot := r.connectorSnapshot(connector, r.respondents()[0])
+		status := object{"id": connector.id, "name": connector.name, "runStatus": snapshot.RunStatus, "aggregateSnapshot": snapshot}
 		entity := object{"id": connector.id, "permissions": r.permissions(connector.resource()), "status": status}
 		if r.permissions(connector.resource()).CanRead {
 			entity["component"] = object{"id": connector.id, "name": connector.name}

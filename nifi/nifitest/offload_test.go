@@ -152,7 +152,7 @@ func TestConnectorsStayBehind(t *testing.T) {
 	}
 	simulate(t, nifitest.Config{Version: "2.11.0"}, func(t *testing.T, r *rig) {
 		must(t, r.Node("nifi-2").EnqueueConnector("kafka", 12))
-		r.expect("nifi-0", "GET /flow/connectors", "", 200, `"name":"kafka"`, "nodeSnapshots", `"flowFilesQueued":12`)
+		r.expect("nifi-0", "GET /flow/connectors", "", 200, `"name":"kafka"`, `"flowFilesQueued":0`)
 		victim := r.offload("nifi-2", slowly)
 		time.Sleep(time.Hour)
 		r.is("nifi-2", "OFFLOADED", 12)
