@@ -42,6 +42,7 @@ var scenarios = []scenario{
 	{"revisions", revisions},
 	{"policies", policies},
 	{"permissions", permissions},
+	{"memberships", memberships},
 	{"offload", offload},
 	{"coordinator", coordinator},
 	{"removal", removal},
