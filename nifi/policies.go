@@ -106,7 +106,8 @@ func (c *Client) CreatePolicy(ctx context.Context, resource Resource, action Act
 }
 
 // DeletePolicy removes the policy with this id, and succeeds if there is none.
-// Its resource then inherits again, which can widen access.
+// Its resource then inherits again, which can widen access. NiFi 1 fails to
+// delete a policy whose component is missing: see [Policy.ComponentMissing].
 //
 // Endpoint: DELETE /policies/{id}. Needs read and write on /policies, or on
 // the resource's policies.

@@ -87,6 +87,8 @@ func TestAccessToMissingComponentsIsDeferredAndAudited(t *testing.T) {
 	}
 
 	user := postEntity(t, c, "/tenants/users", `{"identity":"dead-policy-holder"}`)
+	// NiFi 1 cannot delete these policies. Without a member they no longer show in later tests.
+	defer c.Do(t, http.MethodDelete, "/tenants/users/"+user+"?version=0", "")
 	for _, resource := range absent[:5] {
 		id := postEntity(t, c, "/policies", fmt.Sprintf(`{"resource":%q,"action":"write","users":[{"id":%q}]}`, resource, user))
 		defer c.Do(t, http.MethodDelete, "/policies/"+id+"?version=0", "")

@@ -154,17 +154,9 @@ func (r *call) deletePolicy() *reply {
 	if refusal := cmp.Or(r.findPolicy(id), r.checkDeletion(id)); refusal != nil {
 		return refusal
 	}
-	if resource := string(r.tenants.index().policies[id].Resource); r.version.isOne() && !isResourceType(resource) {
+	// NiFi 1 trips over a guard without a parent, as that of a missing component is.
+	if resource := string(r.tenants.index().policies[id].Resource); r.version.isOne() && r.guard(resource) == "/policies" {
 		return r.vetoed(unexpected())
 	}
 	return r.deleted(r.policyEntity(id))
-}
-
-// isResourceType reports whether NiFi recognizes how a resource begins.
-func isResourceType(resource string) bool {
-	_, base := splitAspect(resource)
-	kind, _, _ := strings.Cut(strings.TrimPrefix(base, "/"), "/")
-	label, _ := kindOf(kind)
-	name, _ := globalResource("/" + kind)
-	return strings.HasPrefix(base, "/") && label+name != ""
 }

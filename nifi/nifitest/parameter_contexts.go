@@ -39,18 +39,20 @@ func (r *call) getParameterContexts() *reply {
 		}
 		entity := object{"id": p.id, "permissions": r.permissions(resource)}
 		if r.permissions(resource).CanRead {
-			entity["component"] = contextDTO(p)
+			entity["component"] = r.contextDTO(p)
 		}
 		contexts = append(contexts, entity)
 	}
 	return ok(object{"parameterContexts": contexts})
 }
 
-func contextDTO(p *component) object {
+func (r *call) contextDTO(p *component) object {
 	dto, inherited := object{"id": p.id, "name": p.name}, []object{}
 	for _, source := range p.sources {
 		if source.kind == p.kind {
-			inherited = append(inherited, object{"id": source.id})
+			inherited = append(inherited, object{
+				"id": source.id, "permissions": r.permissions(source.resource()), "component": object{"id": source.id, "name": source.name},
+			})
 		} else {
 			dto["parameterProviderConfiguration"] = object{"id": source.id}
 		}
