@@ -69,11 +69,11 @@
 // A node that starts alone elects its own flow, and the others take it when
 // they join, even if it is empty. So while no node is connected:
 //
-//	The instance                            Step
-//	has the flow (Instance.HasFlow)         Start it.
-//	has none, and Options.Bootstrap applies Start it, as a new cluster.
-//	has none, and is stopped                Wait, blocked, for one that has the flow.
-//	has none, and runs without one that has Stop it, wanted or not.
+//	The instance                              Step
+//	Has the flow (Instance.HasFlow)           Start it.
+//	No flow, and Options.Bootstrap applies    Start it, as a new cluster.
+//	No flow, and stopped                      Wait for a node with the flow; blocked.
+//	No flow, and no node with the flow runs   Stop it, whether wanted or not.
 //
 // The last row needs a step before NiFi's flow election ends, and a provider that
 // lists the other instances as ended.
@@ -106,7 +106,7 @@
 //
 //	NiFi lists the node as          It is brought back after
 //	DISCONNECTED                    ReconnectAfter
-//	OFFLOADING, OFFLOADED, or not   ReconnectAfter, and at least 15 minutes
+//	anything else, or not at all    ReconnectAfter, and at least 15 minutes
 //
 // A node that cannot reconnect, because it was deleted or has missed a change of
 // users, is restarted once, provided that it answers. A new Scaler needs this

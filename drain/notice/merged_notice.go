@@ -35,8 +35,8 @@ func (r *record) noticeByID(id string) *mergedNotice {
 
 // merge adds a notice, and returns the result if that changed anything. A plain
 // repeat changes nothing, before or after the drain. Sources reorder and repeat,
-// so only the notices' own times decide what is newer. due
-// says that Options.Lead does not put the notice off.
+// so only the notices' own times decide what is newer. due says that Options.Lead
+// does not put the notice off.
 func (r *record) merge(n Notice, due bool, now time.Time) *mergedNotice {
 	c := r.noticeByID(n.ID)
 	if c == nil {
