@@ -9,7 +9,7 @@ import (
 
 	"github.com/nifikit/nifikit/authorizer"
 	"github.com/nifikit/nifikit/authorizer/internal/accessxml"
-	"github.com/nifikit/nifikit/internal/testhome"
+	"github.com/nifikit/nifikit/internal/test/testhome"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )
 

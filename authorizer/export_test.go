@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/nifikit/nifikit/authorizer"
-	"github.com/nifikit/nifikit/internal/testhome"
+	"github.com/nifikit/nifikit/internal/test/testhome"
 	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/nifikit/nifikit/authorizer/internal/safefile"
-	"github.com/nifikit/nifikit/internal/testhome"
+	"github.com/nifikit/nifikit/internal/test/testhome"
 )
 
 // holdDatabase takes the lock that a running NiFi has, until the test ends.

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/nifikit/nifikit/authorizer"
-	"github.com/nifikit/nifikit/internal/testhome"
+	"github.com/nifikit/nifikit/internal/test/testhome"
 )
 
 const (

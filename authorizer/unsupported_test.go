@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/nifikit/nifikit/authorizer"
-	"github.com/nifikit/nifikit/internal/testhome"
-	"github.com/nifikit/nifikit/internal/testsubjects"
+	"github.com/nifikit/nifikit/internal/test/testhome"
+	"github.com/nifikit/nifikit/internal/test/testsubjects"
 )
 
 func TestAHomeOfAnOldNiFiIsNamed(t *testing.T) {

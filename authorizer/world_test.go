@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/nifikit/nifikit/authorizer"
-	"github.com/nifikit/nifikit/internal/testhome"
+	"github.com/nifikit/nifikit/internal/test/testhome"
 	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )

@@ -7,7 +7,7 @@ import (
 	"encoding/asn1"
 	"testing"
 
-	"github.com/nifikit/nifikit/internal/testsubjects"
+	"github.com/nifikit/nifikit/internal/test/testsubjects"
 	"github.com/nifikit/nifikit/nifi"
 )
 

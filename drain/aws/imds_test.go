@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/nifikit/nifikit/drain/aws"
-	"github.com/nifikit/nifikit/internal/fakeaws"
+	"github.com/nifikit/nifikit/internal/test/fakeaws"
 )
 
 func TestOneTokenServesAllPathsAndIsRenewed(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/nifikit/nifikit/drain/aws"
 	"github.com/nifikit/nifikit/drain/notice"
-	"github.com/nifikit/nifikit/internal/fakeaws"
+	"github.com/nifikit/nifikit/internal/test/fakeaws"
 )
 
 const instance = fakeaws.Instance

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/nifikit/nifikit/drain/notice"
-	"github.com/nifikit/nifikit/internal/fakeaws"
+	"github.com/nifikit/nifikit/internal/test/fakeaws"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )
 

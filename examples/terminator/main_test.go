@@ -13,7 +13,7 @@ import (
 	"github.com/nifikit/nifikit/drain/notice"
 	"github.com/nifikit/nifikit/examples/internal/cli"
 	"github.com/nifikit/nifikit/examples/internal/cli/clitest"
-	"github.com/nifikit/nifikit/internal/fakeaws"
+	"github.com/nifikit/nifikit/internal/test/fakeaws"
 	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/nifikit/nifikit/examples/internal/cli"
-	"github.com/nifikit/nifikit/internal/fakeaws"
+	"github.com/nifikit/nifikit/internal/test/fakeaws"
 )
 
 // A transcript is output that can be read while it is being written.

@@ -19,7 +19,7 @@ import (
 	"github.com/nifikit/nifikit/drain/notice"
 	"github.com/nifikit/nifikit/examples/internal/cli"
 	"github.com/nifikit/nifikit/examples/internal/cli/clitest"
-	"github.com/nifikit/nifikit/internal/fakeaws"
+	"github.com/nifikit/nifikit/internal/test/fakeaws"
 )
 
 // submatches returns the first group of each match, sorted and without repeats.

@@ -27,8 +27,8 @@ import (
 
 	"github.com/nifikit/nifikit/drain/aws"
 	"github.com/nifikit/nifikit/drain/notice"
-	"github.com/nifikit/nifikit/internal/fakeaws"
-	"github.com/nifikit/nifikit/internal/testcluster"
+	"github.com/nifikit/nifikit/internal/test/fakeaws"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
 )
 
 // mockInstance is the instance that amazon-ec2-metadata-mock describes.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/nifikit/nifikit/authorizer"
 	"github.com/nifikit/nifikit/examples/operator/internal/testenv"
-	"github.com/nifikit/nifikit/internal/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
 	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )

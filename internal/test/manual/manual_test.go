@@ -13,7 +13,7 @@ import (
 	"github.com/nifikit/nifikit/authorizer"
 )
 
-const root = "../.."
+const root = "../../.."
 
 // read returns the files whose path from the root matches pattern.
 func read(t *testing.T, pattern string) map[string]string {

@@ -14,7 +14,7 @@ import (
 // each, as YAML and as JSON. Memory is the peak resident size of the process.
 func BenchmarkExport(b *testing.B) {
 	const users, policies, members = 10_000, 20_000, 20
-	program, dir := buildProgram(b, "../../examples/export"), b.TempDir()
+	program, dir := buildProgram(b, "../../../examples/export"), b.TempDir()
 	text := []byte("<authorizations><policies>\n")
 	for policy := range policies {
 		text = fmt.Appendf(text, `<policy identifier=%q resource="/process-groups/%s" action="R">`, fixtureID(2, policy), fixtureID(3, policy))

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nifikit/nifikit/internal/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
 	"github.com/nifikit/nifikit/nifi"
 )
 

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/nifikit/nifikit/drain"
-	"github.com/nifikit/nifikit/internal/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
 )
 
 // drainWatching drains a node, and shows each event to watch. The node stays a

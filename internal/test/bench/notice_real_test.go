@@ -5,7 +5,7 @@ package bench
 import (
 	"testing"
 
-	"github.com/nifikit/nifikit/internal/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
 )
 
 // BenchmarkNoticeDelayOnNiFi is BenchmarkNoticeDelay with the time that a real

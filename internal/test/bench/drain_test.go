@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/nifikit/nifikit/drain"
-	"github.com/nifikit/nifikit/internal/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
 	"github.com/nifikit/nifikit/nifi"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/nifikit/nifikit/authorizer"
-	"github.com/nifikit/nifikit/internal/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
 	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/scale"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/nifikit/nifikit/drain/aws"
 	"github.com/nifikit/nifikit/drain/notice"
-	"github.com/nifikit/nifikit/internal/fakeaws"
+	"github.com/nifikit/nifikit/internal/test/fakeaws"
 	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/nifikit/nifikit/authorizer"
-	"github.com/nifikit/nifikit/internal/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
 )
 
 // sourceSpec makes a vault that even the admin may not open, so that its name

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nifikit/nifikit/internal/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
 )
 
 var freshCoordinator = flag.Bool("fresh-coordinator", false, "run TestDrainCoordinator on a cluster of its own")

@@ -24,7 +24,7 @@ const (
 // runs a program that only unmarshals and marshals the large users.xml. Memory
 // is the peak resident size of the process.
 func BenchmarkFiles(b *testing.B) {
-	reconcile, roundtrip := buildProgram(b, "../../examples/reconcile"), buildProgram(b, "./testdata/roundtrip")
+	reconcile, roundtrip := buildProgram(b, "../../../examples/reconcile"), buildProgram(b, "./testdata/roundtrip")
 	args := []string{"-users", "users.xml", "-authorizations", "authorizations.xml", "-spec", "spec.yaml"}
 	var full, tenth, baseline costs
 	for b.Loop() {

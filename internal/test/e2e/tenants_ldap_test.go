@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nifikit/nifikit/internal/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
 )
 
 const besideLDAPSpec = `

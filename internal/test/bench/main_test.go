@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/nifikit/nifikit/internal/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
 )
 
 func TestMain(m *testing.M) { os.Exit(testcluster.Main(m)) }

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/nifikit/nifikit/authorizer"
-	"github.com/nifikit/nifikit/internal/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
 	"github.com/nifikit/nifikit/nifi"
 )
 

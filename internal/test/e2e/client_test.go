@@ -18,8 +18,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/nifikit/nifikit/internal/testcluster"
-	"github.com/nifikit/nifikit/internal/testsubjects"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testsubjects"
 	"github.com/nifikit/nifikit/nifi"
 )
 

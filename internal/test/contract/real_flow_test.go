@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/nifikit/nifikit/internal/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
 )
 
 // buildFlow performs the actions that add to the flow.

@@ -14,7 +14,7 @@
 // A recording in testdata names NiFi's version and a hash of its scenario's
 // code, and is refused once that has changed. Never edit one. Record again:
 //
-//	go test -tags realnifi -count 1 -timeout 0 ./internal/contract -record
+//	go test -tags realnifi -count 1 -timeout 0 ./internal/test/contract -record
 //
 // The client may repeat a read, skip one, or ask for the cluster summary as
 // often as it likes. Any other change to its requests needs a new recording.

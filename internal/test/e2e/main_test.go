@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nifikit/nifikit/internal/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
 )
 
 func TestMain(m *testing.M) { os.Exit(testcluster.Main(m)) }
@@ -69,7 +69,7 @@ func buildExample(tb testing.TB, name string) string {
 		return program
 	}
 	build := exec.CommandContext(tb.Context(), "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program, ".")
-	build.Dir = filepath.Join("..", "..", "examples", name)
+	build.Dir = filepath.Join("..", "..", "..", "examples", name)
 	build.Env = append(os.Environ(), "GOPROXY=off")
 	if built := startCommand(tb, build)(); built.status != 0 {
 		tb.Fatalf("build %s (if a module is missing, run go mod download in %s):\n%s", name, build.Dir, built.stderr)

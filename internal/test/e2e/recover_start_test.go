@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/nifikit/nifikit/authorizer"
-	"github.com/nifikit/nifikit/internal/testcluster"
-	"github.com/nifikit/nifikit/internal/testhome"
+	"github.com/nifikit/nifikit/internal/test/testcluster"
+	"github.com/nifikit/nifikit/internal/test/testhome"
 )
 
 // TestAuditForeseesTheStart holds the audit's verdict on a home to NiFi's own.
