@@ -13,7 +13,7 @@ func TestMain(m *testing.M) { os.Exit(testcluster.Main(m)) }
 
 // The two drains take a follower each, so that no node has to start again.
 func TestRealNiFi(t *testing.T) {
-	c := testcluster.Shared(t)
+	c := testcluster.LivedIn(t)
 	followers := c.Followers(t)
 	c.Queue(t, 1000)
 	c.Generate(t)

@@ -59,7 +59,7 @@ func storedAccess(t *testing.T, node *testcluster.Node) (files string) {
 }
 
 func TestAccessGrantTurns403Into200(t *testing.T) {
-	c := testcluster.Shared(t)
+	c := testcluster.LivedIn(t)
 	const spec = `
 users: [{identity: "CN=Zoë <&>, OU=access"}]
 groups:
@@ -119,7 +119,7 @@ exclusive: [*payroll]
 `
 
 func TestAccessOnChildGroups(t *testing.T) {
-	c := testcluster.Shared(t)
+	c := testcluster.LivedIn(t)
 	root, finance := c.Group(t), c.Group(t, "access-finance")
 	payments, payroll := c.Group(t, "access-finance", "payments"), c.Group(t, "access-finance", "payroll")
 	cards := c.Group(t, "access-finance", "payments", "cards")

@@ -38,7 +38,7 @@ func clientAs(t *testing.T, c *testcluster.Cluster, who *testcluster.Credential,
 }
 
 func TestClientIdentityIsWhatNiFiReports(t *testing.T) {
-	c := testcluster.Shared(t)
+	c := testcluster.LivedIn(t)
 	admin := clientAs(t, c, c.Admin, c.URLs())
 	version, err := admin.Version(t.Context())
 	if err != nil || version.String() != c.Version() {
@@ -72,7 +72,7 @@ func TestClientIdentityIsWhatNiFiReports(t *testing.T) {
 
 func TestClientConcurrentCallersLoseNoMember(t *testing.T) {
 	const callers, each = 8, 10
-	c := testcluster.Shared(t)
+	c := testcluster.LivedIn(t)
 	admin := clientAs(t, c, c.Admin, c.URLs())
 	crowd, err := admin.CreateGroup(t.Context(), "crowd")
 	if err != nil {
@@ -135,7 +135,7 @@ func forward(t *testing.T, address string) (url string) {
 }
 
 func TestClientErrorsNameTheFix(t *testing.T) {
-	c := testcluster.Shared(t)
+	c := testcluster.LivedIn(t)
 	node := c.Nodes[0]
 	forwarded := []string{forward(t, node.Address)}
 	if _, err := clientAs(t, c, c.Admin, forwarded, nifi.WithServerName(node.Host)).Nodes(t.Context()); err != nil {
@@ -159,7 +159,7 @@ func TestClientErrorsNameTheFix(t *testing.T) {
 }
 
 func TestClientLoadAndNodesShowLiveQueues(t *testing.T) {
-	c := testcluster.Shared(t)
+	c := testcluster.LivedIn(t)
 	c.QueueLoad(t, testcluster.Load{PerNode: 30, Group: c.Group(t, "pressure"), BackPressure: 100})
 	load, err := clientAs(t, c, c.Admin, c.URLs()).Load(t.Context())
 	if err != nil || !load.Complete || len(load.Nodes) != len(c.Nodes) {
@@ -187,7 +187,7 @@ func TestClientLoadAndNodesShowLiveQueues(t *testing.T) {
 }
 
 func TestClientSurvivesDeadAndDisconnectedNodes(t *testing.T) {
-	c := testcluster.Shared(t)
+	c := testcluster.LivedIn(t)
 	for _, right := range [][2]string{{"read", "/flow"}, {"read", "/controller"}, {"write", "/controller"}, {"read", "/tenants"}, {"write", "/tenants"}} {
 		c.Grant(t, testcluster.LoginUser, right[0], right[1])
 	}

@@ -14,7 +14,7 @@ import (
 
 // TestSharedCluster checks the witness that the other tests rely on.
 func TestSharedCluster(t *testing.T) {
-	c := testcluster.Shared(t)
+	c := testcluster.LivedIn(t)
 	followers := c.Followers(t)
 	offloaded, killed := followers[0], followers[1]
 
@@ -50,7 +50,7 @@ func TestSharedCluster(t *testing.T) {
 		t.Errorf("%s runs after Kill", killed)
 	}
 	pid := offloaded.PID()
-	if testcluster.Shared(t) != c {
+	if testcluster.LivedIn(t) != c {
 		t.Fatal("the cluster was replaced, want it healed")
 	}
 	if offloaded.PID() != pid {

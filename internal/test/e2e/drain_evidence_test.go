@@ -62,7 +62,7 @@ func wantAllOnSurvivors(t *testing.T, canvas testcluster.Canvas, drained *testcl
 }
 
 func TestDrainWaitsForAStatelessTransaction(t *testing.T) {
-	c := testcluster.Shared(t)
+	c := testcluster.LivedIn(t)
 	if strings.HasPrefix(c.Version(), "1.") {
 		t.Skip("NiFi 1 has no stateless groups")
 	}
@@ -140,7 +140,7 @@ func sendWithoutConfirming(t *testing.T, c *testcluster.Cluster, node *testclust
 }
 
 func TestDrainOutlastsSiteToSiteSenders(t *testing.T) {
-	c := testcluster.Shared(t)
+	c := testcluster.LivedIn(t)
 	canvas := c.NewCanvas(t, "", "site-to-site")
 	nested := canvas.Child("edge", nil)
 	port := nested.InputPort("orders", true)
@@ -166,7 +166,7 @@ func TestDrainOutlastsSiteToSiteSenders(t *testing.T) {
 }
 
 func TestDrainWarnsOfFragments(t *testing.T) {
-	c := testcluster.Shared(t)
+	c := testcluster.LivedIn(t)
 	canvas := c.NewCanvas(t, "", "fragments")
 	splitting, merging := canvas.Child("split", nil), canvas.Child("merge", nil)
 	source := splitting.Processor(testcluster.Processor{

@@ -51,14 +51,14 @@ func TestDrainCoordinator(t *testing.T) {
 	if *freshCoordinator {
 		c = testcluster.Start(t, testcluster.Options{})
 	} else {
-		c = testcluster.Shared(t)
+		c = testcluster.LivedIn(t)
 	}
 	got := drainBusyNode(t, c, c.Coordinator(t))
 	t.Logf("offload reports lost: %d", strings.Count(got.stderr, "lost its report"))
 }
 
 func TestDrainFollower(t *testing.T) {
-	c := testcluster.Shared(t)
+	c := testcluster.LivedIn(t)
 	node := c.Followers(t)[0]
 
 	runDrain(t, c, 0, "would be drained", "drain", "-node", node.Address, "-dry-run")
@@ -75,7 +75,7 @@ func TestDrainFollower(t *testing.T) {
 }
 
 func TestShrinkPastADeadMemberThenAbandonIt(t *testing.T) {
-	c := testcluster.Shared(t)
+	c := testcluster.LivedIn(t)
 	kept, followers := c.Coordinator(t), c.Followers(t)
 	live, dead := followers[0], followers[1]
 	c.Queue(t, 1000)

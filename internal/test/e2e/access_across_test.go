@@ -55,7 +55,7 @@ func TestAccessExportedFromOneNiFiFitsAnother(t *testing.T) {
 	reconcileOn(t, source, 0, exported.stdout, "-check", "-strict")
 	wantSnapshotToMatchFiles(t, source)
 
-	target := testcluster.Shared(t)
+	target := testcluster.LivedIn(t)
 	bank, vault, sealed = layOut(target)
 	reconcileOn(t, target, 4, exported.stdout, "-check")
 	reconcileOn(t, target, 0, exported.stdout)
