@@ -65,7 +65,7 @@ func (o observation) orderPending() bool {
 // nextStep decides what to do about one node.
 func nextStep(s situation) decision {
 	d := s.towardsDrained()
-	if s.request.Abandon && d.blamesNode() && !inCluster(s.member.State) {
+	if s.request.Abandon && d.blamesNode() && !s.member.State.InCluster() {
 		return s.abandon(d)
 	}
 	return d
@@ -81,7 +81,7 @@ func (s situation) towardsDrained() decision {
 		return s.awaitSenders()
 	case !s.listed():
 		return s.unlisted()
-	case inCluster(s.member.State):
+	case s.member.State.InCluster():
 		return s.whileConnected()
 	case s.member.State == nifi.Disconnected:
 		return s.whileDisconnected()

@@ -18,7 +18,7 @@ func given(state nifi.NodeState, facts ...fact) situation {
 	if state != "" {
 		s.member = nifi.Node{ID: "target", State: state}
 	}
-	if inCluster(state) {
+	if state.InCluster() {
 		s.roster.next = "target"
 	}
 	for _, apply := range facts {

@@ -58,7 +58,7 @@ func (r *record) observe(o observation, now time.Time) {
 	switch {
 	case o.reply == counted:
 		r.count(o.backlog.Queue, now)
-	case inCluster(r.state) && o.member.Queued != nil:
+	case r.state.InCluster() && o.member.Queued != nil:
 		r.left = o.member.Queued
 	}
 	if r.state == nifi.Connected {

@@ -80,7 +80,7 @@ func (o observation) worthAsking(target Target, members nifi.Nodes) bool {
 		return false
 	}
 	if o.listed() {
-		return !inCluster(o.member.State)
+		return !o.member.State.InCluster()
 	}
 	return o.replacedBy == "" && target.mayAsk(members)
 }

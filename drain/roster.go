@@ -46,7 +46,7 @@ func newRoster(nodes nifi.Nodes, leaving map[string]int) roster {
 		_, leaves := leaving[node.ID]
 		alive := node.Heartbeat.IsZero() || latest.Sub(node.Heartbeat) <= heartbeatLag
 		switch {
-		case leaves && inCluster(node.State):
+		case leaves && node.State.InCluster():
 			queue = append(queue, node)
 		case node.State == nifi.Connected && alive:
 			r.survivors = append(r.survivors, node)
@@ -104,9 +104,6 @@ func latestHeartbeat(nodes nifi.Nodes) time.Time {
 	}
 	return latest
 }
-
-// inCluster reports whether a node in this state takes data, or is about to.
-func inCluster(state nifi.NodeState) bool { return state == nifi.Connected || state == nifi.Connecting }
 
 // observe returns what the list says about a target.
 func (r roster) observe(target Target) observation {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nifikit/nifikit/internal/failure"
+	"github.com/nifikit/nifikit/nifi"
 )
 
 // ErrNotDrained means that there is no evidence that a node is empty. The
@@ -34,7 +34,7 @@ func (d *Drainer) RunAll(ctx context.Context, requests ...Request) ([]Status, er
 	requests = withDeadline(ctx, requests)
 	statuses := make([]Status, len(requests))
 	for {
-		if err := d.stepUnfinished(ctx, requests, statuses); failure.Lasting(err) {
+		if err := d.stepUnfinished(ctx, requests, statuses); nifi.IsPermanent(err) {
 			return statuses, err
 		}
 		if d.opts.OnProgress != nil {

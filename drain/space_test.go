@@ -49,7 +49,7 @@ func TestArchiveIsNotCountedAsUsed(t *testing.T) {
 	for version, want := range map[string]string{"2.6.0": "disconnecting disconnect", "1.28.1": "blocked noSpace"} {
 		simulate(t, nifitest.Config{Version: version}, func(w *world) {
 			const gibibyte = 1 << 20 // in FlowFiles
-			w.freeDiskOnFirst(15*gibibyte)
+			w.freeDiskOnFirst(15 * gibibyte)
 			w.Node("nifi-2").Enqueue(30 * gibibyte)
 			if planned, err := w.Plan(w.Context(), w.requests("nifi-2")...); err != nil || planned[0].summary() != want {
 				t.Errorf("%s: Plan() = %v, %v, want %s", version, planned, err, want)

@@ -81,7 +81,7 @@ func (r *round) step(ctx context.Context, requests []Request) ([]Status, error) 
 	var connected, others []*task
 	for i, request := range requests {
 		tasks[i].situation = situation{r.observe(roster, request.Target), request, roster, r.opts}
-		if inCluster(tasks[i].member.State) {
+		if tasks[i].member.State.InCluster() {
 			tasks[i].left = r.memory.recall(request.Target, &tasks[i].observation)
 			connected = append(connected, &tasks[i])
 		} else {
@@ -173,7 +173,7 @@ func (r *round) decide(ctx context.Context, s situation) decision {
 
 // act carries out a decision, keeping disconnects one at a time.
 func (r *round) act(ctx context.Context, s situation, next decision) (decision, error) {
-	if next.action == ActionDisconnect && inCluster(s.member.State) {
+	if next.action == ActionDisconnect && s.member.State.InCluster() {
 		if !r.disconnects.enter(r.ticket) {
 			return waitForTurn(), nil
 		}

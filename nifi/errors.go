@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// Errors about the caller or the set-up. Repeating the call does not help.
+// Errors about the caller or the set-up. [IsPermanent] reports them.
 var (
 	// ErrInvalid means that an argument was refused, by this package or by NiFi.
 	ErrInvalid = errors.New("invalid argument")
@@ -25,6 +25,14 @@ var (
 	// or that a spec or a file passed the limit of whatever reads it.
 	ErrTooLarge = errors.New("too large")
 )
+
+// IsPermanent reports whether err holds a failure of the caller or the set-up,
+// which waiting cannot fix: [ErrInvalid], [ErrUnauthorized], [ErrForbidden],
+// [ErrMisdirected], [ErrNotClustered] or [ErrTooLarge]. A loop that waits on a
+// cluster should report such an error to a person, and stop or slow down.
+func IsPermanent(err error) bool {
+	return isAny(err, ErrInvalid, ErrUnauthorized, ErrForbidden, ErrMisdirected, ErrNotClustered, ErrTooLarge)
+}
 
 // Errors about the state of what a call names.
 var (

@@ -27,6 +27,10 @@ const (
 	Offloaded     NodeState = "OFFLOADED"
 )
 
+// InCluster reports whether the member is connected or connecting. A member in
+// any other state gets no changes to the flow, tenants or policies.
+func (s NodeState) InCluster() bool { return s == Connected || s == Connecting }
+
 // Node is a member of a cluster, as the coordinator sees it. [Connected] does
 // not prove that the process is alive: it takes missed heartbeats to notice.
 //

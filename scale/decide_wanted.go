@@ -3,7 +3,6 @@ package scale
 import (
 	"time"
 
-	"github.com/nifikit/nifikit/internal/failure"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -56,7 +55,7 @@ func whileConnected(n *node) decision {
 func (s *survey) whileStopped(n *node) decision {
 	paused := n.starts > 0 && s.age(n.started) < s.startPause(n.starts)
 	switch {
-	case failure.Lasting(s.outage) && !n.HasFlow: // a cluster may be running, and only refuse our requests
+	case nifi.IsPermanent(s.outage) && !n.HasFlow: // a cluster may be running, and only refuse our requests
 		return clusterSilent()
 	case paused && n.starts >= promptStarts && s.age(n.started) >= listLag:
 		return blocked(ReasonNotJoined, "started %d times without joining: look at its log", n.starts)

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nifikit/nifikit/internal/failure"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -100,7 +99,7 @@ func (n *node) stuckOutsideCluster() bool {
 // The list alone would call a node CONNECTED for a while after its death.
 func (r *round) allWantedAnswer(ctx context.Context) bool {
 	load, err := r.client.Load(ctx)
-	if failure.Lasting(err) {
+	if nifi.IsPermanent(err) {
 		r.errs = append(r.errs, err)
 	}
 	present := make(map[string]bool, len(load.Nodes))

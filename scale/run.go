@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nifikit/nifikit/internal/failure"
+	"github.com/nifikit/nifikit/nifi"
 )
 
 // ErrUnfinished means that a run ended before the members equalled the wanted
@@ -40,7 +40,7 @@ func (s *Scaler) run(ctx context.Context, wanted []Instance, restartBefore time.
 		switch {
 		case status.Done():
 			return status, nil
-		case failure.Lasting(err) && !slices.ContainsFunc(status.Nodes, NodeStatus.moving):
+		case nifi.IsPermanent(err) && !slices.ContainsFunc(status.Nodes, NodeStatus.moving):
 			return status, unfinished(status, err)
 		}
 		select {

@@ -24,7 +24,7 @@ func (n *node) isMember() bool  { return n.member.ID != "" }
 func (n *node) connected() bool { return n.member.State == nifi.Connected }
 
 // inCluster reports whether the node takes data, or is about to.
-func (n *node) inCluster() bool { return n.connected() || n.member.State == nifi.Connecting }
+func (n *node) inCluster() bool { return n.member.State.InCluster() }
 
 // offloaded reports whether an offload has begun on the node, or ended.
 func (n *node) offloaded() bool {

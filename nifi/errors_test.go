@@ -1,4 +1,4 @@
-package failure
+package nifi_test
 
 import (
 	"context"
@@ -9,7 +9,8 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-func TestLasting(t *testing.T) {
+func TestIsPermanent(t *testing.T) {
+	t.Parallel()
 	for name, tt := range map[string]struct {
 		err  error
 		want bool
@@ -20,8 +21,8 @@ func TestLasting(t *testing.T) {
 		"wrapped":      {fmt.Errorf("list nodes: %w", nifi.ErrForbidden), true},
 		"among others": {errors.Join(nifi.ErrUnreachable, nifi.ErrUnauthorized), true},
 	} {
-		if got := Lasting(tt.err); got != tt.want {
-			t.Errorf("%s: Lasting() = %t, want %t", name, got, tt.want)
+		if got := nifi.IsPermanent(tt.err); got != tt.want {
+			t.Errorf("%s: IsPermanent() = %t, want %t", name, got, tt.want)
 		}
 	}
 }
