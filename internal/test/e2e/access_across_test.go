@@ -17,10 +17,10 @@ import (
 // is hidden, and a policy without members, which no list of tenants shows.
 const sourceSpec = `
 users:
-  - {identity: CN=admin, roles: [admin]}
   - {identity: CN=export-reader, roles: [reader]}
   - {identity: CN=export-keeper}
 groups:
+  - {name: ` + testcluster.AdminGroup + `, roles: [admin]}
   - name: export-keepers
     members: [CN=export-keeper]
     grants: [&vault {resource: /process-groups/root, path: [export-bank, vault], action: read}]
@@ -45,6 +45,7 @@ func TestAccessExportedFromOneNiFiFitsAnother(t *testing.T) {
 	}
 
 	source := testcluster.Start(t, testcluster.Options{Standalone: true})
+	source.MoveIn(t)
 	bank, vault, sealed := layOut(source)
 	reconcileOn(t, source, 0, sourceSpec)
 	wantAccess(source, bank, vault, sealed)
@@ -64,7 +65,7 @@ func TestAccessExportedFromOneNiFiFitsAnother(t *testing.T) {
 	}
 	wantAccess(target, bank, vault, sealed)
 	// Later tests expect an admin that can open every group.
-	reconcileOn(t, target, 0, `users: [{identity: CN=admin, grants: [
+	reconcileOn(t, target, 0, `groups: [{name: `+testcluster.AdminGroup+`, grants: [
   {resource: /process-groups/root, path: [export-bank, vault], action: read},
   {resource: /process-groups/root, path: [export-bank, sealed], action: read}]}]`)
 }
