@@ -90,14 +90,14 @@ func (s *Store) explain(ctx context.Context, permission Grant, answer func(*plan
 		return fmt.Errorf("%w: %w", nifi.ErrInvalid, err)
 	}
 	_, err := s.inspect(ctx, func(p *planner) error {
-		p.lacksTopic(askAllTenants)
-		p.lacksTopic(askTree)
+		p.requestTopic(askAllTenants)
+		p.requestTopic(askTree)
 		owner := p.product()
-		if err := owner.accept(policyKey{permission.Resource, plainAction(permission.Action)}); err != nil {
+		if err := owner.accept(policyKey{permission.Resource, normalizeAction(permission.Action)}); err != nil {
 			return fmt.Errorf("%w: %w", nifi.ErrInvalid, err)
 		}
 		key, err := p.resolve(permission)
-		if err != nil || p.waiting() || p.lacksPolicy(key) || p.requestComponent(key) {
+		if err != nil || p.isWaiting() || p.requestPolicy(key) || p.requestComponent(key) {
 			return err
 		}
 		return firstError(p.checkStartable(), answer(p, key))
@@ -117,7 +117,7 @@ func (s *Store) explain(ctx context.Context, permission Grant, answer func(*plan
 func WhatCan(ctx context.Context, store *Store, identity string) ([]Access, error) {
 	var found []Access
 	_, err := store.inspect(ctx, func(p *planner) (err error) {
-		if p.lacksEverything(false) {
+		if p.requestEverything(false) {
 			return nil
 		}
 		if p.start.HTTPOnly {
@@ -126,7 +126,7 @@ func WhatCan(ctx context.Context, store *Store, identity string) ([]Access, erro
 		}
 		user := p.users.byName[identity]
 		if user == nil {
-			if user, err = p.recognize(identity); err != nil {
+			if user, err = p.userForCaller(identity); err != nil {
 				return err
 			}
 		}
@@ -139,8 +139,8 @@ func WhatCan(ctx context.Context, store *Store, identity string) ([]Access, erro
 	return sortedAccess(found), nil
 }
 
-// recognize returns the user as whom NiFi would treat a caller.
-func (p *planner) recognize(presented string) (*tenant, error) {
+// userForCaller returns the user as whom NiFi would treat a caller.
+func (p *planner) userForCaller(presented string) (*tenant, error) {
 	identity, err := nifi.MapIdentity(presented, p.mappings...)
 	if user := p.users.byName[identity]; err != nil || user != nil {
 		return user, err
@@ -161,13 +161,13 @@ func (p *planner) accessOf(user *tenant) (found []Access, err error) {
 		if !p.consults(held.policyKey) || !held.holds(user) {
 			continue
 		}
-		for _, key := range p.heirsOf(held.policyKey) {
+		for _, key := range p.inheritingKeys(held.policyKey) {
 			keys[key] = true
 		}
 	}
 	for key := range keys {
 		access, err := p.accessTo(key, func(t *tenant) bool { return t == user })
-		if err != nil && !errors.Is(err, errLineage) && !errors.Is(err, nifi.ErrNotFound) {
+		if err != nil && !errors.Is(err, errAncestorsUnknown) && !errors.Is(err, nifi.ErrNotFound) {
 			return nil, err
 		}
 		found = append(found, access...)
@@ -175,8 +175,8 @@ func (p *planner) accessOf(user *tenant) (found []Access, err error) {
 	return found, nil
 }
 
-// heirsOf returns key, and those that may inherit from it, components aside.
-func (p *planner) heirsOf(key policyKey) []policyKey {
+// inheritingKeys returns key, and those that may inherit from it, components aside.
+func (p *planner) inheritingKeys(key policyKey) []policyKey {
 	keys := []policyKey{key}
 	top := p.flow.group(key.resource)
 	switch {
@@ -227,14 +227,14 @@ func (p *planner) holdersOf(key policyKey, policies []*policy, condition string,
 				return
 			}
 			var who Change
-			who.concern(t)
+			who.setTenant(t)
 			found = append(found, Access{
 				User: who.User, DanglingID: who.DanglingID, Group: cmp.Or(group, who.Group),
 				Permission: p.flow.label(key), Policy: p.flow.label(policy.policyKey), Condition: condition,
 			})
 		}
 		for _, t := range policy.members.stored {
-			if explain(t, ""); t.group {
+			if explain(t, ""); t.isGroup {
 				for _, member := range t.members.stored {
 					explain(member, t.name)
 				}
@@ -245,8 +245,8 @@ func (p *planner) holdersOf(key policyKey, policies []*policy, condition string,
 }
 
 var (
-	errLineage   = errors.New("the groups above it are not known: ask a NiFi home that has started once")
-	errNotInFlow = fmt.Errorf("%w: %s", nifi.ErrNotFound, obstacleNotInFlow)
+	errAncestorsUnknown = errors.New("the groups above it are not known: ask a NiFi home that has started once")
+	errNotInFlow        = fmt.Errorf("%w: %s", nifi.ErrNotFound, reasonNotInFlow)
 )
 
 // governing returns the policies that NiFi consults for key, nearest first.
@@ -254,7 +254,7 @@ func (p *planner) governing(key policyKey) (policies []*policy, err error) {
 	if p.isRegistry() {
 		return p.registryPolicies(key), nil
 	}
-	for !p.lacksPolicy(key) {
+	for !p.requestPolicy(key) {
 		own := p.byKey[key]
 		if own != nil {
 			if policies = append(policies, own); !key.resource.Additive() {
@@ -262,7 +262,7 @@ func (p *planner) governing(key policyKey) (policies []*policy, err error) {
 			}
 		}
 		parent, found := p.storedParent(key)
-		if nearest, inherits := p.inherits[key]; inherits {
+		if nearest, inherits := p.inheritsFrom[key]; inherits {
 			parent, found = nearest, hasParent
 		}
 		switch {
@@ -273,7 +273,7 @@ func (p *planner) governing(key policyKey) (policies []*policy, err error) {
 		case found == hasNoParent, p.isLive() && own == nil:
 			return policies, nil
 		default:
-			return policies, errLineage
+			return policies, errAncestorsUnknown
 		}
 	}
 	return policies, nil

@@ -80,7 +80,7 @@ func (needs prerequisites) metBy(t *tenant) bool {
 
 // prerequisitesOf is empty but for reading a parameter context, which needs read on its sources.
 func (p *planner) prerequisitesOf(key policyKey) (needs prerequisites, err error) {
-	if key.action != nifi.Read || !isContext(key.resource) || p.lacksTopic(askContexts) {
+	if key.action != nifi.Read || !isContext(key.resource) || p.requestTopic(askContexts) {
 		return needs, nil
 	}
 	sources, complete := p.contexts.of(key.resource)

@@ -34,14 +34,14 @@ func (p *planner) accessBelow(top policyKey) (found []Access) {
 		if isOperation && key.resource == key.resource.Component() {
 			key.resource = key.resource.Operation() // write on a component includes operating it
 		}
-		if key == top || key.family() != top.family() || !key.meaningful() || p.isIgnored(key.resource) {
+		if key == top || key.inheritanceChain() != top.inheritanceChain() || !key.isMeaningful() || p.isIgnored(key.resource) {
 			continue
 		}
-		if !onProcessGroup(key.resource) && p.lacksPolicy(stored.policyKey) { // it tells the component's group
+		if !onProcessGroup(key.resource) && p.requestPolicy(stored.policyKey) { // it tells the component's group
 			continue
 		}
 		below, known := p.isBelow(key, top)
-		if outside := known && !below; outside || p.lacksPolicy(stored.policyKey) {
+		if outside := known && !below; outside || p.requestPolicy(stored.policyKey) {
 			continue
 		}
 		var condition string
@@ -55,9 +55,9 @@ func (p *planner) accessBelow(top policyKey) (found []Access) {
 
 func (p *planner) isBelow(key, top policyKey) (below, known bool) {
 	for key != top {
-		var found lineage
+		var found parentStatus
 		if key, found = p.storedParent(key); found != hasParent {
-			return false, found != lineageUnknown
+			return false, found != parentUnknown
 		}
 	}
 	return true, true

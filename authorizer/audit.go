@@ -105,9 +105,9 @@ func Audit(ctx context.Context, store *Store, opts AuditOptions) ([]Finding, err
 		return a.sorted(), nil
 	}
 	a.planner, err = decide(ctx, v, func(p *planner) error {
-		p.lacksTopic(askNodes)
-		p.lacksTopic(askVersion)
-		p.lacksEverything(false)
+		p.requestTopic(askNodes)
+		p.requestTopic(askVersion)
+		p.requestEverything(false)
 		return nil
 	})
 	if err != nil {
@@ -148,9 +148,9 @@ func (a *auditor) checkFiles(v *fileView) bool {
 		if stored.damage != nil {
 			a.flag(FindingDamaged, SeverityError, "stop NiFi, and mend the file or restore a snapshot or backup over it", "%v", stored.damage)
 		}
-		if stored.differsFromTwin() {
+		if stored.differsFromRestoreCopy() {
 			a.flag(FindingDamaged, SeverityError, "see which of the two is right, and copy it over the other",
-				"%s differs from its copy %s, so NiFi does not start", stored.file.Path, stored.twin.Path)
+				"%s differs from its copy %s, so NiFi does not start", stored.file.Path, stored.restoreCopy.Path)
 		}
 	}
 	return v.damage() != nil

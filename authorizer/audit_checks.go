@@ -32,14 +32,14 @@ func (a *auditor) checkAll(opts AuditOptions) {
 
 func (a *auditor) checkWipe() {
 	const fixIfUsed = "if this is not a new installation, " + fixByRestoring
-	dangles := slices.ContainsFunc(a.users.all, (*tenant).dangling) || slices.ContainsFunc(a.groups.all, (*tenant).dangling)
+	dangles := slices.ContainsFunc(a.users.all, (*tenant).isDangling) || slices.ContainsFunc(a.groups.all, (*tenant).isDangling)
 	switch seedTenants := a.tenantsLookSeeded(); {
 	case len(a.policies) == 0 && !a.hasTenants():
 		a.flag(FindingWiped, SeverityWarning, fixIfUsed, "there are no tenants and no policies")
 	case a.cannotSeed():
 	case len(a.policies) == 0:
 		a.flag(FindingWiped, SeverityError, fixByRestoring, "there are tenants but no policies, as when the authorizations file was lost")
-	case seedTenants && dangles && len(a.directories) == 0:
+	case seedTenants && dangles && len(a.externalProviders) == 0:
 		a.flag(FindingWiped, SeverityError, fixByRestoring, "policies refer to tenants that are gone, and at most NiFi's seed is left, as when the users file was lost")
 	case a.policiesLookSeeded():
 		a.flag(FindingWiped, SeverityWarning, fixIfUsed, "the policies are only those that NiFi seeds")
@@ -49,10 +49,10 @@ func (a *auditor) checkWipe() {
 func (a *auditor) checkAdministrators() {
 	const fix = "stop all nodes, and give a user the role admin in the files of each"
 	seedsItself := len(a.seed.grants) > 0 || a.start.AwaitsStart != ""
-	if a.hidden || len(a.policies) == 0 && seedsItself {
+	if a.hasHiddenPolicies || len(a.policies) == 0 && seedsItself {
 		return
 	}
-	switch a.admins((*tenant).rightsBefore) {
+	switch a.findAdmins((*tenant).rightsBefore) {
 	case noAdmin:
 		a.flag(FindingNoAdministrator, SeverityError, fix, "no administrator: nobody may read and write both /tenants and /policies")
 	case claimedAdmin:
@@ -64,32 +64,32 @@ func (a *auditor) checkAdministrators() {
 
 func (a *auditor) checkDuplicates() {
 	const fix = "stop NiFi and give the entry an id of its own, which puts it into effect, or delete it"
-	for _, clash := range a.clashes {
-		a.flag(FindingDamaged, SeverityError, "merge the two entries by hand", "%s, so NiFi does not start", clash)
+	for _, duplicate := range a.duplicateNames {
+		a.flag(FindingDamaged, SeverityError, "merge the two entries by hand", "%s, so NiFi does not start", duplicate)
 	}
-	for _, pair := range a.duplicates {
+	for _, pair := range a.localDuplicates {
 		a.flag(FindingDamaged, SeverityError, `list it under remove once, and then declare it with "external: true"`,
 			"%s exists both locally and in another provider, so NiFi does not start", pair.local)
 	}
-	for name, id := range a.shadowedTenants {
+	for name, id := range a.ignoredTenants {
 		a.flag(FindingDuplicateID, SeverityError, fix, "%s is ignored, because an earlier entry has its id %q", name, id)
 	}
-	for key, id := range a.shadowedPolicies {
+	for key, id := range a.ignoredPolicies {
 		a.flag(FindingDuplicateID, SeverityError, fix, "the policy to %s is ignored, because an earlier one has its id %q", key, id)
 	}
 }
 
 func (a *auditor) checkDangling() {
 	severity, fix := SeverityError, "restore the tenant from a snapshot or backup, or declare it with this id; if it is gone for good, drop it with exactMembers and exclusive"
-	if len(a.directories) > 0 {
-		severity, fix = SeverityWarning, "audit the live cluster, since it may be in "+strings.Join(a.directories, " or ")
+	if len(a.externalProviders) > 0 {
+		severity, fix = SeverityWarning, "audit the live cluster, since it may be in "+strings.Join(a.externalProviders, " or ")
 	}
-	for t, estate := range a.danglingEstates() {
+	for t, refs := range a.findDanglingRefs() {
 		var places []string
-		for _, group := range estate.groups {
+		for _, group := range refs.groups {
 			places = append(places, "is in "+group.String())
 		}
-		for _, key := range estate.policies {
+		for _, key := range refs.policies {
 			places = append(places, "may "+a.flow.describe(key))
 		}
 		a.flag(FindingDanglingMember, severity, fix, "%s %s", t, abridge(places))
@@ -112,7 +112,7 @@ func (a *auditor) checkNames() {
 			"%s and %s differ %s, and NiFi keeps them apart", pair[0], pair[1], nearMissDifference(pair))
 	}
 	for _, t := range a.users.all {
-		if t.dangling() {
+		if t.isDangling() {
 			continue
 		}
 		if strings.TrimSpace(t.name) != t.name {
@@ -128,17 +128,17 @@ func (a *auditor) checkNames() {
 func (a *auditor) checkCallers(callers []string) {
 	const fix = "add or rename the user so that it has exactly this identity, or correct the identity mapping"
 	for _, caller := range callers {
-		if _, err := a.recognize(caller); errors.Is(err, nifi.ErrInvalid) {
+		if _, err := a.userForCaller(caller); errors.Is(err, nifi.ErrInvalid) {
 			a.flag(FindingIncomplete, SeverityWarning, "see NiFi's user log for the identity that it gets", "the caller %q cannot be checked: %v", caller, err)
 		} else if err != nil {
 			a.flag(FindingUnknownIdentity, SeverityError, fix, "%v", err)
 		}
 	}
-	if !a.hasTenants() || len(a.directories) > 0 {
+	if !a.hasTenants() || len(a.externalProviders) > 0 {
 		return
 	}
 	for _, name := range a.seed.holders() {
-		if name.group || a.find(name) != nil || a.stopsStart(name) {
+		if name.isGroup || a.find(name) != nil || a.stopsStart(name) {
 			continue
 		}
 		problem := fmt.Sprintf("authorizers.xml names %s, which does not exist", name)
@@ -149,32 +149,34 @@ func (a *auditor) checkCallers(callers []string) {
 	}
 }
 
-func (t *tenant) isProxy() bool { return !t.group && !t.dangling() && t.before&proxyRight != 0 }
+func (t *tenant) isProxy() bool {
+	return !t.isGroup && !t.isDangling() && t.storedRights&proxyRight != 0
+}
 
 // checkNodes knows the nodes of a home from its seed. A cluster tells only
 // their addresses, so there it goes by host names and by numbers.
 func (a *auditor) checkNodes() {
 	const fix = "give it the role node"
-	if a.hidden || len(a.policies) == 0 {
+	if a.hasHiddenPolicies || len(a.policies) == 0 {
 		return
 	}
 	for _, grant := range a.seed.grants {
 		t := a.find(grant.to)
-		unauthorized, absent := t != nil && t.before&proxyRight == 0, t == nil && len(a.directories) == 0
+		unauthorized, absent := t != nil && t.storedRights&proxyRight == 0, t == nil && len(a.externalProviders) == 0
 		if grant.policyKey == writeProxy && (unauthorized || absent && !a.stopsStart(grant.to)) {
 			a.flag(FindingNodeWithoutProxy, SeverityError, fix, "%s is a node by authorizers.xml, but may not %s", grant.to, writeProxy)
 		}
 	}
 	proxies := a.proxies()
-	for _, node := range a.nodes {
+	for _, node := range a.clusterNodes {
 		named := func(t *tenant) bool { return commonName(t.name) == strings.ToLower(node.Host()) }
 		if i := slices.IndexFunc(a.users.all, named); i >= 0 && !slices.ContainsFunc(proxies, named) {
 			a.flag(FindingNodeWithoutProxy, SeverityError, fix, "%s looks like the node %s, but may not %s", a.users.all[i], node.Address, writeProxy)
 		}
 	}
-	if len(proxies) < len(a.nodes) {
+	if len(proxies) < len(a.clusterNodes) {
 		a.flag(FindingNodeWithoutProxy, SeverityWarning, "give each node's identity the role node, unless they share one",
-			"the cluster has %d nodes, but only %d users may %s", len(a.nodes), len(proxies), writeProxy)
+			"the cluster has %d nodes, but only %d users may %s", len(a.clusterNodes), len(proxies), writeProxy)
 	}
 }
 
@@ -194,7 +196,7 @@ func (a *auditor) checkPolicy(p *policy) {
 	case !a.consults(p.policyKey), a.isIgnored(p.resource):
 		a.flag(FindingUnusedPolicy, SeverityWarning, fixByDeleting, "NiFi never consults the policy to %s", p.policyKey)
 	case found == notInFlow:
-		a.flag(FindingUnusedPolicy, SeverityWarning, fixByDeleting, "the policy to %s is unused: %s", p.policyKey, obstacleNotInFlow)
+		a.flag(FindingUnusedPolicy, SeverityWarning, fixByDeleting, "the policy to %s is unused: %s", p.policyKey, reasonNotInFlow)
 	case len(p.members.stored) == 0 && found != hasNoParent && !p.resource.Additive():
 		a.flag(FindingEmptyPolicy, SeverityWarning, "grant it to someone, or delete the policy so that it inherits again",
 			"the policy to %s has no members, and so denies everyone", a.flow.describe(p.policyKey))

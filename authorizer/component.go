@@ -33,7 +33,7 @@ func (s *state) isMissing(r nifi.Resource) bool {
 	case s.flow == nil:
 		return false
 	}
-	_, inFlow := s.flow.holders[id]
+	_, inFlow := s.flow.parentIDs[id]
 	kind, hasKind := s.flow.kinds[id]
 	ofAnotherKind := hasKind && kind+nifi.Resource(id) != r.Component()
 	return !inFlow || ofAnotherKind
@@ -43,20 +43,20 @@ func (s *state) isMissing(r nifi.Resource) bool {
 // the policy has shown that. The tree shows it for process groups.
 func (in *inquiry) requestComponent(key policyKey) (pending bool) {
 	component := key.resource.Component()
-	_, inherits := in.inherits[key]
+	_, inherits := in.inheritsFrom[key]
 	_, located := in.locations[component]
 	if component == "" || onProcessGroup(component) || inherits || located {
 		return false
 	}
-	return in.lacks(question{topic: askComponent, policy: policyKey{resource: component}})
+	return in.request(question{topic: askComponent, policy: policyKey{resource: component}})
 }
 
 // storedParent is parent, with the help of what a live cluster has told along
 // with the component's stored policies.
-func (in *inquiry) storedParent(key policyKey) (policyKey, lineage) {
+func (in *inquiry) storedParent(key policyKey) (policyKey, parentStatus) {
 	parent, found := in.parent(key)
 	at := in.locations[key.resource.Component()]
-	if found != lineageUnknown || !at.hasGroup {
+	if found != parentUnknown || !at.hasGroup {
 		return parent, found
 	}
 	if resource, ok := key.resource.Parent(at.groupID); ok {
@@ -79,7 +79,7 @@ func (s *state) isIgnored(r nifi.Resource) bool {
 // requestVersion asks for NiFi's release if only some releases have the global resource r.
 func (in *inquiry) requestVersion(r nifi.Resource) (pending bool) {
 	inSomeReleases := strings.HasPrefix(string(r), string(nifi.ResourceRestrictedComponents)) || strings.HasSuffix(string(r), string(nifi.ResourceConnectors))
-	return inSomeReleases && in.lacksTopic(askVersion)
+	return inSomeReleases && in.requestTopic(askVersion)
 }
 
 // skipsCreation reports whether a policy is not to be created because NiFi
@@ -91,7 +91,7 @@ func (p *planner) skipsCreation(key policyKey) bool {
 		return false
 	case key.resource.ComponentID() != "" && key.resource.Enforced(nifi.Version{}):
 		// This release has no components of that kind.
-		p.postpone(p.flow.describe(key), "%s", obstacleNotInFlow)
+		p.deferWork(p.flow.describe(key), "%s", reasonNotInFlow)
 	default:
 		p.warn(p.flow.describe(key), "not created, since it would have no effect in this NiFi: take it out of the spec")
 	}
@@ -101,9 +101,9 @@ func (p *planner) skipsCreation(key policyKey) bool {
 // defersGrant reports whether t must wait for its place in a stored policy,
 // because the policy's component does not exist.
 func (p *planner) defersGrant(stored *policy, t *tenant) bool {
-	if stored.members.had(t) || !p.isMissing(stored.resource) {
+	if stored.members.isStored(t) || !p.isMissing(stored.resource) {
 		return false
 	}
-	p.postpone(p.flow.describe(stored.policyKey), "%s", obstacleNotInFlow)
+	p.deferWork(p.flow.describe(stored.policyKey), "%s", reasonNotInFlow)
 	return true
 }

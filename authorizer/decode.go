@@ -47,7 +47,7 @@ func scalar(node *yaml.Node, out reflect.Value) error {
 	case node.Kind != yaml.ScalarNode:
 		return lineError(node.Line, `expected a single value: quote text that contains ": " or starts with a bracket`)
 	case out.Type() == reflect.TypeFor[nifi.Action]():
-		out.SetString(string(plainAction(nifi.Action(node.Value))))
+		out.SetString(string(normalizeAction(nifi.Action(node.Value))))
 	case out.Kind() == reflect.String:
 		out.SetString(node.Value)
 	case node.Decode(out.Addr().Interface()) == nil:

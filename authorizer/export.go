@@ -21,7 +21,7 @@ import (
 // live cluster it reads as much as [TakeSnapshot].
 func Export(ctx context.Context, store *Store) (Spec, []Note, error) {
 	p, err := store.inspect(ctx, func(p *planner) error {
-		p.lacksEverything(true)
+		p.requestEverything(true)
 		return p.checkStartable()
 	})
 	if err != nil {
@@ -50,7 +50,7 @@ func (p *planner) export() Spec {
 		}
 		for _, t := range p.exportable(policy.members.stored) {
 			grants[t] = append(grants[t], grant)
-			t.named = true
+			t.inSpec = true
 		}
 	}
 	slices.SortFunc(spec.Exclusive, Grant.compare)
@@ -58,13 +58,13 @@ func (p *planner) export() Spec {
 	return spec
 }
 
-func (t *tenant) cannotBeNamed() bool { return t.dangling() || text.CheckName(t.name) != nil }
+func (t *tenant) cannotBeNamed() bool { return t.isDangling() || text.CheckName(t.name) != nil }
 
 // warnOfUnnamedMembers explains an overriding policy that is not exported as exclusive.
 func (p *planner) warnOfUnnamedMembers(overriding *policy) {
 	fix := "name or remove those members, and export again"
-	if len(p.directories) > 0 {
-		fix = "export the live cluster, which knows the names in " + strings.Join(p.directories, " and ")
+	if len(p.externalProviders) > 0 {
+		fix = "export the live cluster, which knows the names in " + strings.Join(p.externalProviders, " and ")
 	}
 	p.warn(p.flow.describe(overriding.policyKey), "not listed as exclusive, which would revoke the members that are left out. "+
 		"On a cluster without this policy, those who inherit keep the permission: %s", fix)
@@ -73,7 +73,7 @@ func (p *planner) warnOfUnnamedMembers(overriding *policy) {
 // exportTenants leaves out external tenants that nothing here refers to.
 func (p *planner) exportTenants(spec *Spec, grants map[*tenant][]Grant) {
 	choice := func(t *tenant) *bool {
-		if p.besideDirectory() {
+		if p.hasExternalProvider() {
 			return new(t.external)
 		}
 		return nil
@@ -82,15 +82,15 @@ func (p *planner) exportTenants(spec *Spec, grants map[*tenant][]Grant) {
 		group := Group{Name: t.name, External: choice(t), Grants: slices.SortedFunc(slices.Values(grants[t]), Grant.compare)}
 		if !t.external {
 			for _, member := range p.exportable(t.members.stored) {
-				group.Members, member.named = append(group.Members, member.name), true
+				group.Members, member.inSpec = append(group.Members, member.name), true
 			}
 		}
-		if !t.external || t.named {
+		if !t.external || t.inSpec {
 			spec.Groups = append(spec.Groups, group)
 		}
 	}
 	for _, t := range p.exportable(p.users.all) {
-		if !t.external || t.named {
+		if !t.external || t.inSpec {
 			spec.Users = append(spec.Users, User{Identity: t.name, External: choice(t), Grants: slices.SortedFunc(slices.Values(grants[t]), Grant.compare)})
 		}
 	}
@@ -99,7 +99,7 @@ func (p *planner) exportTenants(spec *Spec, grants map[*tenant][]Grant) {
 // exportable returns, in order, the tenants that a spec can name.
 func (p *planner) exportable(all []*tenant) (kept []*tenant) {
 	for _, t := range all {
-		if t.dangling() {
+		if t.isDangling() {
 			p.warn(t.String(), "left out, since it has no name")
 		} else if err := text.CheckName(t.name); err != nil {
 			p.warn(t.String(), "left out: %v", err)
@@ -121,7 +121,7 @@ func (p *planner) portable(key policyKey) (Grant, bool) {
 		p.warn(key.String(), "left out, since it means nothing to NiFi")
 		return grant, false
 	case found == notInFlow:
-		p.warn(key.String(), "left out, since %s", obstacleNotInFlow)
+		p.warn(key.String(), "left out, since %s", reasonNotInFlow)
 		return grant, false
 	case group != nil && (group.parent == nil || path != nil && checkEach("path", path, text.CheckName) == nil):
 		grant.Resource, grant.Path = key.resource.WithComponentID(nifi.RootGroup), path

@@ -152,7 +152,7 @@ func (job fileJob) failEach(t *testing.T, chosen func(safefile.Op) bool) (count 
 			if (err != nil || s.writes() != clean.writes()) && !errors.Is(err, cause) || s.writes() != before && len(result.Files) == 0 {
 				t.Errorf("the failure or the finished work is not reported: %v", result)
 			}
-			checkTwins(t, dir)
+			checkRestoreCopies(t, dir)
 			checkHalfWay(t, start, s.read(), clean.read())
 			job.checkResumes(t, dir, clean.read())
 			if t.Failed() {
@@ -195,11 +195,11 @@ func checkHalfWay(t *testing.T, start, now, end nifitest.Access) {
 	}
 }
 
-// checkTwins fails if a copy in the restore directory would keep NiFi from starting.
-func checkTwins(t *testing.T, dir string) {
+// checkRestoreCopies fails if a copy in the restore directory would keep NiFi from starting.
+func checkRestoreCopies(t *testing.T, dir string) {
 	t.Helper()
 	for _, name := range []string{"users.xml", "authorizations.xml"} {
-		if twin := readIfThere(t, dir, "restore", name); twin != "" && twin != readIfThere(t, dir, name) {
+		if restoreCopy := readIfThere(t, dir, "restore", name); restoreCopy != "" && restoreCopy != readIfThere(t, dir, name) {
 			t.Errorf("%s differs from its copy in the restore directory", name)
 		}
 	}
@@ -215,7 +215,7 @@ func (job fileJob) checkResumes(t *testing.T, dir string, want nifitest.Access) 
 	if diff := cmp.Diff(newWorld(want, nil), got, cmp.AllowUnexported(world{})); diff != "" {
 		t.Errorf("the next run (-want +got):\n%s", diff)
 	}
-	checkTwins(t, dir)
+	checkRestoreCopies(t, dir)
 	if hidden, err := filepath.Glob(filepath.Join(dir, ".*")); err != nil || len(hidden) > 0 {
 		t.Errorf("left behind: %q, %v", hidden, err)
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// describeHome adds what a home knows beyond the two files.
-func (v *fileView) describeHome(h *home.Home) error {
+// readHome adds what a home knows beyond the two files.
+func (v *fileView) readHome(h *home.Home) error {
 	s := &v.known
 	canvas, err := flowfile.Read(h.FlowFile())
 	if err != nil {
@@ -20,8 +20,8 @@ func (v *fileView) describeHome(h *home.Home) error {
 		s.flow = newFlow(canvas.Root, canvas.Parents)
 		s.flow.kinds, s.contexts = canvas.Kinds, sourcesInFile(canvas.Contexts)
 	}
-	s.version, s.mappings, s.policyID = h.Version, h.IdentityMappings, h.PolicyID
-	s.directories, s.fixedTenants = h.OtherProviders, h.UsersFile == ""
+	s.version, s.mappings, s.derivePolicyID = h.Version, h.IdentityMappings, h.PolicyID
+	s.externalProviders, s.noUsersFile = h.OtherProviders, h.UsersFile == ""
 
 	// A damaged file is not empty: NiFi would not seed it.
 	survey, err := h.Survey(home.Content{
@@ -35,7 +35,7 @@ func (v *fileView) describeHome(h *home.Home) error {
 		return err
 	}
 	s.start, v.otherTenants = survey.Facts, externalRecordOf(survey)
-	v.showOtherTenants()
+	v.addOtherTenants()
 	groups := make([]string, len(v.tenants.Groups))
 	for i, group := range v.tenants.Groups {
 		groups[i] = group.Name
@@ -55,7 +55,7 @@ func externalRecordOf(survey home.Survey) (r record) {
 	return r
 }
 
-func (v *fileView) showOtherTenants() {
+func (v *fileView) addOtherTenants() {
 	v.known.Users = append(v.known.Users, v.otherTenants.Users...)
 	v.known.Groups = append(v.known.Groups, v.otherTenants.Groups...)
 }

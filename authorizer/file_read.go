@@ -73,10 +73,10 @@ type fileView struct {
 
 // A storedFile is one of the two files, with its twin in NiFi's restore directory.
 type storedFile struct {
-	file, twin *safefile.File // nil if NiFi keeps none
-	source     *safefile.File // the one that was parsed, or nil if neither exists
-	damage     error
-	discarded  bool // its content is to be replaced, whatever it is
+	file, restoreCopy *safefile.File // nil if NiFi keeps none
+	source            *safefile.File // the one that was parsed, or nil if neither exists
+	damage            error
+	discarded         bool // its content is to be replaced, whatever it is
 }
 
 func (s *fileStore) open(ctx context.Context, why purpose) (view, error) {
@@ -102,11 +102,11 @@ func (s *fileStore) open(ctx context.Context, why purpose) (view, error) {
 
 // paths returns every file that the store may write.
 func (s *fileStore) paths() []string {
-	paths := []string{s.usersPath, s.policiesPath, s.twinPath(s.usersPath), s.twinPath(s.policiesPath)}
+	paths := []string{s.usersPath, s.policiesPath, s.restoreCopyPath(s.usersPath), s.restoreCopyPath(s.policiesPath)}
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 
-func (s *fileStore) twinPath(path string) string {
+func (s *fileStore) restoreCopyPath(path string) string {
 	if s.home == nil {
 		return ""
 	}
@@ -133,7 +133,7 @@ func (v *fileView) load() (err error) {
 	if v.store.home == nil {
 		return nil
 	}
-	return v.describeHome(v.store.home)
+	return v.readHome(v.store.home)
 }
 
 func (s *fileStore) read(path string) (stored storedFile, err error) {
@@ -143,16 +143,16 @@ func (s *fileStore) read(path string) (stored storedFile, err error) {
 	if err := home.CheckFolder(path); err != nil {
 		return storedFile{}, err
 	}
-	if stored.file, err = s.fs.Read(path, accessxml.MaxSize); err == nil && s.twinPath(path) != "" {
-		stored.twin, err = s.fs.Read(s.twinPath(path), accessxml.MaxSize)
+	if stored.file, err = s.fs.Read(path, accessxml.MaxSize); err == nil && s.restoreCopyPath(path) != "" {
+		stored.restoreCopy, err = s.fs.Read(s.restoreCopyPath(path), accessxml.MaxSize)
 	}
 	return stored, err
 }
 
-// differsFromTwin reports a difference with which NiFi does not start. It
+// differsFromRestoreCopy reports a difference with which NiFi does not start. It
 // makes a missing file empty before it compares the two.
-func (f *storedFile) differsFromTwin() bool {
-	return f.twin != nil && f.twin.Exists && !bytes.Equal(f.file.Data, f.twin.Data)
+func (f *storedFile) differsFromRestoreCopy() bool {
+	return f.restoreCopy != nil && f.restoreCopy.Exists && !bytes.Equal(f.file.Data, f.restoreCopy.Data)
 }
 
 // parseStored returns an empty document for a missing file, and for a damaged
@@ -160,7 +160,7 @@ func (f *storedFile) differsFromTwin() bool {
 // empty as NiFi makes a missing one.
 func parseStored[D interface{ HasEntries() bool }](f *storedFile, parse func(string, []byte) (D, error), empty func() D) D {
 	document := empty()
-	for _, file := range []*safefile.File{f.file, f.twin} {
+	for _, file := range []*safefile.File{f.file, f.restoreCopy} {
 		if file == nil || !file.Exists || document.HasEntries() {
 			continue
 		}
@@ -194,7 +194,7 @@ func (v *fileView) answer(context.Context, map[question]bool) error { return nil
 func (v *fileView) close() { v.unlock() }
 
 // discard makes files count as empty, so that a write replaces their content.
-func (v *fileView) discard(lost halves, held record) {
+func (v *fileView) discard(lost fileSet, held record) {
 	if !lost.any() {
 		return
 	}
@@ -206,7 +206,7 @@ func (v *fileView) discard(lost halves, held record) {
 		v.policies, v.policiesFile.discarded = accessxml.NewPolicies(), true
 	}
 	v.known.record = recordOf(v.tenants, v.policies)
-	v.showOtherTenants()
+	v.addOtherTenants()
 }
 
 func recordOf(tenants *accessxml.Tenants, policies *accessxml.Policies) record {
@@ -234,7 +234,7 @@ func actionOf(code string) nifi.Action {
 	if code == "D" {
 		return actionDelete
 	}
-	return plainAction(nifi.Action(code))
+	return normalizeAction(nifi.Action(code))
 }
 
 // actionCode returns an action's initial, by which files name it.

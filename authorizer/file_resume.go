@@ -20,7 +20,7 @@ const (
 )
 
 // emptyPoliciesCarrying returns an authorizations.xml without entries, with discarded in a comment.
-func emptyPoliciesCarrying(discarded record) (frozen, error) {
+func emptyPoliciesCarrying(discarded record) (fixedContent, error) {
 	empty, err := accessxml.NewPolicies().Bytes()
 	if err != nil {
 		return nil, err

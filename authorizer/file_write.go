@@ -101,8 +101,8 @@ func (v *fileView) sequence(writes []fileWrite) (changes []safefile.Change, fini
 	}
 	for _, write := range writes {
 		f := write.stored
-		if last[f] == nil && f.twin != nil && f.twin.Exists && f.source != f.twin {
-			add(f.changeTwin(nil), nil)
+		if last[f] == nil && f.restoreCopy != nil && f.restoreCopy.Exists && f.source != f.restoreCopy {
+			add(f.changeRestoreCopy(nil), nil)
 		}
 		add(safefile.Change{
 			File: f.file, Content: write.content, Backups: safefile.DefaultBackups,
@@ -111,17 +111,17 @@ func (v *fileView) sequence(writes []fileWrite) (changes []safefile.Change, fini
 		last[f] = write.content
 	}
 	for _, f := range []*storedFile{&v.usersFile, &v.policiesFile} {
-		if f.twin != nil && last[f] != nil {
-			add(f.changeTwin(last[f]), nil)
+		if f.restoreCopy != nil && last[f] != nil {
+			add(f.changeRestoreCopy(last[f]), nil)
 		}
 	}
 	return changes, finishes
 }
 
-// changeTwin keeps a backup of a twin that holds what its file does not.
-func (f *storedFile) changeTwin(content io.WriterTo) safefile.Change {
-	change := safefile.Change{File: f.twin, Content: content, Damaged: f.isDamaged(f.twin)}
-	if f.differsFromTwin() {
+// changeRestoreCopy keeps a backup of a twin that holds what its file does not.
+func (f *storedFile) changeRestoreCopy(content io.WriterTo) safefile.Change {
+	change := safefile.Change{File: f.restoreCopy, Content: content, Damaged: f.isDamaged(f.restoreCopy)}
+	if f.differsFromRestoreCopy() {
 		change.Backups = safefile.DefaultBackups
 	}
 	return change
@@ -144,10 +144,10 @@ func markWritten(steps []step) {
 	}
 }
 
-// frozen is content that later edits do not change. Unlike a reader, it can be written twice.
-type frozen []byte
+// fixedContent is content that later edits do not change. Unlike a reader, it can be written twice.
+type fixedContent []byte
 
-func (f frozen) WriteTo(w io.Writer) (int64, error) { return bytes.NewReader(f).WriteTo(w) }
+func (f fixedContent) WriteTo(w io.Writer) (int64, error) { return bytes.NewReader(f).WriteTo(w) }
 
 // prepare edits the documents, and returns the writes in order.
 func (v *fileView) prepare(p *planner, s stages) (writes []fileWrite, err error) {
@@ -177,7 +177,7 @@ func (v *fileView) prepare(p *planner, s stages) (writes []fileWrite, err error)
 			if err != nil {
 				return nil, err
 			}
-			write.content = frozen(data)
+			write.content = fixedContent(data)
 		}
 		writes = append(writes, write)
 	}
@@ -191,7 +191,7 @@ func (v *fileView) prepare(p *planner, s stages) (writes []fileWrite, err error)
 	return writes, nil
 }
 
-func (f *storedFile) needsRewrite() bool { return f.discarded || f.differsFromTwin() }
+func (f *storedFile) needsRewrite() bool { return f.discarded || f.differsFromRestoreCopy() }
 
 func (v *fileView) editTenants(steps []step) {
 	for _, s := range steps {
@@ -238,11 +238,11 @@ func (v *fileView) editPolicies(steps []step) {
 
 func (v *fileView) setGrant(p *policy, t *tenant, granted bool) {
 	switch {
-	case granted && t.group:
+	case granted && t.isGroup:
 		v.policies.AddGroup(p.id, t.id)
 	case granted:
 		v.policies.AddUser(p.id, t.id)
-	case t.group:
+	case t.isGroup:
 		v.policies.RemoveGroup(p.id, t.id)
 	default:
 		v.policies.RemoveUser(p.id, t.id)
@@ -270,7 +270,7 @@ func (v *fileView) dropReferences(p *planner) {
 
 func splitIDs(members []*tenant) (groups, users []string) {
 	for _, member := range members {
-		if member.group {
+		if member.isGroup {
 			groups = append(groups, member.id)
 		} else {
 			users = append(users, member.id)

@@ -13,9 +13,9 @@ import (
 type flow struct {
 	root   *processGroup
 	groups map[string]*processGroup
-	// holders maps a component's id to the id of its group, or to "" at the
+	// parentIDs maps a component's id to the id of its group, or to "" at the
 	// controller level. It is nil on a live cluster, which shows only groups.
-	holders map[string]string
+	parentIDs map[string]string
 	// kinds maps a component's id to the start of its resource, where files tell that.
 	kinds map[string]nifi.Resource
 }
@@ -29,7 +29,7 @@ type processGroup struct {
 }
 
 func newFlow(tree nifi.ProcessGroupTree, holders map[string]string) *flow {
-	f := &flow{groups: map[string]*processGroup{}, holders: holders}
+	f := &flow{groups: map[string]*processGroup{}, parentIDs: holders}
 	f.root = f.add(tree, nil)
 	return f
 }
@@ -101,21 +101,21 @@ func (g Grant) describe() string {
 }
 
 var (
-	errAsked      = errors.New("a question is open")
+	errPending    = errors.New("a question is open")
 	errNoFlow     = errors.New("the flow is not known: it needs a NiFi home that has started once, or a live cluster")
 	errNameHidden = errors.New("the names of some process groups are hidden: the caller needs read on them, or on /resources")
 )
 
 // resolve turns "root" and a path into the id of a process group.
 func (in *inquiry) resolve(g Grant) (policyKey, error) {
-	key := policyKey{g.Resource, plainAction(g.Action)}
+	key := policyKey{g.Resource, normalizeAction(g.Action)}
 	id := g.Resource.ComponentID()
 	if id != nifi.RootGroup && len(g.Path) == 0 {
 		return key, nil
 	}
 	switch {
-	case len(g.Path) > 0 && in.lacksTopic(askTree), in.lacksTopic(askRoot):
-		return key, errAsked
+	case len(g.Path) > 0 && in.requestTopic(askTree), in.requestTopic(askRoot):
+		return key, errPending
 	case in.flow == nil:
 		return key, errNoFlow
 	case id == nifi.RootGroup:
@@ -138,8 +138,8 @@ func (in *inquiry) resolve(g Grant) (policyKey, error) {
 func (in *inquiry) child(parent *processGroup, name string) (*processGroup, error) {
 	hidden := slices.ContainsFunc(parent.children[""], func(g *processGroup) bool { return g.hidden })
 	switch matches := parent.children[name]; {
-	case hidden && in.lacksTopic(askResources):
-		return nil, errAsked
+	case hidden && in.requestTopic(askResources):
+		return nil, errPending
 	case len(matches) == 1:
 		return matches[0], nil
 	case len(matches) > 1:
@@ -150,19 +150,19 @@ func (in *inquiry) child(parent *processGroup, name string) (*processGroup, erro
 	return nil, fmt.Errorf("process group %q: %w%s", name, nifi.ErrNotFound, parent.nearMissHint(name))
 }
 
-// lineage says what is known about a resource's place in the chain of inheritance.
-type lineage int
+// parentStatus says what is known about a resource's place in the chain of inheritance.
+type parentStatus int
 
 const (
-	hasParent      lineage = iota
-	hasNoParent            // it is at the top
-	notInFlow              // its component does not exist
-	lineageUnknown         // the group that holds its component cannot be seen
+	hasParent     parentStatus = iota
+	hasNoParent                // it is at the top
+	notInFlow                  // its component does not exist
+	parentUnknown              // the group that holds its component cannot be seen
 )
 
 // parent returns the next policy key up the chain, whether or not a policy has it.
-func (in *inquiry) parent(key policyKey) (policyKey, lineage) {
-	holder, found := in.holder(key.resource)
+func (in *inquiry) parent(key policyKey) (policyKey, parentStatus) {
+	holder, found := in.enclosingGroup(key.resource)
 	if found != hasParent {
 		return policyKey{}, found
 	}
@@ -173,7 +173,7 @@ func (in *inquiry) parent(key policyKey) (policyKey, lineage) {
 	return policyKey{parent, key.action}, hasParent
 }
 
-func (in *inquiry) holder(r nifi.Resource) (string, lineage) {
+func (in *inquiry) enclosingGroup(r nifi.Resource) (string, parentStatus) {
 	if in.isMissing(r) {
 		return "", notInFlow
 	}
@@ -184,12 +184,12 @@ func (in *inquiry) holder(r nifi.Resource) (string, lineage) {
 	switch {
 	case id == in.flow.rootID():
 		return "", hasParent
-	case isGroup && in.lacksTopic(askTree), in.flow == nil, !isGroup && in.flow.holders == nil:
-		return "", lineageUnknown
+	case isGroup && in.requestTopic(askTree), in.flow == nil, !isGroup && in.flow.parentIDs == nil:
+		return "", parentUnknown
 	case isGroup && in.flow.groups[id] != nil:
 		return in.flow.groups[id].parent.id, hasParent
 	}
-	if holder, ok := in.flow.holders[id]; ok {
+	if holder, ok := in.flow.parentIDs[id]; ok {
 		return holder, hasParent
 	}
 	return "", notInFlow

@@ -26,7 +26,7 @@ func guardedKeys() []policyKey {
 
 // guard refuses a plan after which access could not be repaired, unless that is allowed.
 func (p *planner) guard(allowed bool) error {
-	if allowed || p.isLive() && (!p.threatensRights() || p.lacksGuardFacts()) {
+	if allowed || p.isLive() && (!p.mayAffectGuard() || p.requestGuardFacts()) {
 		return nil
 	}
 	p.computeRights()
@@ -38,41 +38,41 @@ func (p *planner) guard(allowed bool) error {
 	return nil
 }
 
-// threatensRights saves the guard's reads for plans that cannot concern it. Its
+// mayAffectGuard saves the guard's reads for plans that cannot concern it. Its
 // answer must not depend on which policies have been read: an unread one lists
 // a group's members as possible, and a read one only the group.
-func (p *planner) threatensRights() bool {
+func (p *planner) mayAffectGuard() bool {
 	var losing []*tenant
 	for t := range p.tenants {
-		if t.deleted || t.renamed() || t.group && t.members.loses() {
+		if t.deleted || t.isRenamed() || t.isGroup && t.members.losesMembers() {
 			losing = append(losing, t)
 		}
 	}
 	for _, key := range guardedKeys() {
 		held := p.byKey[key]
 		mayHold := func(t *tenant) bool { return held.mayHave(t) || held.holds(t) }
-		if held != nil && (held.members.loses() || slices.ContainsFunc(losing, mayHold)) {
+		if held != nil && (held.members.losesMembers() || slices.ContainsFunc(losing, mayHold)) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(losing, p.holdsHidden)
 }
 
-func (r *roster) loses() bool {
+func (r *memberList) losesMembers() bool {
 	_, leaving := r.changes()
 	return len(leaving) > 0
 }
 
-func (p *planner) lacksGuardFacts() bool {
-	p.lacksTopic(askAllTenants)
-	p.lacksTopic(askCaller)
+func (p *planner) requestGuardFacts() (pending bool) {
+	p.requestTopic(askAllTenants)
+	p.requestTopic(askCaller)
 	if len(p.mayLoseProxy) > 0 {
-		p.lacksTopic(askNodes)
+		p.requestTopic(askNodes)
 	}
 	for _, key := range guardedKeys() {
-		p.lacksPolicy(key)
+		p.requestPolicy(key)
 	}
-	return p.waiting()
+	return p.isWaiting()
 }
 
 // computeRights fills in what each tenant holds before and after the plan,
@@ -80,32 +80,32 @@ func (p *planner) lacksGuardFacts() bool {
 func (m *model) computeRights() {
 	for i, key := range guardedKeys() {
 		if held := m.byKey[key]; held != nil {
-			held.members.pass(1<<i, 1<<i)
+			held.members.grantRights(1<<i, 1<<i)
 		}
 	}
 	for _, group := range m.groups.all {
-		if group.before|group.after != 0 {
-			group.members.pass(group.before, group.after)
+		if group.storedRights|group.plannedRights != 0 {
+			group.members.grantRights(group.storedRights, group.plannedRights)
 		}
 	}
 }
 
-// pass gives rights to the stored and to the planned members.
-func (r *roster) pass(before, after rights) {
+// grantRights gives rights to the stored and to the planned members.
+func (r *memberList) grantRights(before, after rights) {
 	for _, t := range r.stored {
-		t.before |= before
+		t.storedRights |= before
 	}
 	for t := range r.planned {
-		t.after |= after
+		t.plannedRights |= after
 	}
 }
 
-// lost returns the rights that the tenant's stored name no longer gives.
-func (t *tenant) lost() rights {
-	if t.renamed() && !t.group {
-		return t.before
+// lostRights returns the rights that the tenant's stored name no longer gives.
+func (t *tenant) lostRights() rights {
+	if t.isRenamed() && !t.isGroup {
+		return t.storedRights
 	}
-	return t.before &^ t.after
+	return t.storedRights &^ t.plannedRights
 }
 
 func (r rights) first() policyKey {
@@ -124,22 +124,22 @@ func (p *planner) callerLockedOut() string {
 	var before, after rights
 	if i := slices.IndexFunc(p.users.all, func(t *tenant) bool { return t.storedName == p.caller }); i >= 0 {
 		caller := p.users.all[i]
-		if lost := caller.lost() & callerRights; lost != 0 {
+		if lost := caller.lostRights() & callerRights; lost != 0 {
 			return fmt.Sprintf("the caller, %s, would lose %s", userName(p.caller), lost.first())
 		}
-		before = caller.before
+		before = caller.storedRights
 	}
 	if caller := p.find(userName(p.caller)); caller != nil {
-		after = caller.after
+		after = caller.plannedRights
 	}
 	// Rights that no stored membership explains come from a group named in the caller's token.
 	for _, group := range p.groups.all {
-		lost := group.lost() &^ after
-		if group.renamed() {
+		lost := group.lostRights() &^ after
+		if group.isRenamed() {
 			// The token keeps the old name, and a rename is written before any grant.
-			lost = group.before &^ before
+			lost = group.storedRights &^ before
 		}
-		if lost &= callerRights; lost != 0 && !group.dangling() {
+		if lost &= callerRights; lost != 0 && !group.isDangling() {
 			return fmt.Sprintf("%s would lose %s, which the caller may hold only through that group", groupName(group.storedName), lost.first())
 		}
 	}
@@ -147,19 +147,19 @@ func (p *planner) callerLockedOut() string {
 }
 
 func (p *planner) proxyTaken() string {
-	var losers []*tenant
+	var losing []*tenant
 	for t := range p.tenants {
 		// A group whose members are known is judged by what they lose.
-		judged := t.group && len(t.members.stored) > 0
-		if t.lost()&proxyRight != 0 && p.mayExist(t) && !judged {
-			losers = append(losers, t)
+		judged := t.isGroup && len(t.members.stored) > 0
+		if t.lostRights()&proxyRight != 0 && p.mayExist(t) && !judged {
+			losing = append(losing, t)
 		}
 	}
-	slices.SortFunc(losers, (*tenant).compare)
-	for _, t := range losers {
+	slices.SortFunc(losing, (*tenant).compare)
+	for _, t := range losing {
 		who, name := t.String(), t.id
 		if t.storedName != "" {
-			who, name = t.called(t.storedName).String(), t.storedName
+			who, name = t.withName(t.storedName).String(), t.storedName
 		}
 		loss := fmt.Sprintf("%s would lose %s, and a coordinator without it refuses every request", who, writeProxy)
 		if !slices.Contains(p.mayLoseProxy, name) {
@@ -175,38 +175,40 @@ func (p *planner) proxyTaken() string {
 // stillNeedsProxy returns the evidence that a cluster depends on a tenant's
 // /proxy. NiFi does not tell its nodes' identities, so there may be none.
 func (p *planner) stillNeedsProxy(t *tenant) string {
-	for _, node := range p.nodes {
+	for _, node := range p.clusterNodes {
 		inCluster := node.State == nifi.Connected || node.State == nifi.Connecting
-		if inCluster && !t.group && commonName(t.storedName) == fold(node.Host()) {
+		if inCluster && !t.isGroup && commonName(t.storedName) == fold(node.Host()) {
 			return fmt.Sprintf("it looks like the node %s, which must leave the cluster first", node.Address)
 		}
 	}
-	keepsProxy := func(user *tenant) bool { return user.after&proxyRight != 0 && !user.dangling() && !user.renamed() }
-	if len(p.nodes) > 0 && !slices.ContainsFunc(p.users.all, keepsProxy) {
+	keepsProxy := func(user *tenant) bool {
+		return user.plannedRights&proxyRight != 0 && !user.isDangling() && !user.isRenamed()
+	}
+	if len(p.clusterNodes) > 0 && !slices.ContainsFunc(p.users.all, keepsProxy) {
 		return "no user would keep it, and the cluster's nodes need it"
 	}
 	return ""
 }
 
 // mayExist allows for ids that belong to a provider that files do not show.
-func (s *state) mayExist(t *tenant) bool { return !t.dangling() || len(s.directories) > 0 }
+func (s *state) mayExist(t *tenant) bool { return !t.isDangling() || len(s.externalProviders) > 0 }
 
-// certainty ranks the evidence that somebody can administer.
-type certainty int
+// adminEvidence ranks the evidence that somebody can administer.
+type adminEvidence int
 
 const (
-	noAdmin      certainty = iota
-	claimedAdmin           // only a group without stored members, which a token may name
+	noAdmin      adminEvidence = iota
+	claimedAdmin               // only a group without stored members, which a token may name
 	storedAdmin
 )
 
-// admins judges who holds the rights of an administrator, as held returns them.
-func (p *planner) admins(held func(*tenant) rights) certainty {
+// findAdmins judges who holds the rights of an administrator, as held returns them.
+func (p *planner) findAdmins(held func(*tenant) rights) adminEvidence {
 	best := noAdmin
 	for t := range p.tenants {
 		switch {
 		case held(t)&adminRights != adminRights || !p.mayExist(t):
-		case !t.group, !p.isLive() && (t.external || t.dangling()):
+		case !t.isGroup, !p.isLive() && (t.external || t.isDangling()):
 			return storedAdmin
 		default:
 			best = claimedAdmin
@@ -215,17 +217,17 @@ func (p *planner) admins(held func(*tenant) rights) certainty {
 	return best
 }
 
-func (t *tenant) rightsAfter() rights { return t.after }
+func (t *tenant) rightsAfter() rights { return t.plannedRights }
 
 func (t *tenant) rightsBefore() rights {
 	if t.created {
 		return 0
 	}
-	return t.before
+	return t.storedRights
 }
 
 func (p *planner) lastAdminLost() string {
-	if p.admins((*tenant).rightsAfter) < p.admins((*tenant).rightsBefore) {
+	if p.findAdmins((*tenant).rightsAfter) < p.findAdmins((*tenant).rightsBefore) {
 		return "the last administrator would lose read or write on /tenants or /policies"
 	}
 	return ""
@@ -236,7 +238,7 @@ func (p *planner) filesWithoutAdmin() string {
 	if p.isLive() || seedsItself {
 		return ""
 	}
-	admins := p.admins((*tenant).rightsAfter)
+	admins := p.findAdmins((*tenant).rightsAfter)
 	switch {
 	case admins == storedAdmin || len(p.steps()) == 0:
 	case admins == claimedAdmin:

@@ -31,7 +31,7 @@ type liveView struct {
 func newLiveView(client *nifi.Client) *liveView {
 	return &liveView{
 		client:   client,
-		known:    state{answered: map[question]bool{}, inherits: map[policyKey]policyKey{}, locations: map[nifi.Resource]location{}},
+		known:    state{answered: map[question]bool{}, inheritsFrom: map[policyKey]policyKey{}, locations: map[nifi.Resource]location{}},
 		users:    map[string]nifi.User{},
 		groups:   map[string]nifi.Group{},
 		policies: map[policyKey]nifi.Policy{},
@@ -88,7 +88,7 @@ func (v *liveView) read(ctx context.Context, q question) (err error) {
 		caller, err = v.client.CurrentUser(ctx)
 		v.known.caller = caller.Identity
 	case askNodes:
-		v.known.nodes, err = v.client.Nodes(ctx)
+		v.known.clusterNodes, err = v.client.Nodes(ctx)
 		return ignore(err, nifi.ErrForbidden, nifi.ErrNotClustered)
 	}
 	return err
@@ -124,7 +124,7 @@ func (v *liveView) readGroups(ctx context.Context) error {
 }
 
 func (v *liveView) readTenant(ctx context.Context, name tenantName) error {
-	if name.group {
+	if name.isGroup {
 		group, err := v.client.FindGroup(ctx, name.name)
 		v.mu.Lock()
 		defer v.mu.Unlock()
@@ -148,7 +148,7 @@ func (v *liveView) readPolicy(ctx context.Context, q question) error {
 	defer v.mu.Unlock()
 	switch {
 	case q.topic == askProbe && err != nil && ignore(err, nifi.ErrHidden, nifi.ErrForbidden) == nil:
-		v.known.hidden = true
+		v.known.hasHiddenPolicies = true
 		return nil
 	case err == nil:
 		found := policyKey{policy.Resource, policy.Action}
@@ -156,7 +156,7 @@ func (v *liveView) readPolicy(ctx context.Context, q question) error {
 		v.known.locate(policy)
 		v.known.answered[question{topic: askPolicy, policy: found}] = true
 		if found != q.policy {
-			v.known.inherits[q.policy] = found
+			v.known.inheritsFrom[q.policy] = found
 		}
 	case !errors.Is(err, nifi.ErrNotFound):
 		return err
@@ -178,7 +178,7 @@ func (v *liveView) readComponent(ctx context.Context, component nifi.Resource) e
 // fetchPolicy prefers the id, which also finds policies on resources that NiFi does not know.
 func (v *liveView) fetchPolicy(ctx context.Context, key policyKey) (nifi.Policy, error) {
 	if id, listed := v.listed[key]; listed {
-		if policy, err := v.client.PolicyByID(ctx, id); err == nil || ignore(err, nifi.ErrNotFound, nifi.ErrInvalid) != nil || !key.meaningful() {
+		if policy, err := v.client.PolicyByID(ctx, id); err == nil || ignore(err, nifi.ErrNotFound, nifi.ErrInvalid) != nil || !key.isMeaningful() {
 			return policy, err
 		}
 	}

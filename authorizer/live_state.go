@@ -10,7 +10,7 @@ import (
 // state turns what has been read into the form that files have.
 func (v *liveView) state() *state {
 	s := v.known
-	s.bystander, s.hiddenFor = map[tenantID]string{}, map[tenantID]bool{}
+	s.memberNames, s.hiddenFor = map[tenantID]string{}, map[tenantID]bool{}
 	if v.tree.ID != "" {
 		s.flow = newFlow(withNames(v.tree, groupNames(s.resources)), nil)
 	}
@@ -42,7 +42,7 @@ func (s *state) memberIDs(members []nifi.Member, group bool) (ids []string) {
 	for _, member := range members {
 		ids = append(ids, member.ID)
 		if !member.Dangling {
-			s.bystander[tenantID{member.ID, group}] = cmp.Or(member.Name, "(hidden) "+member.ID)
+			s.memberNames[tenantID{member.ID, group}] = cmp.Or(member.Name, "(hidden) "+member.ID)
 		}
 	}
 	return ids
@@ -57,7 +57,7 @@ func (v *liveView) unreadPolicies(s *state) map[policyKey]*policyRecord {
 		for _, ref := range refs {
 			key := policyKey{ref.Resource, ref.Action}
 			if ref.Hidden {
-				s.hidden, s.hiddenFor[holder] = true, true
+				s.hasHiddenPolicies, s.hiddenFor[holder] = true, true
 			}
 			if ref.Hidden || s.answered[question{topic: askPolicy, policy: key}] {
 				continue
@@ -79,7 +79,7 @@ func (v *liveView) unreadPolicies(s *state) map[policyKey]*policyRecord {
 		visit(tenantID{user.ID, false}, user.Policies, func(p *policyRecord) {
 			mayExplain := func(group nifi.Member) bool { return v.groups[group.ID].ID == "" || held[[2]string{group.ID, p.ID}] }
 			if slices.ContainsFunc(user.Groups, mayExplain) {
-				p.perhaps = append(p.perhaps, user.ID)
+				p.possibleMembers = append(p.possibleMembers, user.ID)
 			} else {
 				p.Users = append(p.Users, user.ID)
 			}

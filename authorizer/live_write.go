@@ -57,7 +57,7 @@ func (v *liveView) writePolicy(ctx context.Context, s *step) (err error) {
 	key := s.policy.policyKey
 	members := make([]nifi.Tenant, len(s.members))
 	for i, member := range s.members {
-		if members[i] = member.asUser(); member.group {
+		if members[i] = member.asUser(); member.isGroup {
 			members[i] = member.asGroup()
 		}
 	}

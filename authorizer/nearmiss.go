@@ -49,7 +49,7 @@ func (m *model) resembling(name tenantName) []*tenant {
 	if m.byFoldedName == nil {
 		m.byFoldedName = map[string][]*tenant{}
 		for t := range m.tenants {
-			if !t.dangling() && !t.created {
+			if !t.isDangling() && !t.created {
 				folded := fold(t.name)
 				m.byFoldedName[folded] = append(m.byFoldedName[folded], t)
 			}
@@ -61,7 +61,7 @@ func (m *model) resembling(name tenantName) []*tenant {
 // nearMissHint returns the end of a sentence that says that a name is missing, or nothing.
 func (m *model) nearMissHint(name tenantName) string {
 	for _, t := range m.resembling(name) {
-		if t.group == name.group {
+		if t.isGroup == name.isGroup {
 			return ", but there is " + t.String()
 		}
 	}
@@ -91,12 +91,12 @@ func (m *model) nearMisses(interesting func(*tenant) bool) (pairs [][2]*tenant) 
 		return other != nil
 	}
 	for t := range m.tenants {
-		if !t.dangling() && interesting(t) && !compare(t) {
+		if !t.isDangling() && interesting(t) && !compare(t) {
 			first[string(folded)] = t
 		}
 	}
 	for t := range m.tenants {
-		if len(first) > 0 && !t.dangling() && !interesting(t) {
+		if len(first) > 0 && !t.isDangling() && !interesting(t) {
 			compare(t)
 		}
 	}
@@ -107,7 +107,7 @@ func (m *model) nearMisses(interesting func(*tenant) bool) (pairs [][2]*tenant) 
 func (m *model) usersResembling(identity string) (similar []string) {
 	wanted := commonName(identity)
 	for _, t := range m.users.all {
-		if !t.dangling() && commonName(t.name) == wanted {
+		if !t.isDangling() && commonName(t.name) == wanted {
 			similar = append(similar, t.String())
 		}
 	}

@@ -16,7 +16,7 @@ func (p *planner) planMembers(spec *Spec) error {
 		}
 	}
 	for i := range spec.Groups {
-		if err := p.fill(&spec.Groups[i], unavailable); err != nil {
+		if err := p.planGroupMembers(&spec.Groups[i], unavailable); err != nil {
 			return err
 		}
 	}
@@ -34,20 +34,20 @@ func (p *planner) planMembers(spec *Spec) error {
 	return nil
 }
 
-// fill plans one group's members. Unavailable users are declared, but deferred or blocked.
-func (p *planner) fill(declared *Group, unavailable map[string]bool) error {
+// planGroupMembers plans one group's members. Unavailable users are declared, but deferred or blocked.
+func (p *planner) planGroupMembers(declared *Group, unavailable map[string]bool) error {
 	group := p.groups.byName[declared.Name]
 	complete := true
 	for _, identity := range declared.Members {
 		switch user := p.users.byName[identity]; {
-		case user == nil && (unavailable[identity] || p.isShadowed(userName(identity))):
+		case user == nil && (unavailable[identity] || p.blockIfDuplicateID(userName(identity))):
 			complete = false
 		case user == nil:
 			return fmt.Errorf("%w: member %q of %s: %w%s: correct the name, or declare it under users",
 				ErrInvalidSpec, identity, groupName(declared.Name), nifi.ErrNotFound, p.nearMissHint(userName(identity)))
 		case group != nil:
-			user.named = true
-			group.members.add(user, markNamed)
+			user.inSpec = true
+			group.members.add(user, markInSpec)
 		}
 	}
 	if group == nil || !declared.ExactMembers {
@@ -55,14 +55,14 @@ func (p *planner) fill(declared *Group, unavailable map[string]bool) error {
 	}
 	for _, member := range slices.Collect(group.members.planned) {
 		switch {
-		case group.members.names(member):
-		case member.dangling() && !complete && !p.isLive():
-			p.postpone(group.String(), "%s stays, since it may be a member whose id is not known", member)
+		case group.members.isInSpec(member):
+		case member.isDangling() && !complete && !p.isLive():
+			p.deferWork(group.String(), "%s stays, since it may be a member whose id is not known", member)
 		default:
 			group.members.remove(member)
 		}
 	}
-	if len(declared.Members) == 0 && !group.external && group.members.loses() {
+	if len(declared.Members) == 0 && !group.external && group.members.losesMembers() {
 		p.warn(group.String(), "it loses every member, because it says exactMembers and lists none: if members was left blank by mistake, fill it in")
 	}
 	return nil
@@ -75,10 +75,10 @@ func (p *planner) blockUnwritable(group *tenant) {
 		return
 	}
 	joining, leaving := group.members.changes()
-	if len(joining)+len(leaving) == 0 && !group.renamed() {
+	if len(joining)+len(leaving) == 0 && !group.isRenamed() {
 		return
 	}
-	stays := slices.IndexFunc(group.members.stored, func(t *tenant) bool { return t.dangling() && group.members.has(t) })
+	stays := slices.IndexFunc(group.members.stored, func(t *tenant) bool { return t.isDangling() && group.members.isPlanned(t) })
 	switch {
 	case group.external:
 		p.block(group.String(), "it lives in another provider, which alone can change its members")

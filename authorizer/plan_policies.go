@@ -1,41 +1,39 @@
 package authorizer
 
-import (
-	"slices"
-)
+import "slices"
 
-// settleAll turns every wish into planned members. Components come last,
+// planEachPolicy turns every wish into planned members. Components come last,
 // because on a live cluster they must know which groups get a policy.
-func (pp *policyPlanner) settleAll() {
-	for key := range pp.wishes {
+func (pp *policyPlanner) planEachPolicy() {
+	for key := range pp.wanted {
 		if !key.resource.InGroup() || onProcessGroup(key.resource) {
-			pp.settle(key)
+			pp.planPolicy(key)
 		}
 	}
-	for key := range pp.wishes {
-		pp.settle(key)
+	for key := range pp.wanted {
+		pp.planPolicy(key)
 	}
 }
 
-// settle plans one policy, once, and returns it if it will exist. A policy
+// planPolicy plans one policy, once, and returns it if it will exist. A policy
 // that depends on its parent settles the parent first.
-func (pp *policyPlanner) settle(key policyKey) *policy {
-	w := pp.wishes[key]
-	if w == nil || w.settled {
+func (pp *policyPlanner) planPolicy(key policyKey) *policy {
+	w := pp.wanted[key]
+	if w == nil || w.planned {
 		return pp.byKey[key]
 	}
-	w.settled = true
+	w.planned = true
 	p := pp.byKey[key]
 	if p == nil {
-		p = pp.createFor(key, w)
+		p = pp.createPolicy(key, w)
 	}
-	if p == nil || p.unread && (pp.provenDone(p, w) || pp.lacksPolicy(key)) {
+	if p == nil || p.unread && (pp.needsNoChange(p, w) || pp.requestPolicy(key)) {
 		return p
 	}
-	for _, t := range pp.wantedIn(key) {
+	for _, t := range pp.granteesOf(key) {
 		// Nodes join any stored /data policy, so that their role is never left incomplete.
-		if slices.Contains(pp.nodes, t) || !pp.defersGrant(p, t) {
-			p.members.add(t, markNamed)
+		if slices.Contains(pp.nodeTenants, t) || !pp.defersGrant(p, t) {
+			p.members.add(t, markInSpec)
 		}
 	}
 	for _, t := range w.revoke {
@@ -50,40 +48,40 @@ func (pp *policyPlanner) settle(key policyKey) *policy {
 	return p
 }
 
-// provenDone reports whether the lists of tenants show that an unread policy needs no change.
-func (pp *policyPlanner) provenDone(p *policy, w *wish) bool {
-	wanted := roster{stored: pp.wantedIn(p.policyKey)}
-	absent := func(t *tenant) bool { return !p.members.had(t) }
-	suspect := func(t *tenant) bool { return t.exact && !wanted.had(t) }
+// needsNoChange reports whether the lists of tenants show that an unread policy needs no change.
+func (pp *policyPlanner) needsNoChange(p *policy, w *wantedPolicy) bool {
+	wanted := memberList{stored: pp.granteesOf(p.policyKey)}
+	absent := func(t *tenant) bool { return !p.members.isStored(t) }
+	mayBeRevoked := func(t *tenant) bool { return t.exactGrants && !wanted.isStored(t) }
 	return !w.exclusive && !slices.ContainsFunc(wanted.stored, absent) && !slices.ContainsFunc(w.revoke, p.mayHave) &&
-		!slices.ContainsFunc(p.members.stored, suspect) && !slices.ContainsFunc(p.perhaps.stored, suspect)
+		!slices.ContainsFunc(p.members.stored, mayBeRevoked) && !slices.ContainsFunc(p.possibleMembers.stored, mayBeRevoked)
 }
 
-// createFor returns a new policy with its inherited members, or nil if none
+// createPolicy returns a new policy with its inherited members, or nil if none
 // is needed or can be made yet.
-func (pp *policyPlanner) createFor(key policyKey, w *wish) *policy {
-	if !w.creates() {
-		if pp.hidden {
-			pp.lacksPolicy(key)
+func (pp *policyPlanner) createPolicy(key policyKey, w *wantedPolicy) *policy {
+	if !w.needsPolicy() {
+		if pp.hasHiddenPolicies {
+			pp.requestPolicy(key)
 		}
 		return nil
 	}
-	if id, shadowed := pp.shadowedPolicies[key]; shadowed {
+	if id, ignored := pp.ignoredPolicies[key]; ignored {
 		pp.block(pp.flow.describe(key), "NiFi ignores this policy, because an earlier one has its id %q: give it an id of its own in the authorizations file", id)
 		return nil
 	}
-	if pp.skipsCreation(key) || pp.lacksPolicy(key) || pp.requestComponent(key) {
+	if pp.skipsCreation(key) || pp.requestPolicy(key) || pp.requestComponent(key) {
 		return nil
 	}
-	source, obstacle := pp.sourceOfCopies(key, w)
-	if obstacle != "" {
-		pp.postpone(pp.flow.describe(key), "%s", obstacle)
+	source, whyNot := pp.sourceOfCopies(key, w)
+	if whyNot != "" {
+		pp.deferWork(pp.flow.describe(key), "%s", whyNot)
 		return nil
 	}
 	p := pp.ensurePolicy(key, "")
 	p.exclusive = w.exclusive
 	if onProcessGroup(key.resource) {
-		pp.grown[key.family()] = true
+		pp.chainsWithNewPolicy[key.inheritanceChain()] = true
 	}
 	if source != nil {
 		for t := range source.members.planned {
@@ -101,8 +99,8 @@ func (p *planner) ensurePolicy(key policyKey, preferredID string) *policy {
 	}
 	created := &policy{policyKey: key, created: true}
 	if !p.isLive() {
-		if preferredID == "" && p.policyID != nil {
-			preferredID = p.policyID(key.resource, key.action)
+		if preferredID == "" && p.derivePolicyID != nil {
+			preferredID = p.derivePolicyID(key.resource, key.action)
 		} else if preferredID == "" {
 			preferredID = derivedPolicyID(key.resource, key.action)
 		}
@@ -115,70 +113,70 @@ func (p *planner) ensurePolicy(key policyKey, preferredID string) *policy {
 }
 
 const (
-	obstacleNotInFlow = "its component is not in the flow"
-	obstacleAncestors = "the groups above it are not known, and a policy of its own would shut out those who inherit: it needs a NiFi home that has started once, or a live cluster"
-	obstacleUndecided = "a deferred grant may mean this policy, which would shut its holder out until then"
-	obstacleNewAbove  = "what it may inherit from is getting a policy first"
+	reasonNotInFlow        = "its component is not in the flow"
+	reasonAncestorsUnknown = "the groups above it are not known, and a policy of its own would shut out those who inherit: it needs a NiFi home that has started once, or a live cluster"
+	reasonUnresolvedGrant  = "a deferred grant may mean this policy, which would shut its holder out until then"
+	reasonParentIsNew      = "what it may inherit from is getting a policy first"
 )
 
 // sourceOfCopies returns the policy whose members a new one would cut off, or
 // else what stands in the way of knowing that.
-func (pp *policyPlanner) sourceOfCopies(key policyKey, w *wish) (source *policy, obstacle string) {
+func (pp *policyPlanner) sourceOfCopies(key policyKey, w *wantedPolicy) (source *policy, whyNot string) {
 	switch _, found := pp.parent(key); {
 	case found == notInFlow:
-		return nil, obstacleNotInFlow
-	case w.exclusive && pp.flow == nil && pp.undecidedIn(key.family()):
-		return nil, obstacleUndecided
+		return nil, reasonNotInFlow
+	case w.exclusive && pp.flow == nil && pp.hasUnresolvedGrantOn(key.inheritanceChain()):
+		return nil, reasonUnresolvedGrant
 	case w.exclusive || key.resource.Additive():
 		return nil, ""
-	case found != lineageUnknown:
+	case found != parentUnknown:
 		return pp.inherited(key), ""
 	case pp.isLive():
 		return pp.sourceForComponent(key)
-	case pp.aloneInFamily(key):
+	case pp.isAloneOnChain(key):
 		return nil, ""
 	}
-	return nil, obstacleAncestors
+	return nil, reasonAncestorsUnknown
 }
 
 // sourceForComponent relies on NiFi to name the nearest stored policy, since
 // a live cluster does not show which group holds a component.
-func (pp *policyPlanner) sourceForComponent(key policyKey) (source *policy, obstacle string) {
-	nearest, inherits := pp.inherits[key]
+func (pp *policyPlanner) sourceForComponent(key policyKey) (source *policy, whyNot string) {
+	nearest, inherits := pp.inheritsFrom[key]
 	outside, _ := key.resource.Parent("") // for a service that is in no group
 	onController := pp.byKey[policyKey{outside, key.action}]
 	switch {
-	case pp.grown[key.family()], onController != nil && onController.created:
-		pp.again = true
-		return nil, obstacleNewAbove
+	case pp.chainsWithNewPolicy[key.inheritanceChain()], onController != nil && onController.created:
+		pp.planAgain = true
+		return nil, reasonParentIsNew
 	case inherits:
-		return pp.settle(nearest), ""
+		return pp.planPolicy(nearest), ""
 	}
 	return nil, ""
 }
 
-// aloneInFamily reports whether no other process group has or will have a
+// isAloneOnChain reports whether no other process group has or will have a
 // policy of this kind, so that key has nothing to inherit wherever it lies.
-func (pp *policyPlanner) aloneInFamily(key policyKey) bool {
-	family := key.family()
+func (pp *policyPlanner) isAloneOnChain(key policyKey) bool {
+	chain := key.inheritanceChain()
 	related := func(other policyKey) bool {
-		return other != key && onProcessGroup(other.resource) && other.family() == family
+		return other != key && onProcessGroup(other.resource) && other.inheritanceChain() == chain
 	}
 	if !onProcessGroup(key.resource) || slices.ContainsFunc(pp.policies, func(p *policy) bool { return related(p.policyKey) }) {
 		return false
 	}
-	for other, w := range pp.wishes {
-		if w.creates() && related(other) {
+	for other, w := range pp.wanted {
+		if w.needsPolicy() && related(other) {
 			return false
 		}
 	}
-	return !pp.undecidedIn(family)
+	return !pp.hasUnresolvedGrantOn(chain)
 }
 
-// undecidedIn reports whether a grant on this chain of process groups did not resolve.
-func (pp *policyPlanner) undecidedIn(family policyKey) bool {
-	for r := range pp.undecided {
-		if r.family == family {
+// hasUnresolvedGrantOn reports whether a grant on this chain of process groups did not resolve.
+func (pp *policyPlanner) hasUnresolvedGrantOn(chain policyKey) bool {
+	for r := range pp.unresolvedChains {
+		if r.chain == chain {
 			return true
 		}
 	}
@@ -192,18 +190,18 @@ func (pp *policyPlanner) inherited(key policyKey) *policy {
 		return nil
 	}
 	// Asking for a missing policy also tells which one it inherits. Asking for a stored one does not.
-	if own := pp.byKey[key]; own != nil && !own.created && pp.lacksPolicy(parent) {
+	if own := pp.byKey[key]; own != nil && !own.created && pp.requestPolicy(parent) {
 		return nil
 	}
 	above := pp.atOrAbove(parent)
-	if above != nil && above.unread && pp.lacksPolicy(above.policyKey) {
+	if above != nil && above.unread && pp.requestPolicy(above.policyKey) {
 		return nil
 	}
 	return above
 }
 
 func (pp *policyPlanner) atOrAbove(key policyKey) *policy {
-	if p := pp.settle(key); p != nil {
+	if p := pp.planPolicy(key); p != nil {
 		return p
 	}
 	above, known := pp.nearest[key]
@@ -220,14 +218,14 @@ func (pp *policyPlanner) atOrAbove(key policyKey) *policy {
 func (pp *policyPlanner) prune(p *policy, exclusive bool) {
 	for _, t := range slices.Collect(p.members.planned) {
 		switch {
-		case p.members.names(t), !exclusive && !t.exact:
+		case p.members.isInSpec(t), !exclusive && !t.exactGrants:
 		case !exclusive && pp.repeatsInherited(p, t):
-		case pp.undecided[reach{t, p.family()}]:
-			pp.postpone(pp.flow.describe(p.policyKey), "%s stays, since one of its deferred grants may mean this policy", t)
-		case t.dangling() && pp.lostTenants && !pp.isLive():
-			pp.postpone(pp.flow.describe(p.policyKey), "%s stays, since it may be a tenant whose id is not known", t)
+		case pp.unresolvedChains[tenantChain{t, p.inheritanceChain()}]:
+			pp.deferWork(pp.flow.describe(p.policyKey), "%s stays, since one of its deferred grants may mean this policy", t)
+		case t.isDangling() && pp.hasUnavailableGrantees && !pp.isLive():
+			pp.deferWork(pp.flow.describe(p.policyKey), "%s stays, since it may be a tenant whose id is not known", t)
 		case !exclusive && pp.mayRepeatInherited(p, t):
-			pp.postpone(pp.flow.describe(p.policyKey), "%s stays, since the groups above are not known and this may be an inherited copy", t)
+			pp.deferWork(pp.flow.describe(p.policyKey), "%s stays, since the groups above are not known and this may be an inherited copy", t)
 		default:
 			p.members.remove(t)
 		}
@@ -243,10 +241,10 @@ func (pp *policyPlanner) repeatsInherited(p *policy, t *tenant) bool {
 		return true
 	}
 	above := pp.inherited(p.policyKey)
-	return above != nil && above.members.has(t)
+	return above != nil && above.members.isPlanned(t)
 }
 
 func (pp *policyPlanner) mayRepeatInherited(p *policy, t *tenant) bool {
 	_, found := pp.parent(p.policyKey)
-	return found == lineageUnknown && !p.resource.Additive() && p.meaningful() && pp.reaches[reach{t, p.family()}]
+	return found == parentUnknown && !p.resource.Additive() && p.isMeaningful() && pp.exactGrantChains[tenantChain{t, p.inheritanceChain()}]
 }

@@ -12,7 +12,7 @@ import (
 // local memberships and grants instead.
 func (p *planner) planRemovals(spec *Spec) error {
 	names := spec.Remove.tenants()
-	if p.lacksDanglingIDs(names) {
+	if p.requestDanglingIDs(names) {
 		return nil
 	}
 	foreign := map[*tenant]tenantName{}
@@ -22,7 +22,7 @@ func (p *planner) planRemovals(spec *Spec) error {
 		}
 		switch t := p.find(name); {
 		case t == nil:
-			p.isShadowed(name)
+			p.blockIfDuplicateID(name)
 		case t.external:
 			foreign[t] = name
 		case t.sharesID:
@@ -31,7 +31,7 @@ func (p *planner) planRemovals(spec *Spec) error {
 			t.deleted = true
 		}
 	}
-	for _, pair := range p.duplicates {
+	for _, pair := range p.localDuplicates {
 		if pair.local.deleted {
 			foreign[pair.external] = pair.external.tenantName
 		}
@@ -52,10 +52,10 @@ func (p *planner) findToRemove(name tenantName) *tenant {
 	return p.danglingFor(name)
 }
 
-// lacksDanglingIDs asks for every policy if a name may have vanished from a
+// requestDanglingIDs asks for every policy if a name may have vanished from a
 // directory, since no tenant's list then leads to its grants. Where no
 // directory shows, the policy that everyone needs stands in for the rest.
-func (p *planner) lacksDanglingIDs(names []tenantName) bool {
+func (p *planner) requestDanglingIDs(names []tenantName) (pending bool) {
 	mayDangle := func(name tenantName) bool {
 		t := p.find(name)
 		return t == nil || !t.hasDerivedID()
@@ -63,14 +63,14 @@ func (p *planner) lacksDanglingIDs(names []tenantName) bool {
 	if !p.isLive() || !slices.ContainsFunc(names, mayDangle) {
 		return false
 	}
-	if p.lacksProbe(policyKey{nifi.ResourceFlow, nifi.Read}) {
+	if p.requestProbe(policyKey{nifi.ResourceFlow, nifi.Read}) {
 		return true
 	}
 	dangles := func(name tenantName) bool { return p.danglingFor(name) != nil }
-	if !p.besideDirectory() && !slices.ContainsFunc(names, dangles) {
+	if !p.hasExternalProvider() && !slices.ContainsFunc(names, dangles) {
 		return false
 	}
-	if p.lacksEverything(true) {
+	if p.requestEverything(true) {
 		return true
 	}
 	for _, gap := range p.gaps() {
@@ -88,7 +88,7 @@ func (p *planner) endLocalAccess(leaving map[*tenant]tenantName) {
 		_, found := leaving[t]
 		return found
 	}
-	removeFrom := func(members *roster) {
+	removeFrom := func(members *memberList) {
 		for _, t := range slices.Collect(members.planned) {
 			if leaves(t) {
 				members.remove(t)
@@ -96,17 +96,17 @@ func (p *planner) endLocalAccess(leaving map[*tenant]tenantName) {
 		}
 	}
 	for _, group := range p.groups.all {
-		if group.isOwn() {
+		if group.isLocal() {
 			removeFrom(group.members)
 		}
 	}
 	for _, held := range p.policies {
-		concerned := slices.ContainsFunc(held.members.stored, leaves) || slices.ContainsFunc(held.perhaps.stored, leaves)
-		if !concerned || !held.unread || !p.lacksPolicy(held.policyKey) {
+		concerned := slices.ContainsFunc(held.members.stored, leaves) || slices.ContainsFunc(held.possibleMembers.stored, leaves)
+		if !concerned || !held.unread || !p.requestPolicy(held.policyKey) {
 			removeFrom(&held.members)
 		}
 	}
-	if p.hidden {
+	if p.hasHiddenPolicies {
 		p.block("remove", "some policies are hidden, and tenants of other providers keep their places in them: the caller needs read on /policies")
 	}
 }
@@ -116,9 +116,9 @@ func (p *planner) noteWhatRemains(t *tenant, name tenantName) {
 	const stays = "it lives in another provider, which alone can delete it"
 	local := p.find(name)
 	switch groups := p.externalGroupsWithGrants(t); {
-	case t.dangling() && p.isLive():
+	case t.isDangling() && p.isLive():
 		p.warn(name.String(), "what its former id %q still holds is removed, or a tenant of this name in LDAP would get it", t.id)
-	case t.dangling():
+	case t.isDangling():
 		p.warn(name.String(), "the files know it only by its id %q, which loses its memberships and grants: it keeps what groups in LDAP or the like give it", t.id)
 	case local != t:
 		p.warn(name.String(), `the local one is deleted, and the one in another provider stays, without local access: to grant to that one, declare it with "external: true" instead`)
@@ -131,17 +131,17 @@ func (p *planner) noteWhatRemains(t *tenant, name tenantName) {
 
 func (p *planner) externalGroupsWithGrants(user *tenant) (names []string) {
 	for _, group := range p.groups.all {
-		granted := func(held *policy) bool { return held.members.has(group) }
-		if group.external && group.members.had(user) && slices.ContainsFunc(p.policies, granted) {
+		granted := func(held *policy) bool { return held.members.isPlanned(group) }
+		if group.external && group.members.isStored(user) && slices.ContainsFunc(p.policies, granted) {
 			names = append(names, group.String())
 		}
 	}
 	return names
 }
 
-// noteIdleRemovals points out removals that find nobody of their name, where
+// noteUnmatchedRemovals points out removals that find nobody of their name, where
 // that may leave in place the access that they were meant to end.
-func (p *planner) noteIdleRemovals(removals *Removals) {
+func (p *planner) noteUnmatchedRemovals(removals *Removals) {
 	missing := map[tenantName]int{} // how often the removals mention each
 	removals.mentions(func(name tenantName) {
 		if p.findToRemove(name) == nil {
@@ -160,16 +160,16 @@ func (p *planner) noteIdleRemovals(removals *Removals) {
 	for name, revocations := range missing {
 		for _, t := range p.resembling(name) {
 			// Declaring one spelling and deleting another is how a misspelling is mended.
-			mends := revocations == 0 && (t.named || t.group != name.group)
-			if !mends && !t.deleted {
+			fixesSpelling := revocations == 0 && (t.inSpec || t.isGroup != name.isGroup)
+			if !fixesSpelling && !t.deleted {
 				p.warn(name.String(), "it does not exist, so nothing is taken from it, but there is %s", t)
 			}
 		}
 		switch ids := unknown[name.kind()]; {
 		case len(ids) == 0:
-		case len(p.directories) > 0:
-			p.postpone(name.String(), "nothing is taken from it, but it may be in %s, whose names files do not show: reconcile the live cluster, or declare it external with its id and revoke its access",
-				strings.Join(p.directories, " or "))
+		case len(p.externalProviders) > 0:
+			p.deferWork(name.String(), "nothing is taken from it, but it may be in %s, whose names files do not show: reconcile the live cluster, or declare it external with its id and revoke its access",
+				strings.Join(p.externalProviders, " or "))
 		default:
 			p.warn(name.String(), "it does not exist, but may have been %s, whose access remains: an audit lists that", abridge(ids))
 		}
@@ -179,9 +179,9 @@ func (p *planner) noteIdleRemovals(removals *Removals) {
 // danglingWithAccess describes the dangling ids that keep a membership or a grant, by their kind.
 func (p *planner) danglingWithAccess() map[string][]string {
 	byKind := map[string][]string{}
-	for t, refs := range p.danglingEstates() {
-		staysMember := slices.ContainsFunc(refs.groups, func(group *tenant) bool { return !group.deleted && group.members.has(t) })
-		keepsGrant := slices.ContainsFunc(refs.policies, func(key policyKey) bool { return p.byKey[key].members.has(t) })
+	for t, refs := range p.findDanglingRefs() {
+		staysMember := slices.ContainsFunc(refs.groups, func(group *tenant) bool { return !group.deleted && group.members.isPlanned(t) })
+		keepsGrant := slices.ContainsFunc(refs.policies, func(key policyKey) bool { return p.byKey[key].members.isPlanned(t) })
 		if staysMember || keepsGrant {
 			byKind[t.kind()] = append(byKind[t.kind()], t.String())
 		}

@@ -6,12 +6,12 @@ import "slices"
 // entry must therefore write the seed too. The spec outranks the seed.
 
 func (p *planner) seedTenants(spec *Spec) {
-	if p.hasTenants() || p.fixedTenants {
+	if p.hasTenants() || p.noUsersFile {
 		return
 	}
 	for _, name := range p.seed.tenants {
 		if p.find(name) == nil && !spec.accountsFor(name) {
-			p.create(name, freeID(name.name, p.idInUse))
+			p.createTenant(name, freeID(name.name, p.idInUse))
 		}
 	}
 }
@@ -25,11 +25,11 @@ func (p *planner) seedPolicies(spec *Spec) bool {
 	for _, name := range p.seed.holders() {
 		switch {
 		case p.find(spec.newName(name)) != nil, spec.removes(name):
-		case len(p.directories) > 0 || spec.accountsFor(name):
-			p.postpone("all grants", "NiFi must first seed its policies, because files do not show the id of %s: start NiFi once, or declare it external with its id", name)
+		case len(p.externalProviders) > 0 || spec.accountsFor(name):
+			p.deferWork("all grants", "NiFi must first seed its policies, because files do not show the id of %s: start NiFi once, or declare it external with its id", name)
 			return false
 		default:
-			p.create(name, freeID(name.name, p.idInUse))
+			p.createTenant(name, freeID(name.name, p.idInUse))
 		}
 	}
 	for _, pair := range p.seed.members {

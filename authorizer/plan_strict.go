@@ -21,18 +21,18 @@ func (pp *policyPlanner) listUnnamed() {
 		}
 	}
 	for t := range pp.tenants {
-		if !t.named && !t.external && !t.deleted && !t.created && !t.dangling() {
-			steps = append(steps, step{kind: t.pick(ChangeDeleteUser, ChangeDeleteGroup), tenant: t})
+		if !t.inSpec && !t.external && !t.deleted && !t.created && !t.isDangling() {
+			steps = append(steps, step{kind: t.stepForKind(ChangeDeleteUser, ChangeDeleteGroup), tenant: t})
 		}
 	}
 	slices.SortFunc(steps, compareSteps)
 	pp.unnamed = pp.changes(steps)
 }
 
-func unnamedIn(r *roster, excused func(*tenant) bool) []*tenant {
+func unnamedIn(r *memberList, excused func(*tenant) bool) []*tenant {
 	var unnamed []*tenant
 	for _, t := range r.stored {
-		if r.has(t) && !r.names(t) && (excused == nil || !excused(t)) {
+		if r.isPlanned(t) && !r.isInSpec(t) && (excused == nil || !excused(t)) {
 			unnamed = append(unnamed, t)
 		}
 	}
@@ -44,16 +44,16 @@ func unnamedIn(r *roster, excused func(*tenant) bool) []*tenant {
 // and whom the spec does not shut out. It reports whether the policy should not
 // exist at all, because the spec does not ask for it.
 func (pp *policyPlanner) checkOverride(p *policy) (unnamed bool) {
-	w := pp.wishes[p.policyKey]
+	w := pp.wanted[p.policyKey]
 	if w == nil {
-		w = &wish{}
+		w = &wantedPolicy{}
 	}
-	if p.created || w.exclusive || p.resource.Additive() || !p.meaningful() {
+	if p.created || w.exclusive || p.resource.Additive() || !p.isMeaningful() {
 		return false
 	}
-	if _, found := pp.parent(p.policyKey); found == lineageUnknown {
+	if _, found := pp.parent(p.policyKey); found == parentUnknown {
 		// Whom it shuts out cannot be told. If it has members, they are listed as unnamed.
-		return len(p.members.stored) == 0 && !w.creates() && len(w.revoke) == 0
+		return len(p.members.stored) == 0 && !w.needsPolicy() && len(w.revoke) == 0
 	}
 	above := pp.inherited(p.policyKey)
 	if above == nil {
@@ -61,7 +61,7 @@ func (pp *policyPlanner) checkOverride(p *policy) (unnamed bool) {
 	}
 	var shutOut []string
 	for t := range above.members.planned {
-		if !t.dangling() && !p.willHold(t) && !slices.Contains(w.revoke, t) {
+		if !t.isDangling() && !p.willHold(t) && !slices.Contains(w.revoke, t) {
 			shutOut = append(shutOut, t.String())
 		}
 	}
@@ -70,5 +70,5 @@ func (pp *policyPlanner) checkOverride(p *policy) (unnamed bool) {
 	}
 	pp.warn(pp.flow.describe(p.policyKey), "it overrides %s and shuts out %s: grant it to them, or list it under exclusive",
 		pp.flow.describe(above.policyKey), abridge(shutOut))
-	return !w.creates()
+	return !w.needsPolicy()
 }

@@ -12,9 +12,9 @@ import (
 // planTenants renames and creates users and groups. Afterwards a
 // declared tenant can be found by name, unless it was deferred or blocked.
 func (p *planner) planTenants(spec *Spec) error {
-	p.blockDuplicates(spec)
-	p.users.expect(len(spec.Users))
-	p.groups.expect(len(spec.Groups))
+	p.blockLocalDuplicates(spec)
+	p.users.reserve(len(spec.Users))
+	p.groups.reserve(len(spec.Groups))
 	missing := make([]declaration, 0, max(0, len(spec.Users)-len(p.users.all))+max(0, len(spec.Groups)-len(p.groups.all)))
 	for d := range spec.declarations {
 		t := p.renameIfAsked(d)
@@ -22,13 +22,13 @@ func (p *planner) planTenants(spec *Spec) error {
 			missing = append(missing, d)
 			continue
 		}
-		if t.renamed() {
+		if t.isRenamed() {
 			if err := p.checkNewName(d); err != nil {
 				return err
 			}
 		}
-		t.named, t.exact = true, d.exactGrants
-		if d.isExternal() && !t.external && p.besideDirectory() {
+		t.inSpec, t.exactGrants = true, d.exactGrants
+		if d.isExternal() && !t.external && p.hasExternalProvider() {
 			p.warn(t.String(), "the spec calls it external, but it is a local one, and NiFi does not start once another provider has the name too: list it under remove once")
 		}
 		t.external = t.external || d.isExternal()
@@ -44,19 +44,19 @@ func (p *planner) planTenants(spec *Spec) error {
 	return nil
 }
 
-// besideDirectory reports whether NiFi is known to take tenants from LDAP or the like.
-func (p *planner) besideDirectory() bool { return len(p.directories) > 0 || p.hasExternal }
+// hasExternalProvider reports whether NiFi is known to take tenants from LDAP or the like.
+func (p *planner) hasExternalProvider() bool { return len(p.externalProviders) > 0 || p.showsExternal }
 
-// blockDuplicates reports the local tenants that keep NiFi from starting, unless
+// blockLocalDuplicates reports the local tenants that keep NiFi from starting, unless
 // the spec removes or renames them. A name that is declared external means the other one.
-func (p *planner) blockDuplicates(spec *Spec) {
-	for _, pair := range p.duplicates {
+func (p *planner) blockLocalDuplicates(spec *Spec) {
+	for _, pair := range p.localDuplicates {
 		name := pair.local.tenantName
 		if !spec.removes(name) && spec.newName(name) == name {
-			p.block(name.String(), reasonDuplicate)
+			p.block(name.String(), reasonLocalDuplicate)
 		}
 		if spec.callsExternal(name) {
-			p.kind(name.group).byName[name.name] = pair.external
+			p.ofKind(name.isGroup).byName[name.name] = pair.external
 		}
 	}
 }
@@ -67,7 +67,7 @@ func (p *planner) renameIfAsked(d declaration) *tenant {
 	if d.renamedFrom == "" {
 		return current
 	}
-	old := p.find(d.called(d.renamedFrom))
+	old := p.find(d.withName(d.renamedFrom))
 	switch {
 	case old == nil:
 		return current
@@ -78,7 +78,7 @@ func (p *planner) renameIfAsked(d declaration) *tenant {
 		p.block(d.String(), "%s lives in another provider, which alone can rename it", old)
 		return nil
 	}
-	p.kind(d.group).setName(old, d.name)
+	p.ofKind(d.isGroup).setName(old, d.name)
 	return old
 }
 
@@ -91,72 +91,72 @@ func (p *planner) addMissing(spec *Spec, missing []declaration) error {
 		}
 		return a.compare(b.tenantName)
 	})
-	heirs := heirs{planner: p, spec: spec}
+	ids := idAssigner{planner: p, spec: spec}
 	for _, d := range missing {
-		t, err := p.add(d, &heirs)
+		t, err := p.addTenant(d, &ids)
 		if err != nil {
 			return err
 		}
 		if t != nil {
-			t.named, t.exact = true, d.exactGrants
+			t.inSpec, t.exactGrants = true, d.exactGrants
 		}
 	}
 	return nil
 }
 
-// add returns nil for a tenant that is deferred or blocked.
-func (p *planner) add(d declaration, heirs *heirs) (*tenant, error) {
-	if p.isShadowed(d.tenantName) || d.renamedFrom != "" && p.find(d.called(d.renamedFrom)) != nil {
+// addTenant returns nil for a tenant that is deferred or blocked.
+func (p *planner) addTenant(d declaration, ids *idAssigner) (*tenant, error) {
+	if p.blockIfDuplicateID(d.tenantName) || d.renamedFrom != "" && p.find(d.withName(d.renamedFrom)) != nil {
 		return nil, nil
 	}
-	if owner := p.kind(d.group).byID[d.id]; owner != nil && !owner.dangling() && !p.isLive() {
+	if owner := p.ofKind(d.isGroup).byID[d.id]; owner != nil && !owner.isDangling() && !p.isLive() {
 		return nil, fmt.Errorf("%w: %s: its id %q belongs to %s: give another id, or say renamedFrom", ErrInvalidSpec, d.tenantName, d.id, owner)
 	}
 	if err := p.checkNewName(d); err != nil {
 		return nil, err
 	}
 	switch {
-	case d.isExternal() || p.fixedTenants:
+	case d.isExternal() || p.noUsersFile:
 		return p.adoptExternal(d), nil
 	case p.isLive():
-		return p.create(d.tenantName, ""), nil
+		return p.createTenant(d.tenantName, ""), nil
 	case d.id != "":
-		if p.kind(d.group).byID[d.id] != nil {
+		if p.ofKind(d.isGroup).byID[d.id] != nil {
 			p.warn(d.String(), "it takes over all memberships and grants of the dangling id %q", d.id)
 		}
-		return p.create(d.tenantName, d.id), nil
+		return p.createTenant(d.tenantName, d.id), nil
 	}
-	return p.create(d.tenantName, heirs.idFor(d)), nil
+	return p.createTenant(d.tenantName, ids.idFor(d)), nil
 }
 
 // checkNewName refuses to guess whether another provider has a name that the
 // users file lacks. Where that provider's names show, it may still get the name later.
 func (p *planner) checkNewName(d declaration) error {
-	if !p.besideDirectory() || p.fixedTenants || d.external != nil || slices.Contains(p.seed.tenants, d.tenantName) {
+	if !p.hasExternalProvider() || p.noUsersFile || d.external != nil || slices.Contains(p.seed.tenants, d.tenantName) {
 		return nil
 	}
-	if len(p.directories) == 0 {
+	if len(p.externalProviders) == 0 {
 		p.warn(d.String(), "it becomes a local %s beside LDAP or the like, and NiFi does not start once that has the name too: "+
 			`say "external: true" to wait for it there, or "external: false" if it is meant to be local`, d.kind())
 		return nil
 	}
 	return fmt.Errorf(`%w: %s: it is not in the users file, but may be in %s, and a duplicate would lock it out: say "external: true" if it is, or "external: false" if not`,
-		ErrInvalidSpec, d.tenantName, strings.Join(p.directories, " or "))
+		ErrInvalidSpec, d.tenantName, strings.Join(p.externalProviders, " or "))
 }
 
-// isShadowed blocks work on an entry that NiFi ignores.
-func (p *planner) isShadowed(name tenantName) bool {
-	id, shadowed := p.shadowedTenants[name]
-	if shadowed {
+// blockIfDuplicateID blocks work on an entry that NiFi ignores.
+func (p *planner) blockIfDuplicateID(name tenantName) bool {
+	id, ignored := p.ignoredTenants[name]
+	if ignored {
 		p.block(name.String(), "NiFi ignores it, because an earlier entry has its id %q: give it an id of its own in the users file", id)
 	}
-	return shadowed
+	return ignored
 }
 
 // adoptExternal finds the id of a tenant that the store does not show.
 func (p *planner) adoptExternal(d declaration) *tenant {
 	if p.isLive() {
-		p.postpone(d.String(), "it is external, and NiFi has not synced it yet%s", p.nearMissHint(d.tenantName))
+		p.deferWork(d.String(), "it is external, and NiFi has not synced it yet%s", p.nearMissHint(d.tenantName))
 		return nil
 	}
 	id := d.id
@@ -166,11 +166,11 @@ func (p *planner) adoptExternal(d declaration) *tenant {
 		id = t.id
 	}
 	if id == "" {
-		p.postpone(d.String(), "it is external, and files do not show its id: give the id, or reconcile the live cluster")
+		p.deferWork(d.String(), "it is external, and files do not show its id: give the id, or reconcile the live cluster")
 		return nil
 	}
-	t := p.kind(d.group).withID(id)
-	p.kind(d.group).setName(t, d.name)
+	t := p.ofKind(d.isGroup).withID(id)
+	p.ofKind(d.isGroup).setName(t, d.name)
 	t.storedName, t.external = d.name, true
 	return t
 }
@@ -178,16 +178,16 @@ func (p *planner) adoptExternal(d declaration) *tenant {
 // danglingFor returns the dangling id that NiFi derives from a name, as it does
 // for a tenant in LDAP, or nil if nothing refers to it.
 func (m *model) danglingFor(name tenantName) *tenant {
-	if t := m.kind(name.group).byID[accessxml.DerivedID(name.name)]; t != nil && t.dangling() {
+	if t := m.ofKind(name.isGroup).byID[accessxml.DerivedID(name.name)]; t != nil && t.isDangling() {
 		return t
 	}
 	return nil
 }
 
-// create adds a tenant. With a dangling id, it takes over what refers to that id.
-func (p *planner) create(name tenantName, id string) *tenant {
-	t := p.kind(name.group).withID(id)
-	p.kind(name.group).setName(t, name.name)
+// createTenant adds a tenant. With a dangling id, it takes over what refers to that id.
+func (p *planner) createTenant(name tenantName, id string) *tenant {
+	t := p.ofKind(name.isGroup).withID(id)
+	p.ofKind(name.isGroup).setName(t, name.name)
 	t.created = true
 	return t
 }
@@ -206,11 +206,11 @@ func freeID(name string, taken func(id string) bool) string {
 // keeps one revision for each id.
 func (m *model) idInUse(id string) bool {
 	user, group := m.users.byID[id], m.groups.byID[id]
-	return user != nil && !user.dangling() || group != nil && !group.dangling()
+	return user != nil && !user.isDangling() || group != nil && !group.isDangling()
 }
 
 func (p *planner) warnOfNearMisses() {
-	for _, pair := range p.nearMisses(func(t *tenant) bool { return t.created || t.renamed() }) {
+	for _, pair := range p.nearMisses(func(t *tenant) bool { return t.created || t.isRenamed() }) {
 		p.warn(pair[0].String(), "it differs from %s %s, and NiFi keeps the two apart", pair[1], nearMissDifference(pair))
 	}
 }

@@ -12,7 +12,7 @@ import (
 func (pp *policyPlanner) warnOfBlanks(spec *Spec) {
 	checkPath := func(g Grant) {
 		if isBlank(g.Path) && onProcessGroup(g.Resource) {
-			g.Action = plainAction(g.Action)
+			g.Action = normalizeAction(g.Action)
 			pp.warn(g.describe(), "its path is blank, so it means this process group itself and all that inherits from it: fill in the path, or leave it out")
 		}
 	}
@@ -43,7 +43,7 @@ func (pp *policyPlanner) warnOfRemainingCopies() {
 	revoked := map[*tenant]map[policyKey]bool{}
 	for _, p := range pp.policies {
 		for t, m := range p.members.marks {
-			if m == markRemoved && p.members.had(t) {
+			if m == markRemoved && p.members.isStored(t) {
 				if revoked[t] == nil {
 					revoked[t] = map[policyKey]bool{}
 				}
@@ -55,8 +55,8 @@ func (pp *policyPlanner) warnOfRemainingCopies() {
 		return
 	}
 	for _, p := range pp.policies {
-		for _, t := range slices.Concat(p.members.stored, p.perhaps.stored) {
-			if revoked[t] != nil && !p.members.names(t) {
+		for _, t := range slices.Concat(p.members.stored, p.possibleMembers.stored) {
+			if revoked[t] != nil && !p.members.isInSpec(t) {
 				pp.warnIfCopy(p, t, revoked[t])
 			}
 		}
@@ -65,7 +65,7 @@ func (pp *policyPlanner) warnOfRemainingCopies() {
 
 func (pp *policyPlanner) warnIfCopy(p *policy, t *tenant, revoked map[policyKey]bool) {
 	for key := range pp.overridden(p.policyKey) {
-		if revoked[key] && !pp.lacksPolicy(p.policyKey) && p.members.has(t) {
+		if revoked[key] && !pp.requestPolicy(p.policyKey) && p.members.isPlanned(t) {
 			pp.warn(t.String(), "it loses %s, but keeps its own place in %s", pp.flow.describe(key), pp.flow.describe(p.policyKey))
 		}
 	}
@@ -77,8 +77,8 @@ func (pp *policyPlanner) overridden(own policyKey) iter.Seq[policyKey] {
 	return func(yield func(policyKey) bool) {
 		for key := own; !own.resource.Additive(); {
 			parent, found := pp.parent(key)
-			if found == lineageUnknown && !onProcessGroup(key.resource) && !pp.lacksTopic(askRoot) && pp.flow != nil {
-				parent, found = key.on(pp.flow.rootID()), hasParent
+			if found == parentUnknown && !onProcessGroup(key.resource) && !pp.requestTopic(askRoot) && pp.flow != nil {
+				parent, found = key.onGroup(pp.flow.rootID()), hasParent
 			}
 			if key = parent; found != hasParent || !yield(key) {
 				return
@@ -92,7 +92,7 @@ func (pp *policyPlanner) overridden(own policyKey) iter.Seq[policyKey] {
 // specs give different access in different orders.
 func (pp *policyPlanner) warnOfUnreachedOverrides() {
 	granted := pp.newInheritableGrants()
-	if len(granted) == 0 || pp.lacksTopic(askAllTenants) {
+	if len(granted) == 0 || pp.requestTopic(askAllTenants) {
 		return
 	}
 	type grant struct {
@@ -101,7 +101,7 @@ func (pp *policyPlanner) warnOfUnreachedOverrides() {
 	}
 	stoppedAt := map[grant][]string{}
 	for _, p := range pp.policies {
-		if w := pp.wishes[p.policyKey]; p.created || w != nil && w.exclusive || !p.meaningful() {
+		if w := pp.wanted[p.policyKey]; p.created || w != nil && w.exclusive || !p.isMeaningful() {
 			continue
 		}
 		for key := range pp.overridden(p.policyKey) {
@@ -132,7 +132,7 @@ func (pp *policyPlanner) newInheritableGrants() map[policyKey][]*tenant {
 		joining, _ := p.members.changes()
 		for _, t := range joining {
 			// The role node joins the /data policies below by itself, and needs nothing below /controller.
-			if p.members.names(t) && !slices.Contains(pp.nodes, t) {
+			if p.members.isInSpec(t) && !slices.Contains(pp.nodeTenants, t) {
 				granted[p.policyKey] = append(granted[p.policyKey], t)
 			}
 		}
@@ -143,13 +143,13 @@ func (pp *policyPlanner) newInheritableGrants() map[policyKey][]*tenant {
 // warnOfInheritedGrants points out revocations that find no policy to take
 // effect in, while the tenant inherits the permission.
 func (pp *policyPlanner) warnOfInheritedGrants() {
-	for key, w := range pp.wishes {
+	for key, w := range pp.wanted {
 		if len(w.revoke) == 0 || pp.byKey[key] != nil {
 			continue
 		}
 		above := pp.inherited(key)
 		for _, t := range w.revoke {
-			if above != nil && above.members.has(t) && !pp.lacksPolicy(key) {
+			if above != nil && above.members.isPlanned(t) && !pp.requestPolicy(key) {
 				pp.warn(t.String(), "it still inherits %s from %s: revoke that, or make the first exclusive", pp.flow.describe(key), pp.flow.describe(above.policyKey))
 			}
 		}
@@ -166,11 +166,11 @@ func (pp *policyPlanner) warnOfExcludedNodes() {
 		joining, leaving := p.members.changes()
 		return len(joining)+len(leaving) == 0
 	})
-	if len(changed) == 0 || pp.lacksProbe(writeProxy) || pp.byKey[writeProxy] == nil {
+	if len(changed) == 0 || pp.requestProbe(writeProxy) || pp.byKey[writeProxy] == nil {
 		return
 	}
 	for _, p := range changed {
-		if missing := pp.proxiesOutside(p); len(missing) > 0 && !pp.lacksTopic(askAllTenants) {
+		if missing := pp.proxiesOutside(p); len(missing) > 0 && !pp.requestTopic(askAllTenants) {
 			pp.warn(pp.flow.describe(p.policyKey), "it leaves out %s, with /proxy: give each node the role node, or NiFi refuses to show this data to anyone", abridge(missing))
 		}
 	}
@@ -181,7 +181,7 @@ func (pp *policyPlanner) warnOfExcludedNodes() {
 func (pp *policyPlanner) proxiesOutside(p *policy) (missing []string) {
 	for holder := range pp.byKey[writeProxy].members.planned {
 		candidates := []*tenant{holder}
-		if holder.group && !p.members.has(holder) {
+		if holder.isGroup && !p.members.isPlanned(holder) {
 			if members := slices.Collect(holder.members.planned); len(members) > 0 {
 				candidates = members
 			}

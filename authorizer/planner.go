@@ -15,8 +15,8 @@ type planner struct {
 
 	deferred, blocked, warnings []Note
 	unnamed                     []Change
-	// again is set if applying the plan may let deferred work be decided.
-	again bool
+	// planAgain is set if applying the plan may let deferred work be decided.
+	planAgain bool
 	// awaitsSeed is set if the policies must stay empty until NiFi has seeded them.
 	awaitsSeed bool
 	// mayLoseProxy is [Options.AllowProxyLoss].
@@ -34,7 +34,7 @@ const fewNames = 4
 // planSpec plans the changes that a valid spec asks for. It stops early when
 // it has questions.
 func (p *planner) planSpec(spec *Spec, opts Options) error {
-	if err := damagedBy(p.clashes); err != nil {
+	if err := damagedBy(p.duplicateNames); err != nil {
 		return err
 	}
 	if err := p.checkProduct(spec); err != nil {
@@ -44,17 +44,17 @@ func (p *planner) planSpec(spec *Spec, opts Options) error {
 	if p.deferUntilStarted() {
 		return nil
 	}
-	if p.lacksTenantsOf(spec, opts) {
-		p.askAboutFlow(spec)
+	if p.requestTenantsOf(spec, opts) {
+		p.requestFlow(spec)
 		return nil
 	}
 	for _, stage := range []func(*Spec) error{p.planTenants, p.planRemovals, p.planMembers, p.planPolicies(opts.Strict)} {
-		if err := stage(spec); err != nil || p.waiting() {
+		if err := stage(spec); err != nil || p.isWaiting() {
 			return err
 		}
 	}
 	p.warnOfNearMisses()
-	p.noteIdleRemovals(&spec.Remove)
+	p.noteUnmatchedRemovals(&spec.Remove)
 	p.warnOfStart()
 	p.mayLoseProxy = opts.AllowProxyLoss
 	return p.guard(opts.AllowLockOut)
@@ -62,10 +62,10 @@ func (p *planner) planSpec(spec *Spec, opts Options) error {
 
 // checkStartable refuses a store with which NiFi would not start.
 func (p *planner) checkStartable() error {
-	if len(p.clashes) == 0 && len(p.duplicates) > 0 {
-		return fmt.Errorf("%w: %s: %s", ErrDamaged, p.duplicates[0].local, reasonDuplicate)
+	if len(p.duplicateNames) == 0 && len(p.localDuplicates) > 0 {
+		return fmt.Errorf("%w: %s: %s", ErrDamaged, p.localDuplicates[0].local, reasonLocalDuplicate)
 	}
-	return damagedBy(p.clashes)
+	return damagedBy(p.duplicateNames)
 }
 
 func damagedBy(clashes []string) error {
@@ -75,10 +75,10 @@ func damagedBy(clashes []string) error {
 	return fmt.Errorf("%w: %s, so NiFi would not start: merge the two entries by hand", ErrDamaged, strings.Join(clashes, "; "))
 }
 
-// lacksTenantsOf asks for the tenants that the spec mentions. Searching saves
+// requestTenantsOf asks for the tenants that the spec mentions. Searching saves
 // reads only for a few names that all exist: whether a missing name is a near
 // miss, is gone from a directory or may come from one shows only in the lists.
-func (p *planner) lacksTenantsOf(spec *Spec, opts Options) bool {
+func (p *planner) requestTenantsOf(spec *Spec, opts Options) (pending bool) {
 	if !p.isLive() || p.answered[question{topic: askAllTenants}] {
 		return false
 	}
@@ -86,12 +86,12 @@ func (p *planner) lacksTenantsOf(spec *Spec, opts Options) bool {
 	spec.mentions(func(name tenantName) { names[name] = true })
 	deletes := len(spec.Remove.Users)+len(spec.Remove.Groups) > 0
 	if len(names) > fewNames || deletes || spec.hasNodes() || opts.Strict {
-		return p.lacksTopic(askAllTenants)
+		return p.requestTopic(askAllTenants)
 	}
 	for name := range names {
-		p.lacks(question{topic: askTenant, tenant: name})
+		p.request(question{topic: askTenant, tenant: name})
 	}
-	return p.waiting() || !p.searchSuffices(spec, names) && p.lacksTopic(askAllTenants)
+	return p.isWaiting() || !p.searchSuffices(spec, names) && p.requestTopic(askAllTenants)
 }
 
 // searchSuffices reports whether each name was found where the spec expects it.
@@ -109,12 +109,12 @@ func (p *planner) searchSuffices(spec *Spec, names map[tenantName]bool) bool {
 	return true
 }
 
-// askAboutFlow asks early what later stages will, so that the store can read
+// requestFlow asks early what later stages will, so that the store can read
 // it while it waits for the tenants.
-func (p *planner) askAboutFlow(spec *Spec) {
+func (p *planner) requestFlow(spec *Spec) {
 	for d := range spec.declarations {
 		if len(d.roles) > 0 {
-			p.lacksTopic(askRoot)
+			p.requestTopic(askRoot)
 		}
 		for _, grant := range d.grants {
 			_, _ = p.resolve(grant)
@@ -122,7 +122,7 @@ func (p *planner) askAboutFlow(spec *Spec) {
 	}
 }
 
-func (p *planner) postpone(subject, format string, args ...any) {
+func (p *planner) deferWork(subject, format string, args ...any) {
 	p.deferred = append(p.deferred, Note{subject, fmt.Sprintf(format, args...)})
 }
 

@@ -20,28 +20,28 @@ func (k policyKey) compare(other policyKey) int {
 
 func (k policyKey) String() string { return string(k.action) + " " + string(k.resource) }
 
-// family returns what all keys on one chain of process groups have in common:
+// inheritanceChain returns what all keys on one chain of process groups have in common:
 // the action, and the aspect such as /data. It is zero outside process groups.
-func (k policyKey) family() policyKey {
+func (k policyKey) inheritanceChain() policyKey {
 	if !k.resource.InGroup() {
 		return policyKey{}
 	}
-	return k.on(nifi.RootGroup)
+	return k.onGroup(nifi.RootGroup)
 }
 
-// on returns the key of the same aspect and action on a process group.
-func (k policyKey) on(groupID string) policyKey {
+// onGroup returns the key of the same aspect and action on a process group.
+func (k policyKey) onGroup(groupID string) policyKey {
 	resource, _ := k.resource.Parent(groupID)
 	return policyKey{resource, k.action}
 }
 
 // isData reports whether the policy guards the FlowFiles of a real component.
 func (k policyKey) isData() bool {
-	return strings.HasPrefix(string(k.resource), "/data/") && k.meaningful()
+	return strings.HasPrefix(string(k.resource), "/data/") && k.isMeaningful()
 }
 
-// meaningful reports whether NiFi ever consults a policy with this key.
-func (k policyKey) meaningful() bool {
+// isMeaningful reports whether NiFi ever consults a policy with this key.
+func (k policyKey) isMeaningful() bool {
 	resource, err := nifi.ParseResource(string(k.resource))
 	return err == nil && resource == k.resource && resource.ComponentID() != nifi.RootGroup && slices.Contains(resource.Actions(), k.action)
 }
@@ -52,8 +52,8 @@ func onProcessGroup(r nifi.Resource) bool {
 	return id != "" && strings.HasSuffix(strings.TrimSuffix(string(r), id), "/process-groups/")
 }
 
-// plainAction accepts the spellings of NiFi's files and of its REST API.
-func plainAction(action nifi.Action) nifi.Action {
+// normalizeAction accepts the spellings of NiFi's files and of its REST API.
+func normalizeAction(action nifi.Action) nifi.Action {
 	switch strings.ToLower(string(action)) {
 	case "r", "read":
 		return nifi.Read

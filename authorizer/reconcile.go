@@ -104,7 +104,7 @@ func (r *run) pass(ctx context.Context, open func() (view, error), decision func
 		return false, err
 	}
 	steps := p.steps()
-	r.adopt(p)
+	r.takeNotes(p)
 	remaining := countChanges(steps)
 	var writes [][]step
 	r.result.Files, err = v.apply(ctx, p, steps, func(done []step) {
@@ -118,19 +118,19 @@ func (r *run) pass(ctx context.Context, open func() (view, error), decision func
 		steps = slices.Concat(writes...)
 	}
 	r.result.Changes = append(r.result.Changes, p.changes(steps)...)
-	return p.isLive() && (overtaken(err) || err == nil && p.again && len(steps) > 0), err
+	return p.isLive() && (isStaleRead(err) || err == nil && p.planAgain && len(steps) > 0), err
 }
 
-// adopt takes the notes of the newest plan. Warnings are about changes, so earlier ones stay true.
-func (r *run) adopt(p *planner) {
+// takeNotes takes the notes of the newest plan. Warnings are about changes, so earlier ones stay true.
+func (r *run) takeNotes(p *planner) {
 	plan := p.report(nil)
 	plan.Changes = r.result.Changes
 	plan.Warnings = sortedNotes(append(plan.Warnings, r.result.Warnings...))
 	r.result.Plan, r.last = plan, p
 }
 
-// overtaken reports whether a write failed because the cluster is no longer as it was read.
-func overtaken(err error) bool {
+// isStaleRead reports whether a write failed because the cluster is no longer as it was read.
+func isStaleRead(err error) bool {
 	return errors.Is(err, nifi.ErrExists) || errors.Is(err, nifi.ErrNotFound) || errors.Is(err, nifi.ErrDanglingMember)
 }
 
@@ -147,7 +147,7 @@ func (p *planner) ids(spec *Spec) (users, groups map[string]string) {
 	for d := range spec.declarations {
 		switch t := p.find(d.tenantName); {
 		case t == nil || t.created && !t.written:
-		case t.group:
+		case t.isGroup:
 			groups[d.name] = t.id
 		default:
 			users[d.name] = t.id

@@ -43,7 +43,7 @@ func (k policyKey) product() product {
 // product tells whose two bare files are by their first policy that only one of
 // the two consults. Each seeds such policies before anything else is added.
 func (s *state) product() product {
-	if hasHome := s.policyID != nil; hasHome || s.isLive() {
+	if hasHome := s.derivePolicyID != nil; hasHome || s.isLive() {
 		return productNiFi
 	}
 	for i := range s.Policies {
@@ -61,14 +61,14 @@ func (s *state) consults(key policyKey) bool {
 	if s.isRegistry() {
 		return key.inRegistry()
 	}
-	return key.meaningful()
+	return key.isMeaningful()
 }
 
 // checkProduct refuses roles and grants that are meant for the other product.
 // Files that do not tell take the product of the first grant that does.
 func (s *state) checkProduct(spec *Spec) error {
 	owner := s.product()
-	checkGrant := func(g Grant) error { return owner.accept(policyKey{g.Resource, plainAction(g.Action)}) }
+	checkGrant := func(g Grant) error { return owner.accept(policyKey{g.Resource, normalizeAction(g.Action)}) }
 	checkRole := func(r Role) error {
 		if owner == productRegistry {
 			return fmt.Errorf("the role %s is NiFi's, and these files are for NiFi Registry: list the grants, such as read, write and delete on /buckets", r)

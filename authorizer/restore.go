@@ -59,11 +59,11 @@ type restoration struct {
 	snapshot *Snapshot
 	opts     RestoreOptions
 
-	lost halves
-	// remnants are the states before wiped files were discarded. What they held,
+	wiped fileSet
+	// discarded are the states before wiped files were discarded. What they held,
 	// such as a new node in the seed, is merged back under the snapshot's ids.
-	remnants []*model
-	damaged  []string // the paths of the files that are replaced for that reason
+	discarded []*model
+	damaged   []string // the paths of the files that are replaced for that reason
 }
 
 func (r *restoration) open(ctx context.Context, why purpose) (view, error) {
@@ -79,30 +79,30 @@ func (r *restoration) open(ctx context.Context, why purpose) (view, error) {
 	discarded, resumes := files.unfinishedRestore()
 	if resumes {
 		// Starting over from the same entries gives the same result.
-		r.lost = halves{tenants: !v.state().fixedTenants, policies: true}
-		r.remnants = []*model{newModel(&state{record: discarded}), newModel(v.state())}
+		r.wiped = fileSet{tenants: !v.state().noUsersFile, policies: true}
+		r.discarded = []*model{newModel(&state{record: discarded}), newModel(v.state())}
 	} else {
 		discarded = v.state().record
-		r.judgeLoss(v.state(), files.damage() != nil)
+		r.findWipedFiles(v.state(), files.damage() != nil)
 	}
 	r.damaged = files.damagedPaths()
-	files.discard(r.lost, discarded)
+	files.discard(r.wiped, discarded)
 	return v, nil
 }
 
-// judgeLoss decides which files are wiped, and have something to gain.
-func (r *restoration) judgeLoss(s *state, damaged bool) {
+// findWipedFiles decides which files are wiped, and have something to gain.
+func (r *restoration) findWipedFiles(s *state, damaged bool) {
 	if !damaged && !lacksAnyOf(s, r.snapshot) {
 		return
 	}
-	lost, remnant := lostHalves(s, r.snapshot.model(), explainedSeed), newModel(s)
-	lost.tenants = lost.tenants && !s.fixedTenants
+	lost, remnant := wipedFiles(s, r.snapshot.model(), explainedSeed), newModel(s)
+	lost.tenants = lost.tenants && !s.noUsersFile
 	// Rewriting a file that gains nothing would make each repeat look like a repair.
 	probe := newPlanner(s)
 	probe.merge(r.snapshot.model(), lost, r.snapshot.stored.RootID)
-	regainsIDs := lost.tenants && remnant.danglesFrom(r.snapshot.model())
+	regainsIDs := lost.tenants && remnant.refersToLostTenantOf(r.snapshot.model())
 	if damaged || len(probe.steps()) > 0 || regainsIDs {
-		r.lost, r.remnants = lost, []*model{remnant}
+		r.wiped, r.discarded = lost, []*model{remnant}
 	}
 }
 
@@ -110,24 +110,24 @@ func (r *restoration) plan(p *planner) error {
 	if err := p.checkStartable(); err != nil {
 		return err
 	}
-	if p.lacksTopic(askTree); p.lacksTopic(askAllTenants) {
+	if p.requestTopic(askTree); p.requestTopic(askAllTenants) {
 		return nil
 	}
-	parts := r.lost
+	parts := r.wiped
 	if r.opts.Force || !parts.any() {
-		parts = halves{tenants: true, policies: true}
+		parts = fileSet{tenants: true, policies: true}
 	}
-	if p.merge(r.snapshot.model(), parts, r.snapshot.stored.RootID); p.waiting() {
+	if p.merge(r.snapshot.model(), parts, r.snapshot.stored.RootID); p.isWaiting() {
 		return nil
 	}
-	if changes := countChanges(p.steps()); changes > 0 && !r.opts.Force && !r.lost.any() {
+	if changes := countChanges(p.steps()); changes > 0 && !r.opts.Force && !r.wiped.any() {
 		return fmt.Errorf("%w, and the snapshot would make %d changes that may revive revoked access", ErrNotWiped, changes)
 	}
-	if r.lost.any() {
-		for _, remnant := range r.remnants {
-			p.merge(remnant, halves{tenants: true, policies: true}, "")
+	if r.wiped.any() {
+		for _, remnant := range r.discarded {
+			p.merge(remnant, fileSet{tenants: true, policies: true}, "")
 		}
-		if !p.hasOwnTenants() {
+		if !p.hasLocalTenants() {
 			p.seedTenants(&Spec{})
 		}
 		p.keepSeededLookups()
@@ -145,6 +145,6 @@ func (r *restoration) plan(p *planner) error {
 // lacksAnyOf reports whether restoring the whole snapshot would change files in this state.
 func lacksAnyOf(s *state, snapshot *Snapshot) bool {
 	p := newPlanner(s)
-	p.merge(snapshot.model(), halves{tenants: true, policies: true}, snapshot.stored.RootID)
+	p.merge(snapshot.model(), fileSet{tenants: true, policies: true}, snapshot.stored.RootID)
 	return len(p.steps()) > 0
 }

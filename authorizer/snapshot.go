@@ -74,7 +74,7 @@ func (i SnapshotInfo) String() string {
 // missed, and the reads are not one atomic view.
 func TakeSnapshot(ctx context.Context, store *Store) (*Snapshot, error) {
 	p, err := store.inspect(ctx, func(p *planner) error {
-		p.lacksEverything(true)
+		p.requestEverything(true)
 		return p.checkStartable()
 	})
 	if err != nil {
@@ -97,15 +97,15 @@ func newSnapshot(r record, source string, taken time.Time) *Snapshot {
 	return &Snapshot{snapshotJSON{Format: snapshotFormat, Version: snapshotVersion, Taken: taken.UTC().Truncate(time.Second), Source: source, record: r}}
 }
 
-// lacksEverything asks for all tenants and policies. It probes for those
+// requestEverything asks for all tenants and policies. It probes for those
 // without members on process groups, and if asked on every component.
-func (in *inquiry) lacksEverything(components bool) bool {
+func (in *inquiry) requestEverything(components bool) (pending bool) {
 	if !in.isLive() {
 		return false
 	}
-	in.lacksTopic(askTree)
-	in.lacksTopic(askResources)
-	if in.lacksAccess() {
+	in.requestTopic(askTree)
+	in.requestTopic(askResources)
+	if in.requestTenantsAndPolicies() {
 		return true
 	}
 	resources := []nifi.Resource{nifi.ResourceParameterContexts}
@@ -120,15 +120,15 @@ func (in *inquiry) lacksEverything(components bool) bool {
 	}
 	for _, grant := range everyAction(resources...) {
 		if key := (policyKey{grant.Resource, grant.Action}); !in.answered[question{topic: askPolicy, policy: key}] {
-			in.lacks(question{topic: askProbe, policy: key})
+			in.request(question{topic: askProbe, policy: key})
 		}
 	}
-	return in.waiting()
+	return in.isWaiting()
 }
 
 // gaps says what a reading of everything may have missed.
 func (s *state) gaps() (gaps []string) {
-	if s.hidden {
+	if s.hasHiddenPolicies {
 		gaps = append(gaps, "some policies are hidden: the caller needs read on /policies")
 	}
 	if s.isLive() && s.resources == nil {

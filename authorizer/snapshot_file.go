@@ -49,7 +49,7 @@ func (s *Snapshot) Save(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	change := safefile.Change{File: file, Content: frozen(append(data, '\n'))}
+	change := safefile.Change{File: file, Content: fixedContent(append(data, '\n'))}
 	if len(file.Data) > 0 {
 		old, err := snapshotIn(file)
 		if err != nil {
@@ -74,7 +74,7 @@ func (s *Snapshot) CheckReplaces(old *Snapshot) error {
 		return nil
 	}
 	now := &state{record: s.stored.record}
-	if lostHalves(now, old.model(), anySeed).any() && lacksAnyOf(now, old) {
+	if wipedFiles(now, old.model(), anySeed).any() && lacksAnyOf(now, old) {
 		return fmt.Errorf("%w: it has %d users, %d groups and %d policies, where the old snapshot has %s: restore that, or move it away if the loss is meant",
 			ErrWiped, len(now.Users), len(now.Groups), len(now.Policies), old.Info())
 	}

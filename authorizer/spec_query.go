@@ -52,7 +52,7 @@ func (s *Spec) mentions(visit func(tenantName)) {
 	for d := range s.declarations {
 		visit(d.tenantName)
 		if d.renamedFrom != "" {
-			visit(d.called(d.renamedFrom))
+			visit(d.withName(d.renamedFrom))
 		}
 	}
 	for _, group := range s.Groups {
@@ -101,7 +101,7 @@ func (s *Spec) hasNodes() bool {
 // accountsFor reports whether the spec declares, renames or removes a tenant.
 func (s *Spec) accountsFor(name tenantName) bool {
 	for d := range s.declarations {
-		if d.tenantName == name || d.called(d.renamedFrom) == name {
+		if d.tenantName == name || d.withName(d.renamedFrom) == name {
 			return true
 		}
 	}
@@ -109,7 +109,7 @@ func (s *Spec) accountsFor(name tenantName) bool {
 }
 
 func (s *Spec) removes(name tenantName) bool {
-	if name.group {
+	if name.isGroup {
 		return slices.Contains(s.Remove.Groups, name.name)
 	}
 	return slices.Contains(s.Remove.Users, name.name)
@@ -127,7 +127,7 @@ func (s *Spec) callsExternal(name tenantName) bool {
 // newName returns the name that a tenant has after the spec's renames.
 func (s *Spec) newName(name tenantName) tenantName {
 	for d := range s.declarations {
-		if d.called(d.renamedFrom) == name {
+		if d.withName(d.renamedFrom) == name {
 			return d.tenantName
 		}
 	}

@@ -9,7 +9,7 @@ import (
 func nameOf(l startup.Lookup) tenantName { return tenantName{l.Name, l.Group} }
 
 func (p *planner) isStored(name tenantName) bool {
-	return slices.ContainsFunc(p.kind(name.group).all, func(t *tenant) bool { return t.storedName == name.name })
+	return slices.ContainsFunc(p.ofKind(name.isGroup).all, func(t *tenant) bool { return t.storedName == name.name })
 }
 
 // failsNow reports whether NiFi would look for a name in the stored files, and not find it.
@@ -21,9 +21,9 @@ func (p *planner) failsNow(l startup.Lookup) bool {
 // failsAfterPlan is failsNow for the files as planned. A name that leaves the
 // users file is not in a directory too, or NiFi could not have started before.
 func (p *planner) failsAfterPlan(l startup.Lookup) bool {
-	stays := func(t *tenant) bool { return t.isOwn() && !t.deleted }
+	stays := func(t *tenant) bool { return t.isLocal() && !t.deleted }
 	hasEntries := slices.ContainsFunc(p.users.all, stays) || slices.ContainsFunc(p.groups.all, stays)
-	found := slices.ContainsFunc(p.kind(l.Group).all, func(t *tenant) bool { return t.name == l.Name && !t.deleted })
+	found := slices.ContainsFunc(p.ofKind(l.Group).all, func(t *tenant) bool { return t.name == l.Name && !t.deleted })
 	switch {
 	case found, l.ToSeed && len(p.policies) > 0, l.Seeded && !hasEntries:
 		return false
@@ -46,7 +46,7 @@ func (p *planner) startBroken() string {
 // deferUntilStarted reports whether NiFi must fill a file before anyone else does.
 func (p *planner) deferUntilStarted() bool {
 	if p.start.AwaitsStart != "" {
-		p.postpone("all work", "%s: start NiFi once, and then run this again", p.start.AwaitsStart)
+		p.deferWork("all work", "%s: start NiFi once, and then run this again", p.start.AwaitsStart)
 		p.warnOfStart()
 	}
 	return p.start.AwaitsStart != ""
@@ -95,7 +95,7 @@ const problemHTTPOnly = "nifi.properties has an HTTP port and no HTTPS port, so 
 func (p *planner) keepSeededLookups() {
 	for _, l := range p.start.Lookups {
 		if l.Seeded && p.failsAfterPlan(l) && p.find(nameOf(l)) == nil {
-			p.create(nameOf(l), freeID(l.Name, p.idInUse))
+			p.createTenant(nameOf(l), freeID(l.Name, p.idInUse))
 		}
 	}
 }

@@ -32,8 +32,8 @@ type policyRecord struct {
 	// An unread policy is known only from the lists of tenants. Its Users and
 	// Groups are proven members, and perhaps holds users that may have it
 	// only through a group.
-	unread  bool
-	perhaps []string
+	unread          bool
+	possibleMembers []string
 }
 
 // hasTenants reports whether the store has tenants of its own, which switches their seeding off.
@@ -53,24 +53,24 @@ type state struct {
 	contexts contextSources
 
 	// Files only.
-	seed         seed
-	start        startup.Facts
-	mappings     []nifi.IdentityMapping
-	directories  []string // other providers of tenants, which files do not show
-	fixedTenants bool     // there is no users file: all tenants come from directories
-	// policyID derives ids as this home's NiFi does. Without a home it is nil.
-	policyID func(nifi.Resource, nifi.Action) string
+	seed              seed
+	start             startup.Facts
+	mappings          []nifi.IdentityMapping
+	externalProviders []string // other providers of tenants, which files do not show
+	noUsersFile       bool     // there is no users file: all tenants come from directories
+	// derivePolicyID derives ids as this home's NiFi does. Without a home it is nil.
+	derivePolicyID func(nifi.Resource, nifi.Action) string
 
 	// A live cluster only, which is read as far as questions were asked.
-	answered  map[question]bool
-	inherits  map[policyKey]policyKey // for a missing policy, the nearest stored one
-	bystander map[tenantID]string     // names of tenants seen only as members
-	hidden    bool                    // some policy may not be read
-	hiddenFor map[tenantID]bool       // the tenants that hold such a policy, directly or not
-	locations map[nifi.Resource]location
-	caller    string
-	resources []nifi.NamedResource // nil if they may not be listed
-	nodes     nifi.Nodes           // nil if they may not be listed
+	answered          map[question]bool
+	inheritsFrom      map[policyKey]policyKey // for a missing policy, the nearest stored one
+	memberNames       map[tenantID]string     // names of tenants seen only as members
+	hasHiddenPolicies bool                    // some policy may not be read
+	hiddenFor         map[tenantID]bool       // the tenants that hold such a policy, directly or not
+	locations         map[nifi.Resource]location
+	caller            string
+	resources         []nifi.NamedResource // nil if they may not be listed
+	clusterNodes      nifi.Nodes           // nil if they may not be listed
 }
 
 func (s *state) isLive() bool { return s.answered != nil }
@@ -89,8 +89,8 @@ type seedGrant struct {
 
 // tenantID identifies a user or a group. The two may share an id.
 type tenantID struct {
-	id    string
-	group bool
+	id      string
+	isGroup bool
 }
 
 // A question is something that a decision needs to know about a live cluster.
@@ -122,47 +122,47 @@ const (
 // inquiry collects the questions of one decision.
 type inquiry struct {
 	*state
-	open map[question]bool
+	openQuestions map[question]bool
 }
 
-// lacks reports whether q is still to be answered, and if so asks it.
-func (in *inquiry) lacks(q question) bool {
+// request reports whether q is still to be answered, and if so asks it.
+func (in *inquiry) request(q question) (pending bool) {
 	if !in.isLive() || in.answered[q] {
 		return false
 	}
-	if in.open == nil {
-		in.open = map[question]bool{}
+	if in.openQuestions == nil {
+		in.openQuestions = map[question]bool{}
 	}
-	in.open[q] = true
+	in.openQuestions[q] = true
 	return true
 }
 
-func (in *inquiry) lacksTopic(t topic) bool { return in.lacks(question{topic: t}) }
+func (in *inquiry) requestTopic(t topic) (pending bool) { return in.request(question{topic: t}) }
 
-func (in *inquiry) lacksPolicy(key policyKey) bool {
-	return in.lacks(question{topic: askPolicy, policy: key})
+func (in *inquiry) requestPolicy(key policyKey) (pending bool) {
+	return in.request(question{topic: askPolicy, policy: key})
 }
 
-// waiting reports whether a question is open, which makes the decision void.
-func (in *inquiry) waiting() bool { return len(in.open) > 0 }
+// isWaiting reports whether a question is open, which makes the decision void.
+func (in *inquiry) isWaiting() bool { return len(in.openQuestions) > 0 }
 
-// lacksAccess asks for all tenants, and for the members of every policy that they hold.
-func (in *inquiry) lacksAccess() bool {
-	if in.lacksTopic(askAllTenants) {
+// requestTenantsAndPolicies asks for all tenants, and for the members of every policy that they hold.
+func (in *inquiry) requestTenantsAndPolicies() (pending bool) {
+	if in.requestTopic(askAllTenants) {
 		return true
 	}
 	for i := range in.Policies {
 		if in.Policies[i].unread {
-			in.lacksPolicy(in.Policies[i].key())
+			in.requestPolicy(in.Policies[i].key())
 		}
 	}
-	return in.waiting()
+	return in.isWaiting()
 }
 
-// lacksProbe asks for a policy that the caller need not be allowed to read.
-func (in *inquiry) lacksProbe(key policyKey) bool {
-	return !in.answered[question{topic: askPolicy, policy: key}] && in.lacks(question{topic: askProbe, policy: key})
+// requestProbe asks for a policy that the caller need not be allowed to read.
+func (in *inquiry) requestProbe(key policyKey) (pending bool) {
+	return !in.answered[question{topic: askPolicy, policy: key}] && in.request(question{topic: askProbe, policy: key})
 }
 
 // holdsHidden reports whether a tenant's own list shows a policy that may not be read.
-func (s *state) holdsHidden(t *tenant) bool { return s.hiddenFor[tenantID{t.id, t.group}] }
+func (s *state) holdsHidden(t *tenant) bool { return s.hiddenFor[tenantID{t.id, t.isGroup}] }

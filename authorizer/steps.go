@@ -52,20 +52,20 @@ func (p *planner) countCreated() (count int) {
 
 func (p *planner) appendTenantSteps(steps []step, t *tenant) []step {
 	var joining, leaving []*tenant
-	if t.group {
+	if t.isGroup {
 		joining, leaving = t.members.changes()
 	}
 	switch {
 	case t.deleted:
-		return append(steps, step{kind: t.pick(ChangeDeleteUser, ChangeDeleteGroup), tenant: t})
+		return append(steps, step{kind: t.stepForKind(ChangeDeleteUser, ChangeDeleteGroup), tenant: t})
 	case t.created:
-		return append(steps, step{kind: t.pick(ChangeCreateUser, ChangeCreateGroup), tenant: t, members: joining})
-	case t.renamed():
-		steps = append(steps, step{kind: t.pick(ChangeRenameUser, ChangeRenameGroup), tenant: t})
+		return append(steps, step{kind: t.stepForKind(ChangeCreateUser, ChangeCreateGroup), tenant: t, members: joining})
+	case t.isRenamed():
+		steps = append(steps, step{kind: t.stepForKind(ChangeRenameUser, ChangeRenameGroup), tenant: t})
 	}
 	steps = appendStep(steps, step{kind: ChangeAddMember, tenant: t, members: joining})
 	// Dangling members sort first. They go in a step of their own; see rank.
-	named := slices.IndexFunc(leaving, func(member *tenant) bool { return !member.dangling() })
+	named := slices.IndexFunc(leaving, func(member *tenant) bool { return !member.isDangling() })
 	if named < 0 {
 		named = len(leaving)
 	}
@@ -81,8 +81,8 @@ func appendStep(steps []step, s step) []step {
 	return append(steps, s)
 }
 
-func (t *tenant) pick(forUser, forGroup ChangeKind) ChangeKind {
-	if t.group {
+func (t *tenant) stepForKind(forUser, forGroup ChangeKind) ChangeKind {
+	if t.isGroup {
 		return forGroup
 	}
 	return forUser
@@ -92,7 +92,7 @@ func (t *tenant) pick(forUser, forGroup ChangeKind) ChangeKind {
 // access which moves is never lost on the way. Only dangling members leave
 // earlier, because NiFi refuses any other write to their group.
 func (s *step) rank() int {
-	if s.kind == ChangeRemoveMember && s.members[0].dangling() {
+	if s.kind == ChangeRemoveMember && s.members[0].isDangling() {
 		return -1
 	}
 	return slices.Index([]ChangeKind{
@@ -160,7 +160,7 @@ func (s *step) memberKind() ChangeKind {
 
 func (s *step) appendChanges(changes []Change, f *flow, paths map[*processGroup][]string) []Change {
 	head := Change{Kind: s.kind}
-	var members *roster
+	var members *memberList
 	if s.policy != nil {
 		group := f.group(s.policy.resource)
 		if paths[group] == nil {
@@ -169,7 +169,7 @@ func (s *step) appendChanges(changes []Change, f *flow, paths map[*processGroup]
 		head.Resource, head.Action, head.Path = s.policy.resource, s.policy.action, paths[group]
 		members = &s.policy.members
 	} else {
-		head.concern(s.tenant)
+		head.setTenant(s.tenant)
 		members = s.tenant.members
 	}
 	if s.kind == ChangeRenameUser || s.kind == ChangeRenameGroup {
@@ -181,17 +181,17 @@ func (s *step) appendChanges(changes []Change, f *flow, paths map[*processGroup]
 	for _, member := range s.members {
 		change := head
 		change.Kind, change.Origin = s.memberKind(), members.marks[member].origin()
-		change.concern(member)
+		change.setTenant(member)
 		changes = append(changes, change)
 	}
 	return changes
 }
 
-func (c *Change) concern(t *tenant) {
+func (c *Change) setTenant(t *tenant) {
 	switch {
-	case t.dangling():
+	case t.isDangling():
 		c.DanglingID = t.id
-	case t.group:
+	case t.isGroup:
 		c.Group = t.name
 	default:
 		c.User = t.name

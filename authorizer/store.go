@@ -71,10 +71,10 @@ var errNotOpen = errors.New("the store is not open: use OpenHome, OpenFiles, or 
 func decide(ctx context.Context, v view, decision func(*planner) error) (*planner, error) {
 	for {
 		p := newPlanner(v.state())
-		if err := decision(p); !p.waiting() {
+		if err := decision(p); !p.isWaiting() {
 			return p, err
 		}
-		if err := v.answer(ctx, p.open); err != nil {
+		if err := v.answer(ctx, p.openQuestions); err != nil {
 			return nil, err
 		}
 	}

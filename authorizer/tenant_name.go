@@ -7,18 +7,21 @@ import (
 
 // tenantName names a user or a group. The two may share a name.
 type tenantName struct {
-	name  string
-	group bool
+	name    string
+	isGroup bool
 }
 
 func userName(identity string) tenantName { return tenantName{name: identity} }
-func groupName(name string) tenantName    { return tenantName{name: name, group: true} }
 
-// called returns another name of the same kind.
-func (n tenantName) called(name string) tenantName { return tenantName{name: name, group: n.group} }
+func groupName(name string) tenantName { return tenantName{name: name, isGroup: true} }
+
+// withName returns another name of the same kind.
+func (n tenantName) withName(name string) tenantName {
+	return tenantName{name: name, isGroup: n.isGroup}
+}
 
 func (n tenantName) kind() string {
-	if n.group {
+	if n.isGroup {
 		return "group"
 	}
 	return "user"
@@ -29,9 +32,9 @@ func (n tenantName) String() string { return n.kind() + " " + strconv.Quote(n.na
 // compare orders users before groups, and then by name.
 func (n tenantName) compare(other tenantName) int {
 	switch {
-	case n.group == other.group:
+	case n.isGroup == other.isGroup:
 		return strings.Compare(n.name, other.name)
-	case n.group:
+	case n.isGroup:
 		return 1
 	}
 	return -1

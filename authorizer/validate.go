@@ -78,15 +78,15 @@ func firstError(errs ...error) error {
 
 // validator remembers what the spec has said so far, to find contradictions.
 type validator struct {
-	fates   map[tenantName]string
+	uses    map[tenantName]string
 	ids     map[string]tenantName
 	leaving map[[2]string]bool // group, identity
 }
 
 const (
-	fateDeclared = "declared"
-	fateRenamed  = "renamed"
-	fateRemoved  = "removed"
+	useDeclared = "declared"
+	useRenamed  = "renamed"
+	useRemoved  = "removed"
 )
 
 func (s *Spec) check() error {
@@ -94,7 +94,7 @@ func (s *Spec) check() error {
 		return at("version", fmt.Errorf("%d is not supported: this release reads version %d", s.Version, specVersion))
 	}
 	v := validator{
-		fates:   make(map[tenantName]string, len(s.Users)+len(s.Groups)),
+		uses:    make(map[tenantName]string, len(s.Users)+len(s.Groups)),
 		ids:     map[string]tenantName{},
 		leaving: map[[2]string]bool{},
 	}
@@ -108,28 +108,28 @@ func (s *Spec) check() error {
 }
 
 // claim records the one thing that the spec may say about a name.
-func (v *validator) claim(name tenantName, fate string) error {
+func (v *validator) claim(name tenantName, use string) error {
 	check := checkOldName
-	if fate == fateDeclared {
+	if use == useDeclared {
 		check = text.CheckName
 	}
 	if err := check(name.name); err != nil {
 		return err
 	}
-	switch earlier := v.fates[name]; {
-	case earlier == "", earlier == fateRemoved && fate == fateRemoved:
-		v.fates[name] = fate
+	switch earlier := v.uses[name]; {
+	case earlier == "", earlier == useRemoved && use == useRemoved:
+		v.uses[name] = use
 		return nil
-	case earlier == fate:
-		return fmt.Errorf("%s is %s twice: keep one entry", name, fate)
+	case earlier == use:
+		return fmt.Errorf("%s is %s twice: keep one entry", name, use)
 	default:
-		return fmt.Errorf("%s is both %s and %s: keep one of the two", name, earlier, fate)
+		return fmt.Errorf("%s is both %s and %s: keep one of the two", name, earlier, use)
 	}
 }
 
 func (v *validator) declaration(nameKey string, d declaration) error {
 	return firstError(
-		at(nameKey, v.claim(d.tenantName, fateDeclared)),
+		at(nameKey, v.claim(d.tenantName, useDeclared)),
 		at("id", v.pinnedID(d)),
 		at("renamedFrom", v.rename(d)),
 		checkEach("roles", d.roles, Role.check),
@@ -155,7 +155,7 @@ func (v *validator) rename(d declaration) error {
 	case d.isExternal():
 		return fmt.Errorf("%s is external, so only its own provider can rename it", d.tenantName)
 	}
-	return v.claim(d.called(d.renamedFrom), fateRenamed)
+	return v.claim(d.withName(d.renamedFrom), useRenamed)
 }
 
 func (v *validator) members(g Group) error {
@@ -163,12 +163,12 @@ func (v *validator) members(g Group) error {
 		return at("external", fmt.Errorf("%s is external, so only its own provider can set its members", d.tenantName))
 	}
 	return checkEach("members", g.Members, func(identity string) error {
-		switch fate := v.fates[userName(identity)]; {
-		case fate == fateRenamed || fate == fateRemoved:
-			return fmt.Errorf("%s is %s by this spec, so it cannot be a member", userName(identity), fate)
+		switch use := v.uses[userName(identity)]; {
+		case use == useRenamed || use == useRemoved:
+			return fmt.Errorf("%s is %s by this spec, so it cannot be a member", userName(identity), use)
 		case v.leaving[[2]string{g.Name, identity}]:
 			return fmt.Errorf("%s is both added to and removed from %s", userName(identity), groupName(g.Name))
-		case fate == fateDeclared:
+		case use == useDeclared:
 			return nil
 		}
 		return text.CheckName(identity)
@@ -177,8 +177,8 @@ func (v *validator) members(g Group) error {
 
 func (v *validator) removals(r Removals) error {
 	return firstError(
-		checkEach("users", r.Users, func(name string) error { return v.claim(userName(name), fateRemoved) }),
-		checkEach("groups", r.Groups, func(name string) error { return v.claim(groupName(name), fateRemoved) }),
+		checkEach("users", r.Users, func(name string) error { return v.claim(userName(name), useRemoved) }),
+		checkEach("groups", r.Groups, func(name string) error { return v.claim(groupName(name), useRemoved) }),
 		checkEach("members", r.Members, v.leavers),
 		checkEach("grants", r.Grants, v.revocation),
 	)
@@ -203,7 +203,7 @@ func (v *validator) revocation(r Revocation) error {
 
 // currentName refuses a tenant's old name, under which a removal would find nothing.
 func (v *validator) currentName(name tenantName) error {
-	if v.fates[name] == fateRenamed {
+	if v.uses[name] == useRenamed {
 		return fmt.Errorf("%s is renamed by this spec: use its new name", name)
 	}
 	return checkOldName(name.name)
@@ -228,7 +228,7 @@ func (r Role) check() error {
 // check accepts what means something to NiFi or to NiFi Registry. Which of the
 // two a store is for shows only when it is read.
 func (g Grant) check() error {
-	if key := (policyKey{g.Resource, plainAction(g.Action)}); key.inRegistry() && len(g.Path) == 0 {
+	if key := (policyKey{g.Resource, normalizeAction(g.Action)}); key.inRegistry() && len(g.Path) == 0 {
 		return nil
 	}
 	if registryResource.MatchString(string(g.Resource)) && g.Resource.Actions() == nil {
@@ -238,7 +238,7 @@ func (g Grant) check() error {
 	if err != nil {
 		return at("resource", err)
 	}
-	switch action := plainAction(g.Action); {
+	switch action := normalizeAction(g.Action); {
 	case action != nifi.Read && action != nifi.Write:
 		return at("action", fmt.Errorf("unknown action %q: use read or write", g.Action))
 	case !slices.Contains(resource.Actions(), action):

@@ -7,10 +7,10 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// halves says something about each of the two files, which are lost and seeded apart.
-type halves struct{ tenants, policies bool }
+// fileSet says something about each of the two files, which are lost and seeded apart.
+type fileSet struct{ tenants, policies bool }
 
-func (h halves) any() bool { return h.tenants || h.policies }
+func (h fileSet) any() bool { return h.tenants || h.policies }
 
 // A seedTest says how much doubt counts against a wipe. Restoring must not
 // revive revoked access, and saving must not destroy the only good copy, so
@@ -22,35 +22,35 @@ const (
 	explainedSeed seedTest = true  // only tenants that are known to be in the seed
 )
 
-// lostHalves judges which files have been wiped since an earlier state.
+// wipedFiles judges which files have been wiped since an earlier state.
 //
 // It goes by the shape of a seed rather than by this node's, because a wiped
 // node that wins the election spreads its own. A store that was emptied on
 // purpose can have that shape too, so it also looks for traces of a loss.
-func lostHalves(s *state, earlier *model, test seedTest) (lost halves) {
+func wipedFiles(s *state, earlier *model, test seedTest) (lost fileSet) {
 	m := newModel(s)
 	seedTenants := m.tenantsLookSeeded()
 	// Revoking empties a policy but keeps it, so a missing one is a trace.
 	missing := slices.ContainsFunc(earlier.policies, func(p *policy) bool { return m.byKey[p.policyKey] == nil })
 	lost.policies = len(m.policies) == 0 ||
 		m.policiesLookSeeded() && (missing || seedTenants && (test == anySeed || m.seedExplainsTenants(&s.seed)))
-	lost.tenants = !m.hasOwnTenants() || seedTenants && (lost.policies || m.danglesFrom(earlier))
+	lost.tenants = !m.hasLocalTenants() || seedTenants && (lost.policies || m.refersToLostTenantOf(earlier))
 	return lost
 }
 
-func (t *tenant) isOwn() bool { return !t.dangling() && !t.external }
+func (t *tenant) isLocal() bool { return !t.isDangling() && !t.external }
 
 func (t *tenant) hasDerivedID() bool { return t.id == accessxml.DerivedID(t.name) }
 
-func (m *model) hasOwnTenants() bool {
-	return slices.ContainsFunc(m.users.all, (*tenant).isOwn) || slices.ContainsFunc(m.groups.all, (*tenant).isOwn)
+func (m *model) hasLocalTenants() bool {
+	return slices.ContainsFunc(m.users.all, (*tenant).isLocal) || slices.ContainsFunc(m.groups.all, (*tenant).isLocal)
 }
 
 // tenantsLookSeeded reports whether every tenant has its derived id, and no
 // group more members than the one administrator that NiFi may add.
 func (m *model) tenantsLookSeeded() bool {
 	for t := range m.tenants {
-		if t.isOwn() && (!t.hasDerivedID() || t.group && len(t.members.stored) > 1) {
+		if t.isLocal() && (!t.hasDerivedID() || t.isGroup && len(t.members.stored) > 1) {
 			return false
 		}
 	}
@@ -60,7 +60,7 @@ func (m *model) tenantsLookSeeded() bool {
 // policiesLookSeeded reports whether the policies have derived ids, and serve
 // only one administrator, one such group, and the nodes.
 func (m *model) policiesLookSeeded() bool {
-	var admins, nodes roster
+	var admins, nodes memberList
 	if p := m.byKey[policyKey{nifi.ResourcePolicies, nifi.Write}]; p != nil {
 		admins.stored = p.members.stored
 	}
@@ -72,12 +72,12 @@ func (m *model) policiesLookSeeded() bool {
 	}
 	return !slices.ContainsFunc(m.policies, func(p *policy) bool {
 		forNodes := p.policyKey == writeProxy || p.policyKey == readController || p.isData()
-		stranger := func(t *tenant) bool { return !admins.had(t) && (!forNodes || !nodes.had(t)) }
-		return !p.seedable() || len(p.members.stored) == 0 || slices.ContainsFunc(p.members.stored, stranger)
+		unexpected := func(t *tenant) bool { return !admins.isStored(t) && (!forNodes || !nodes.isStored(t)) }
+		return !p.mayBeSeeded() || len(p.members.stored) == 0 || slices.ContainsFunc(p.members.stored, unexpected)
 	})
 }
 
-func (p *policy) seedable() bool {
+func (p *policy) mayBeSeeded() bool {
 	if p.id != derivedPolicyID(p.resource, p.action) && p.id != accessxml.DerivedID(string(p.resource)+string(p.action)) {
 		return false
 	}
@@ -92,17 +92,17 @@ func (p *policy) seedable() bool {
 func (m *model) seedExplainsTenants(known *seed) bool {
 	m.computeRights()
 	for t := range m.tenants {
-		if t.isOwn() && t.before == 0 && !slices.Contains(known.tenants, t.tenantName) {
+		if t.isLocal() && t.storedRights == 0 && !slices.Contains(known.tenants, t.tenantName) {
 			return false
 		}
 	}
 	return true
 }
 
-// danglesFrom reports whether something refers to a tenant that only the earlier state defines.
-func (m *model) danglesFrom(earlier *model) bool {
+// refersToLostTenantOf reports whether something refers to a tenant that only the earlier state defines.
+func (m *model) refersToLostTenantOf(earlier *model) bool {
 	for t := range m.tenants {
-		if was := earlier.kind(t.group).byID[t.id]; t.dangling() && was != nil && was.isOwn() {
+		if was := earlier.ofKind(t.isGroup).byID[t.id]; t.isDangling() && was != nil && was.isLocal() {
 			return true
 		}
 	}

@@ -2,8 +2,8 @@ package authorizer
 
 import "slices"
 
-// A roster is the members of a group or a policy: as stored, and as planned.
-type roster struct {
+// A memberList is the members of a group or a policy: as stored, and as planned.
+type memberList struct {
 	stored []*tenant
 	index  map[*tenant]struct{} // of stored, built on first use
 	marks  map[*tenant]mark
@@ -19,15 +19,15 @@ const (
 	markSeeded
 	markInherited
 	markRestored
-	markNamed
+	markInSpec
 )
 
-// shortRoster is the length up to which a scan beats an index.
-const shortRoster = 16
+// maxScanLength is the length up to which a scan beats an index.
+const maxScanLength = 16
 
-// had reports whether t is a stored member.
-func (r *roster) had(t *tenant) bool {
-	if len(r.stored) <= shortRoster {
+// isStored reports whether t is a stored member.
+func (r *memberList) isStored(t *tenant) bool {
+	if len(r.stored) <= maxScanLength {
 		return slices.Contains(r.stored, t)
 	}
 	if r.index == nil {
@@ -40,22 +40,22 @@ func (r *roster) had(t *tenant) bool {
 	return ok
 }
 
-// has reports whether t is a member once the plan is applied.
-func (r *roster) has(t *tenant) bool {
+// isPlanned reports whether t is a member once the plan is applied.
+func (r *memberList) isPlanned(t *tenant) bool {
 	if m := r.marks[t]; m != unmarked || t.deleted {
 		return m != markRemoved && !t.deleted
 	}
-	return r.had(t)
+	return r.isStored(t)
 }
 
-// names reports whether the spec itself asks for t as a member.
-func (r *roster) names(t *tenant) bool { return r.marks[t] == markNamed }
+// isInSpec reports whether the spec itself asks for t as a member.
+func (r *memberList) isInSpec(t *tenant) bool { return r.marks[t] == markInSpec }
 
-func (r *roster) add(t *tenant, reason mark) { r.set(t, max(reason, r.marks[t])) }
+func (r *memberList) add(t *tenant, reason mark) { r.set(t, max(reason, r.marks[t])) }
 
-func (r *roster) remove(t *tenant) { r.set(t, markRemoved) }
+func (r *memberList) remove(t *tenant) { r.set(t, markRemoved) }
 
-func (r *roster) set(t *tenant, m mark) {
+func (r *memberList) set(t *tenant, m mark) {
 	if r.marks == nil {
 		r.marks = map[*tenant]mark{}
 	}
@@ -63,7 +63,7 @@ func (r *roster) set(t *tenant, m mark) {
 }
 
 // planned yields the members once the plan is applied, in no fixed order.
-func (r *roster) planned(yield func(*tenant) bool) {
+func (r *memberList) planned(yield func(*tenant) bool) {
 	for _, t := range r.stored {
 		if !t.deleted && r.marks[t] == unmarked && !yield(t) {
 			return
@@ -78,13 +78,13 @@ func (r *roster) planned(yield func(*tenant) bool) {
 
 // changes returns who joins and who leaves, each in order. A deleted tenant
 // is in neither list, since its deletion says it all.
-func (r *roster) changes() (joining, leaving []*tenant) {
+func (r *memberList) changes() (joining, leaving []*tenant) {
 	for t, m := range r.marks {
-		switch had := r.had(t); {
+		switch stored := r.isStored(t); {
 		case t.deleted:
-		case m == markRemoved && had:
+		case m == markRemoved && stored:
 			leaving = append(leaving, t)
-		case m != markRemoved && !had:
+		case m != markRemoved && !stored:
 			joining = append(joining, t)
 		}
 	}
