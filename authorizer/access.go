@@ -72,8 +72,9 @@ func (a Access) String() string {
 // For a component that is not in the flow the error wraps [nifi.ErrNotFound].
 func WhoCan(ctx context.Context, store *Store, permission Grant) ([]Access, error) {
 	var found []Access
-	err := store.explain(ctx, permission, func(p *planner, key policyKey) (err error) {
-		found, err = p.accessTo(key, everyone)
+	err := store.explain(ctx, permission, func(in *inquiry, key policyKey) error {
+		entitlements, err := in.accessTo(key, everyone)
+		found = accessList(in.flow, entitlements)
 		return err
 	})
 	if err != nil {
@@ -85,22 +86,22 @@ func WhoCan(ctx context.Context, store *Store, permission Grant) ([]Access, erro
 func everyone(*tenant) bool { return true }
 
 // explain resolves a permission, and calls answer until it has no more questions.
-func (s *Store) explain(ctx context.Context, permission Grant, answer func(*planner, policyKey) error) error {
+func (s *Store) explain(ctx context.Context, permission Grant, answer func(*inquiry, policyKey) error) error {
 	if err := permission.check(); err != nil {
 		return fmt.Errorf("%w: %w", nifi.ErrInvalid, err)
 	}
-	_, err := s.inspect(ctx, func(p *planner) error {
-		p.requestTopic(askAllTenants)
-		p.requestTopic(askTree)
-		owner := p.product()
-		if err := owner.accept(policyKey{permission.Resource, normalizeAction(permission.Action)}); err != nil {
+	_, err := s.inspect(ctx, func(in *inquiry) error {
+		in.requestTopic(askAllTenants)
+		in.requestTopic(askTree)
+		owner := in.product()
+		if err := owner.accept(grantRef(permission).key()); err != nil {
 			return fmt.Errorf("%w: %w", nifi.ErrInvalid, err)
 		}
-		key, err := p.resolve(permission)
-		if err != nil || p.isWaiting() || p.requestPolicy(key) || p.requestComponent(key) {
+		key, err := in.resolve(grantRef(permission))
+		if err != nil || in.isWaiting() || in.requestPolicy(key) || in.requestComponent(key) {
 			return err
 		}
-		return firstError(p.checkStartable(), answer(p, key))
+		return cmp.Or(in.checkStartable(), answer(in, key))
 	})
 	if err != nil {
 		return fmt.Errorf("who can %s: %w", permission.describe(), err)
@@ -116,22 +117,23 @@ func (s *Store) explain(ctx context.Context, permission Grant, answer func(*plan
 // unknown user the error wraps [nifi.ErrNotFound], and points at near misses.
 func WhatCan(ctx context.Context, store *Store, identity string) ([]Access, error) {
 	var found []Access
-	_, err := store.inspect(ctx, func(p *planner) (err error) {
-		if p.requestEverything(false) {
+	_, err := store.inspect(ctx, func(in *inquiry) (err error) {
+		if in.requestEverything(false) {
 			return nil
 		}
-		if p.start.HTTPOnly {
+		if in.start.HTTPOnly {
 			found = []Access{{Everyone: true}}
 			return nil
 		}
-		user := p.users.byName[identity]
+		user := in.users.byName[identity]
 		if user == nil {
-			if user, err = p.userForCaller(identity); err != nil {
+			if user, err = in.userForCaller(identity); err != nil {
 				return err
 			}
 		}
-		found, err = p.accessOf(user)
-		return firstError(p.checkStartable(), err)
+		entitlements, err := in.accessOf(user)
+		found = accessList(in.flow, entitlements)
+		return cmp.Or(in.checkStartable(), err)
 	})
 	if err != nil {
 		return nil, err
@@ -140,50 +142,50 @@ func WhatCan(ctx context.Context, store *Store, identity string) ([]Access, erro
 }
 
 // userForCaller returns the user as whom NiFi would treat a caller.
-func (p *planner) userForCaller(presented string) (*tenant, error) {
-	identity, err := nifi.MapIdentity(presented, p.mappings...)
-	if user := p.users.byName[identity]; err != nil || user != nil {
+func (in *inquiry) userForCaller(presented string) (*tenant, error) {
+	identity, err := nifi.MapIdentity(presented, in.mappings...)
+	if user := in.users.byName[identity]; err != nil || user != nil {
 		return user, err
 	}
 	problem := userName(identity).String()
 	if identity != presented {
 		problem = fmt.Sprintf("NiFi maps %q to %s", presented, problem)
 	}
-	if similar := p.usersResembling(identity); len(similar) > 0 {
+	if similar := in.usersResembling(identity); len(similar) > 0 {
 		return nil, fmt.Errorf("%s: %w, but there is %s, which NiFi takes for someone else", problem, nifi.ErrNotFound, strings.Join(similar, " and "))
 	}
 	return nil, fmt.Errorf("%s: %w", problem, nifi.ErrNotFound)
 }
 
-func (p *planner) accessOf(user *tenant) (found []Access, err error) {
+func (in *inquiry) accessOf(user *tenant) (found []entitlement, err error) {
 	keys := map[policyKey]bool{}
-	for _, held := range p.policies {
-		if !p.consults(held.policyKey) || !held.holds(user) {
+	for _, held := range in.policies {
+		if !in.consults(held.policyKey) || !held.holds(user) {
 			continue
 		}
-		for _, key := range p.inheritingKeys(held.policyKey) {
+		for _, key := range in.inheritingKeys(held.policyKey) {
 			keys[key] = true
 		}
 	}
 	for key := range keys {
-		access, err := p.accessTo(key, func(t *tenant) bool { return t == user })
+		entitlements, err := in.accessTo(key, func(t *tenant) bool { return t == user })
 		if err != nil && !errors.Is(err, errAncestorsUnknown) && !errors.Is(err, nifi.ErrNotFound) {
 			return nil, err
 		}
-		found = append(found, access...)
+		found = append(found, entitlements...)
 	}
 	return found, nil
 }
 
 // inheritingKeys returns key, and those that may inherit from it, components aside.
-func (p *planner) inheritingKeys(key policyKey) []policyKey {
+func (in *inquiry) inheritingKeys(key policyKey) []policyKey {
 	keys := []policyKey{key}
-	top := p.flow.group(key.resource)
+	top := in.flow.group(key.resource)
 	switch {
 	case key.resource == nifi.ResourceController:
 		return append(keys, policyKey{nifi.ResourceParameterContexts, key.action})
-	case key.resource == nifi.ResourcePolicies && p.flow != nil:
-		top, key.resource = p.flow.root, nifi.ProcessGroup(nifi.RootGroup).Policies()
+	case key.resource == nifi.ResourcePolicies && in.flow != nil:
+		top, key.resource = in.flow.root, nifi.ProcessGroup(nifi.RootGroup).Policies()
 	case top == nil:
 		return keys
 	}
@@ -197,41 +199,35 @@ func (p *planner) inheritingKeys(key policyKey) []policyKey {
 }
 
 // accessTo explains a permission for the tenants of interest.
-func (p *planner) accessTo(key policyKey, interesting func(*tenant) bool) ([]Access, error) {
-	if p.start.HTTPOnly {
-		return []Access{{Everyone: true, Permission: p.flow.label(key)}}, nil
+func (in *inquiry) accessTo(key policyKey, interesting func(*tenant) bool) ([]entitlement, error) {
+	if in.start.HTTPOnly {
+		return []entitlement{{permission: key}}, nil
 	}
-	if p.isMissing(key.resource) {
+	if in.isMissing(key.resource) {
 		return nil, errNotInFlow
 	}
-	policies, err := p.governing(key)
+	policies, err := in.governing(key)
 	// Whoever may change a component may also start and stop it.
 	if component, ok := strings.CutPrefix(string(key.resource), "/operation"); ok && err == nil {
 		var writers []*policy
-		writers, err = p.governing(policyKey{nifi.Resource(component), nifi.Write})
+		writers, err = in.governing(policyKey{nifi.Resource(component), nifi.Write})
 		policies = append(policies, writers...)
 	}
-	needs, needsErr := p.prerequisitesOf(key)
-	if !p.requestVersion(key.resource) && p.isUnenforced(key.resource) {
+	needs, needsErr := in.prerequisitesOf(key)
+	if !in.requestVersion(key.resource) && in.isUnenforced(key.resource) {
 		needs.condition = "but this NiFi ignores that policy"
 	}
 	qualifies := func(t *tenant) bool { return interesting(t) && needs.metBy(t) }
-	return p.holdersOf(key, policies, needs.condition, qualifies), firstError(err, needsErr)
+	return holdersOf(key, policies, needs.condition, qualifies), cmp.Or(err, needsErr)
 }
 
 // holdersOf lists the tenants of interest in the policies that give a permission.
-func (p *planner) holdersOf(key policyKey, policies []*policy, condition string, interesting func(*tenant) bool) (found []Access) {
+func holdersOf(key policyKey, policies []*policy, condition string, interesting func(*tenant) bool) (found []entitlement) {
 	for _, policy := range policies {
 		explain := func(t *tenant, group string) {
-			if !interesting(t) {
-				return
+			if interesting(t) {
+				found = append(found, entitlement{holder: t, group: group, permission: key, policy: policy.policyKey, condition: condition})
 			}
-			var who Change
-			who.setTenant(t)
-			found = append(found, Access{
-				User: who.User, DanglingID: who.DanglingID, Group: cmp.Or(group, who.Group),
-				Permission: p.flow.label(key), Policy: p.flow.label(policy.policyKey), Condition: condition,
-			})
 		}
 		for _, t := range policy.members.stored {
 			if explain(t, ""); t.isGroup {
@@ -244,39 +240,71 @@ func (p *planner) holdersOf(key policyKey, policies []*policy, condition string,
 	return found
 }
 
+// An entitlement is one reason why a tenant has a permission.
+type entitlement struct {
+	// holder is nil for everyone, on a NiFi without HTTPS.
+	holder *tenant
+	// group names the group through which a user has it. It is empty for a direct grant.
+	group string
+	// permission is what may be done, and Policy the stored policy that allows it.
+	permission, policy policyKey
+	// condition qualifies it for people, as when more must be true than could be checked.
+	condition string
+}
+
 var (
 	errAncestorsUnknown = errors.New("the groups above it are not known: ask a NiFi home that has started once")
 	errNotInFlow        = fmt.Errorf("%w: %s", nifi.ErrNotFound, reasonNotInFlow)
 )
 
-// governing returns the policies that NiFi consults for key, nearest first.
-func (p *planner) governing(key policyKey) (policies []*policy, err error) {
-	if p.isRegistry() {
-		return p.registryPolicies(key), nil
+// governing returns the stored policies that NiFi consults for key, nearest first.
+func (in *inquiry) governing(key policyKey) (policies []*policy, err error) {
+	if in.isRegistry() {
+		return in.registryPolicies(key), nil
 	}
-	for !p.requestPolicy(key) {
-		own := p.byKey[key]
-		if own != nil {
-			if policies = append(policies, own); !key.resource.Additive() {
-				break
+	var top policyKey
+	for top = range selfAndAncestors(key, in.nextToConsult) {
+		if in.requestPolicy(top) {
+			return policies, nil
+		}
+		if own := in.byKey[top]; own != nil {
+			if policies = append(policies, own); !top.resource.Additive() {
+				return policies, nil
 			}
 		}
-		parent, found := p.storedParent(key)
-		if nearest, inherits := p.inheritsFrom[key]; inherits {
-			parent, found = nearest, hasParent
-		}
-		switch {
-		case found == hasParent:
-			key = parent
-		case found == notInFlow:
-			return policies, errNotInFlow
-		case found == hasNoParent, p.isLive() && own == nil:
-			return policies, nil
-		default:
-			return policies, errAncestorsUnknown
-		}
+	}
+	// Asked for a missing policy, a live cluster names the inherited one if there is any.
+	inheritsNothing := in.isLive() && in.byKey[top] == nil
+	switch _, found := in.nextToConsult(top); {
+	case found == notInFlow:
+		return policies, errNotInFlow
+	case found == parentUnknown && !inheritsNothing:
+		return policies, errAncestorsUnknown
 	}
 	return policies, nil
+}
+
+// nextToConsult is storedParent, but skips to the inherited policy where a live cluster has named it.
+func (in *inquiry) nextToConsult(key policyKey) (policyKey, parentStatus) {
+	parent, found := in.storedParent(key)
+	if nearest, inherits := in.inheritsFrom[key]; inherits {
+		return nearest, hasParent
+	}
+	return parent, found
+}
+
+func accessList(f *flow, entitlements []entitlement) (list []Access) {
+	for _, e := range entitlements {
+		var who Change
+		if e.holder != nil {
+			who.setTenant(e.holder)
+		}
+		list = append(list, Access{
+			User: who.User, DanglingID: who.DanglingID, Group: cmp.Or(e.group, who.Group), Everyone: e.holder == nil,
+			Permission: Grant(f.label(e.permission)), Policy: Grant(f.label(e.policy)), Condition: e.condition,
+		})
+	}
+	return list
 }
 
 func sortedAccess(list []Access) []Access {

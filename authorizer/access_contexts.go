@@ -79,19 +79,19 @@ func (needs prerequisites) metBy(t *tenant) bool {
 }
 
 // prerequisitesOf is empty but for reading a parameter context, which needs read on its sources.
-func (p *planner) prerequisitesOf(key policyKey) (needs prerequisites, err error) {
-	if key.action != nifi.Read || !isContext(key.resource) || p.requestTopic(askContexts) {
+func (in *inquiry) prerequisitesOf(key policyKey) (needs prerequisites, err error) {
+	if key.action != nifi.Read || !isContext(key.resource) || in.requestTopic(askContexts) {
 		return needs, nil
 	}
-	sources, complete := p.contexts.of(key.resource)
+	sources, complete := in.contexts.of(key.resource)
 	if !complete {
 		needs.condition = conditionSources
 	}
 	for _, source := range sources {
-		if p.isMissing(source) { // NiFi passes over a provider that is gone
+		if in.isMissing(source) { // NiFi passes over a provider that is gone
 			continue
 		}
-		policies, err := p.governing(policyKey{source, nifi.Read})
+		policies, err := in.governing(policyKey{source, nifi.Read})
 		if err != nil {
 			return needs, err
 		}

@@ -104,10 +104,10 @@ func Audit(ctx context.Context, store *Store, opts AuditOptions) ([]Finding, err
 	if files != nil && a.checkFiles(files) {
 		return a.sorted(), nil
 	}
-	a.planner, err = decide(ctx, v, func(p *planner) error {
-		p.requestTopic(askNodes)
-		p.requestTopic(askVersion)
-		p.requestEverything(false)
+	a.inquiry, err = decide(ctx, v, func(in *inquiry) error {
+		in.requestTopic(askNodes)
+		in.requestTopic(askVersion)
+		in.requestEverything(false)
 		return nil
 	})
 	if err != nil {
@@ -133,7 +133,7 @@ func (k FindingKind) rank() int {
 }
 
 type auditor struct {
-	*planner
+	*inquiry
 	findings   []Finding
 	proxyUsers []*tenant // see proxies
 }
@@ -144,14 +144,12 @@ func (a *auditor) flag(kind FindingKind, severity Severity, fix, format string, 
 
 // checkFiles reports whether a file is so damaged that nothing else can be judged.
 func (a *auditor) checkFiles(v *fileView) bool {
-	for _, stored := range []*storedFile{&v.usersFile, &v.policiesFile} {
-		if stored.damage != nil {
-			a.flag(FindingDamaged, SeverityError, "stop NiFi, and mend the file or restore a snapshot or backup over it", "%v", stored.damage)
-		}
-		if stored.differsFromRestoreCopy() {
-			a.flag(FindingDamaged, SeverityError, "see which of the two is right, and copy it over the other",
-				"%s differs from its copy %s, so NiFi does not start", stored.file.Path, stored.restoreCopy.Path)
-		}
+	for _, err := range v.damages() {
+		a.flag(FindingDamaged, SeverityError, "stop NiFi, and mend the file or restore a snapshot or backup over it", "%v", err)
+	}
+	for path, copyPath := range v.differingCopies() {
+		a.flag(FindingDamaged, SeverityError, "see which of the two is right, and copy it over the other",
+			"%s differs from its copy %s, so NiFi does not start", path, copyPath)
 	}
 	return v.damage() != nil
 }

@@ -34,7 +34,7 @@ func (a *auditor) checkWipe() {
 	const fixIfUsed = "if this is not a new installation, " + fixByRestoring
 	dangles := slices.ContainsFunc(a.users.all, (*tenant).isDangling) || slices.ContainsFunc(a.groups.all, (*tenant).isDangling)
 	switch seedTenants := a.tenantsLookSeeded(); {
-	case len(a.policies) == 0 && !a.hasTenants():
+	case len(a.policies) == 0 && !a.stored.hasTenants():
 		a.flag(FindingWiped, SeverityWarning, fixIfUsed, "there are no tenants and no policies")
 	case a.cannotSeed():
 	case len(a.policies) == 0:
@@ -134,7 +134,7 @@ func (a *auditor) checkCallers(callers []string) {
 			a.flag(FindingUnknownIdentity, SeverityError, fix, "%v", err)
 		}
 	}
-	if !a.hasTenants() || len(a.externalProviders) > 0 {
+	if !a.stored.hasTenants() || len(a.externalProviders) > 0 {
 		return
 	}
 	for _, name := range a.seed.holders() {
@@ -149,7 +149,7 @@ func (a *auditor) checkCallers(callers []string) {
 	}
 }
 
-func (t *tenant) isProxy() bool {
+func isProxy(t *tenant) bool {
 	return !t.isGroup && !t.isDangling() && t.storedRights&proxyRight != 0
 }
 
@@ -183,7 +183,7 @@ func (a *auditor) checkNodes() {
 // proxies returns the users that may act for others, as every node must.
 func (a *auditor) proxies() []*tenant {
 	if a.proxyUsers == nil {
-		a.proxyUsers = slices.DeleteFunc(append([]*tenant{}, a.users.all...), func(t *tenant) bool { return !t.isProxy() })
+		a.proxyUsers = slices.DeleteFunc(append([]*tenant{}, a.users.all...), func(t *tenant) bool { return !isProxy(t) })
 	}
 	return a.proxyUsers
 }

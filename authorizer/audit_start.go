@@ -26,7 +26,7 @@ func (a *auditor) checkStart() {
 	if a.start.AwaitsStart != "" {
 		a.flag(FindingIncomplete, SeverityWarning, "start NiFi once, and audit again", "the files are not filled yet, and %s", a.start.AwaitsStart)
 	}
-	for _, p := range a.Policies {
+	for _, p := range a.stored.Policies {
 		if a.start.Known && p.Action == actionDelete {
 			a.flag(FindingDoesNotStart, SeverityError, "delete the policy by hand",
 				"NiFi does not start: the policy on %s has the action D, which only NiFi Registry knows", p.Resource)

@@ -44,11 +44,11 @@ func Backups(ctx context.Context, store *Store) ([]Backup, error) {
 }
 
 func snapshotOfBackup(pair home.Backup) (*Snapshot, error) {
-	v := fileView{store: &fileStore{usersPath: pair.UsersFile, policiesPath: pair.AuthorizationsFile}}
-	if err := v.load(); err != nil || v.damage() != nil {
-		return nil, firstError(err, v.damage())
+	stored, err := readRecord(pair.UsersFile, pair.AuthorizationsFile)
+	if err != nil {
+		return nil, err
 	}
-	snapshot := newSnapshot(v.known.record, "NiFi's backup "+pair.Name, pair.Time)
+	snapshot := newSnapshot(stored, "NiFi's backup "+pair.Name, pair.Time)
 	if pair.UsersFile == "" {
 		snapshot.stored.Gaps = append(snapshot.stored.Gaps, "NiFi kept no users file")
 	}

@@ -11,19 +11,19 @@ import (
 var (
 	// ErrInvalidSpec means that a spec is malformed, contradicts itself, or
 	// names a member that is neither declared nor stored. Nothing was written.
-	ErrInvalidSpec = errors.New("invalid spec")
+	ErrInvalidSpec = errInvalidSpec
 	// ErrLockOut means that the lock-out guard refused a plan. Nothing was written.
-	ErrLockOut = errors.New("refusing a lock-out")
+	ErrLockOut = errLockOut
 	// ErrRunning means that NiFi is running on the files. It would ignore an
 	// edit and later overwrite it, so nothing was written.
 	ErrRunning = home.ErrRunning
 	// ErrDamaged means that a users file, an authorizations file or a snapshot
 	// cannot be parsed, or that NiFi would not start from it. Such a file is
 	// never taken for empty.
-	ErrDamaged = errors.New("damaged file")
+	ErrDamaged = errDamaged
 	// ErrNotWiped means that a snapshot was not restored, because the store
 	// is intact and the snapshot could revive access that was revoked.
-	ErrNotWiped = errors.New("the store is not wiped")
+	ErrNotWiped = errNotWiped
 	// ErrWiped means that a snapshot of a wiped store was not allowed to
 	// replace a good one.
 	ErrWiped = errors.New("the store looks wiped")

@@ -30,7 +30,7 @@ func (v *fileView) readHome(h *home.Home) error {
 		XMLFlow:     canvas != nil && canvas.XML,
 	})
 	if errors.Is(err, nifi.ErrInvalid) {
-		return fmt.Errorf("%w: %w", ErrDamaged, err)
+		return fmt.Errorf("%w: %w", errDamaged, err)
 	} else if err != nil {
 		return err
 	}
@@ -56,8 +56,8 @@ func externalRecordOf(survey home.Survey) (r record) {
 }
 
 func (v *fileView) addOtherTenants() {
-	v.known.Users = append(v.known.Users, v.otherTenants.Users...)
-	v.known.Groups = append(v.known.Groups, v.otherTenants.Groups...)
+	v.known.stored.Users = append(v.known.stored.Users, v.otherTenants.Users...)
+	v.known.stored.Groups = append(v.known.stored.Groups, v.otherTenants.Groups...)
 }
 
 func seedOf(seeded home.Seed) (s seed) {
@@ -71,7 +71,7 @@ func seedOf(seeded home.Seed) (s seed) {
 		s.members = append(s.members, [2]string{member.Group, member.User})
 	}
 	for _, grant := range seeded.Grants {
-		to := Revocation{User: grant.User, Group: grant.Group}.tenant()
+		to := userOrGroup(grant.User, grant.Group)
 		s.grants = append(s.grants, seedGrant{policyKey{grant.Resource, grant.Action}, to})
 	}
 	return s

@@ -2,6 +2,7 @@ package authorizer
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -85,7 +86,7 @@ func (s *fileStore) open(ctx context.Context, why purpose) (view, error) {
 		if err := s.checkStopped(); err != nil {
 			return nil, err
 		}
-		if err := firstError(home.CheckFolder(s.usersPath), home.CheckFolder(s.policiesPath)); err != nil {
+		if err := cmp.Or(home.CheckFolder(s.usersPath), home.CheckFolder(s.policiesPath)); err != nil {
 			return nil, err
 		}
 		var err error
@@ -98,6 +99,15 @@ func (s *fileStore) open(ctx context.Context, why purpose) (view, error) {
 		return nil, err
 	}
 	return v, nil
+}
+
+// readRecord returns what two bare files hold. Either path may be empty.
+func readRecord(usersPath, policiesPath string) (record, error) {
+	v := fileView{store: &fileStore{usersPath: usersPath, policiesPath: policiesPath}}
+	if err := v.load(); err != nil {
+		return record{}, err
+	}
+	return v.known.stored, v.damage()
 }
 
 // paths returns every file that the store may write.
@@ -129,7 +139,7 @@ func (v *fileView) load() (err error) {
 	}
 	v.tenants = parseStored(&v.usersFile, accessxml.ParseTenants, accessxml.NewTenants)
 	v.policies = parseStored(&v.policiesFile, accessxml.ParsePolicies, accessxml.NewPolicies)
-	v.known = state{record: recordOf(v.tenants, v.policies)}
+	v.known = state{stored: recordOf(v.tenants, v.policies)}
 	if v.store.home == nil {
 		return nil
 	}
@@ -166,7 +176,7 @@ func parseStored[D interface{ HasEntries() bool }](f *storedFile, parse func(str
 		}
 		parsed, err := parse(file.Path, file.Data)
 		if err != nil {
-			f.source, f.damage = file, fmt.Errorf("%w: %w", ErrDamaged, err)
+			f.source, f.damage = file, fmt.Errorf("%w: %w", errDamaged, err)
 			return empty()
 		}
 		if f.source == nil || parsed.HasEntries() {
@@ -176,7 +186,23 @@ func parseStored[D interface{ HasEntries() bool }](f *storedFile, parse func(str
 	return document
 }
 
-func (v *fileView) damage() error { return errors.Join(v.usersFile.damage, v.policiesFile.damage) }
+func (v *fileView) damage() error { return errors.Join(v.damages()...) }
+
+// damages returns the error of each file that cannot be parsed.
+func (v *fileView) damages() []error {
+	return slices.DeleteFunc([]error{v.usersFile.damage, v.policiesFile.damage}, func(err error) bool { return err == nil })
+}
+
+// differingCopies maps the path of each file to that of its restore copy, if the two differ.
+func (v *fileView) differingCopies() map[string]string {
+	paths := map[string]string{}
+	for _, f := range []*storedFile{&v.usersFile, &v.policiesFile} {
+		if f.differsFromRestoreCopy() {
+			paths[f.file.Path] = f.restoreCopy.Path
+		}
+	}
+	return paths
+}
 
 func (v *fileView) damagedPaths() (paths []string) {
 	for _, f := range []*storedFile{&v.usersFile, &v.policiesFile} {
@@ -205,7 +231,7 @@ func (v *fileView) discard(lost fileSet, held record) {
 	if lost.policies {
 		v.policies, v.policiesFile.discarded = accessxml.NewPolicies(), true
 	}
-	v.known.record = recordOf(v.tenants, v.policies)
+	v.known.stored = recordOf(v.tenants, v.policies)
 	v.addOtherTenants()
 }
 

@@ -2,6 +2,7 @@ package authorizer
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -31,16 +32,16 @@ type stages struct{ early, policies, late []step }
 // users file is then whole after the first stage, which a restore depends on:
 // a file with entries no longer counts as wiped.
 func stage(steps []step, hasPolicies bool) (s stages) {
-	narrows := hasPolicies && slices.ContainsFunc(steps, step.narrows)
+	revokes := hasPolicies && slices.ContainsFunc(steps, mayRevoke)
 	for _, one := range steps {
 		switch {
 		case one.policy != nil:
 			s.policies = append(s.policies, one)
-		case one.kind == ChangeDeleteUser || one.kind == ChangeDeleteGroup, narrows && one.kind == ChangeAddMember:
+		case one.kind == stepDeleteUser || one.kind == stepDeleteGroup, revokes && one.kind == stepAddMember:
 			s.late = append(s.late, one)
-		case narrows && one.kind == ChangeCreateGroup:
-			s.early = append(s.early, step{kind: ChangeCreateGroup, tenant: one.tenant})
-			s.late = appendStep(s.late, step{kind: ChangeAddMember, tenant: one.tenant, members: one.members})
+		case revokes && one.kind == stepCreateGroup:
+			s.early = append(s.early, step{kind: stepCreateGroup, tenant: one.tenant})
+			s.late = appendStep(s.late, step{kind: stepAddMember, tenant: one.tenant, members: one.members})
 		default:
 			s.early = append(s.early, one)
 		}
@@ -48,13 +49,13 @@ func stage(steps []step, hasPolicies bool) (s stages) {
 	return s
 }
 
-// narrows reports whether the step may take a permission from a group.
-func (s step) narrows() bool {
-	return s.kind == ChangeRemoveGrant || s.kind == ChangeCreatePolicy && s.policy.shutsOut()
+// mayRevoke reports whether the step may take a permission from a group.
+func mayRevoke(s step) bool {
+	return s.kind == stepRemoveGrant || s.kind == stepCreatePolicy && shutsOut(s.policy)
 }
 
 // shutsOut reports whether a new policy may leave out members of the one that it replaces.
-func (p *policy) shutsOut() bool {
+func shutsOut(p *policy) bool {
 	for _, m := range p.members.marks {
 		if m == markRemoved {
 			return true
@@ -70,13 +71,13 @@ type fileWrite struct {
 	steps   []step
 }
 
-func (v *fileView) apply(ctx context.Context, p *planner, steps []step, done func([]step)) (files []string, err error) {
-	writes, err := v.prepare(p, stage(steps, len(p.Policies) > 0))
+func (v *fileView) apply(ctx context.Context, m *model, steps []step, done func([]step)) (files []string, err error) {
+	writes, err := v.prepare(m, stage(steps, len(v.known.stored.Policies) > 0))
 	if err != nil || len(writes) == 0 {
 		return nil, err
 	}
 	// Planning a large store takes long enough for NiFi to have been started.
-	if err := firstError(ctx.Err(), v.store.checkStopped()); err != nil {
+	if err := cmp.Or(ctx.Err(), v.store.checkStopped()); err != nil {
 		return nil, err
 	}
 	changes, finishes := v.sequence(writes)
@@ -150,7 +151,7 @@ type fixedContent []byte
 func (f fixedContent) WriteTo(w io.Writer) (int64, error) { return bytes.NewReader(f).WriteTo(w) }
 
 // prepare edits the documents, and returns the writes in order.
-func (v *fileView) prepare(p *planner, s stages) (writes []fileWrite, err error) {
+func (v *fileView) prepare(m *model, s stages) (writes []fileWrite, err error) {
 	// Empty authorizations.xml first. If we crash after writing users.xml, the
 	// next run still finds a wiped file and finishes.
 	if v.policiesFile.discarded && v.usersFile.discarded && v.policiesFile.source != nil {
@@ -163,7 +164,7 @@ func (v *fileView) prepare(p *planner, s stages) (writes []fileWrite, err error)
 	v.editTenants(s.early)
 	v.editPolicies(s.policies)
 	if len(s.late) > 0 {
-		v.dropReferences(p)
+		v.dropReferences(m)
 	}
 	writePolicies := v.policies.Changed() || v.policiesFile.needsRewrite()
 	if !writePolicies {
@@ -197,24 +198,24 @@ func (v *fileView) editTenants(steps []step) {
 	for _, s := range steps {
 		t := s.tenant
 		switch s.kind {
-		case ChangeCreateUser:
+		case stepCreateUser:
 			v.tenants.AddUser(accessxml.User{ID: t.id, Identity: t.name})
-		case ChangeCreateGroup:
+		case stepCreateGroup:
 			_, users := splitIDs(s.members)
 			v.tenants.AddGroup(accessxml.Group{ID: t.id, Name: t.name, Users: users})
-		case ChangeRenameUser:
+		case stepRenameUser:
 			v.tenants.RenameUser(t.id, t.name)
-		case ChangeRenameGroup:
+		case stepRenameGroup:
 			v.tenants.RenameGroup(t.id, t.name)
-		case ChangeAddMember:
+		case stepAddMember:
 			for _, member := range s.members {
 				v.tenants.AddMember(t.id, member.id)
 			}
-		case ChangeRemoveMember:
+		case stepRemoveMember:
 			for _, member := range s.members {
 				v.tenants.RemoveMember(t.id, member.id)
 			}
-		case ChangeDeleteUser:
+		case stepDeleteUser:
 			v.tenants.RemoveUser(t.id)
 		default:
 			v.tenants.RemoveGroup(t.id)
@@ -225,13 +226,13 @@ func (v *fileView) editTenants(steps []step) {
 func (v *fileView) editPolicies(steps []step) {
 	for _, s := range steps {
 		p := s.policy
-		if s.kind == ChangeCreatePolicy {
+		if s.kind == stepCreatePolicy {
 			groups, users := splitIDs(s.members)
 			v.policies.Add(accessxml.Policy{ID: p.id, Resource: string(p.resource), Action: actionCode(p.action), Groups: groups, Users: users})
 			continue
 		}
 		for _, member := range s.members {
-			v.setGrant(p, member, s.kind == ChangeAddGrant)
+			v.setGrant(p, member, s.kind == stepAddGrant)
 		}
 	}
 }
@@ -251,15 +252,15 @@ func (v *fileView) setGrant(p *policy, t *tenant, granted bool) {
 
 // dropReferences takes deleted tenants out of groups and policies, as NiFi does.
 // A deleted user leaves its groups in the first stage.
-func (v *fileView) dropReferences(p *planner) {
-	for _, group := range p.groups.all {
+func (v *fileView) dropReferences(m *model) {
+	for _, group := range m.groups.all {
 		for _, member := range group.members.stored {
 			if member.deleted {
 				v.tenants.RemoveMember(group.id, member.id)
 			}
 		}
 	}
-	for _, policy := range p.policies {
+	for _, policy := range m.policies {
 		for _, member := range policy.members.stored {
 			if member.deleted {
 				v.setGrant(policy, member, false)

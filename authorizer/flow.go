@@ -3,8 +3,8 @@ package authorizer
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
-	"strings"
 
 	"github.com/nifikit/nifikit/nifi"
 )
@@ -87,18 +87,11 @@ func (g *processGroup) path() []string {
 }
 
 // label names a policy for people: by its real resource, and its path from the root.
-func (f *flow) label(key policyKey) Grant {
-	return Grant{key.resource, f.group(key.resource).path(), key.action}
+func (f *flow) label(key policyKey) grantRef {
+	return grantRef{key.resource, f.group(key.resource).path(), key.action}
 }
 
 func (f *flow) describe(key policyKey) string { return f.label(key).describe() }
-
-func (g Grant) describe() string {
-	if len(g.Path) == 0 {
-		return fmt.Sprintf("%s %s", g.Action, g.Resource)
-	}
-	return fmt.Sprintf("%s %s (%s)", g.Action, g.Resource, strings.Join(g.Path, " > "))
-}
 
 var (
 	errPending    = errors.New("a question is open")
@@ -107,8 +100,8 @@ var (
 )
 
 // resolve turns "root" and a path into the id of a process group.
-func (in *inquiry) resolve(g Grant) (policyKey, error) {
-	key := policyKey{g.Resource, normalizeAction(g.Action)}
+func (in *inquiry) resolve(g grantRef) (policyKey, error) {
+	key := g.key()
 	id := g.Resource.ComponentID()
 	if id != nifi.RootGroup && len(g.Path) == 0 {
 		return key, nil
@@ -193,4 +186,17 @@ func (in *inquiry) enclosingGroup(r nifi.Resource) (string, parentStatus) {
 		return holder, hasParent
 	}
 	return "", notInFlow
+}
+
+// selfAndAncestors yields key and then each key above it, nearest first, for as
+// long as parentOf knows one. It asks for a parent only when the caller goes on,
+// because on a live cluster that may queue a question.
+func selfAndAncestors(key policyKey, parentOf func(policyKey) (policyKey, parentStatus)) iter.Seq[policyKey] {
+	return func(yield func(policyKey) bool) {
+		for next, found := key, hasParent; found == hasParent; next, found = parentOf(next) {
+			if !yield(next) {
+				return
+			}
+		}
+	}
 }

@@ -32,7 +32,7 @@ func (p *planner) guard(allowed bool) error {
 	p.computeRights()
 	for _, check := range []func() string{p.startBroken, p.callerLockedOut, p.proxyTaken, p.lastAdminLost, p.filesWithoutAdmin} {
 		if reason := check(); reason != "" {
-			return fmt.Errorf("%w: %s", ErrLockOut, reason)
+			return fmt.Errorf("%w: %s", errLockOut, reason)
 		}
 	}
 	return nil
@@ -176,8 +176,7 @@ func (p *planner) proxyTaken() string {
 // /proxy. NiFi does not tell its nodes' identities, so there may be none.
 func (p *planner) stillNeedsProxy(t *tenant) string {
 	for _, node := range p.clusterNodes {
-		inCluster := node.State == nifi.Connected || node.State == nifi.Connecting
-		if inCluster && !t.isGroup && commonName(t.storedName) == fold(node.Host()) {
+		if node.State.InCluster() && !t.isGroup && commonName(t.storedName) == fold(node.Host()) {
 			return fmt.Sprintf("it looks like the node %s, which must leave the cluster first", node.Address)
 		}
 	}
@@ -203,12 +202,12 @@ const (
 )
 
 // findAdmins judges who holds the rights of an administrator, as held returns them.
-func (p *planner) findAdmins(held func(*tenant) rights) adminEvidence {
+func (in *inquiry) findAdmins(held func(*tenant) rights) adminEvidence {
 	best := noAdmin
-	for t := range p.tenants {
+	for t := range in.tenants {
 		switch {
-		case held(t)&adminRights != adminRights || !p.mayExist(t):
-		case !t.isGroup, !p.isLive() && (t.external || t.isDangling()):
+		case held(t)&adminRights != adminRights || !in.mayExist(t):
+		case !t.isGroup, !in.isLive() && (t.external || t.isDangling()):
 			return storedAdmin
 		default:
 			best = claimedAdmin

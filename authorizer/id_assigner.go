@@ -12,11 +12,12 @@ import (
 // asks for.
 type idAssigner struct {
 	*planner
-	spec *Spec
+	spec *plannerInput
 
-	// Both are built on first use, since dangling ids are rare.
+	// These are built on first use, since dangling ids are rare.
 	refs            map[*tenant]*danglingRefs
 	specMemberships map[[2]string]bool // group, identity
+	specGrants      map[tenantName][]grantRef
 }
 
 // An danglingRefs is what refers to one dangling id.
@@ -25,50 +26,56 @@ type danglingRefs struct {
 	policies []policyKey
 }
 
-func (h *idAssigner) idFor(d declaration) string {
-	kind, derived := h.ofKind(d.isGroup), accessxml.DerivedID(d.name)
-	if h.users.byID[derived] == nil && h.groups.byID[derived] == nil {
+func (a *idAssigner) idFor(d *declaration) string {
+	kind, derived := a.ofKind(d.isGroup), accessxml.DerivedID(d.name)
+	if a.users.byID[derived] == nil && a.groups.byID[derived] == nil {
 		return derived
 	}
 	id := freeID(d.name, func(id string) bool {
 		t := kind.byID[id]
-		return h.idInUse(id) || t != nil && !h.mayReuseID(d, t)
+		return a.idInUse(id) || t != nil && !a.mayReuseID(d, t)
 	})
 	if t := kind.byID[derived]; t != nil && t.isDangling() && t.id != id {
-		h.warn(d.String(), "it gets a new id, because the dangling id %q that it may once have had holds access that the spec does not name: give that id to take it over", t.id)
+		a.warn(d.String(), "it gets a new id, because the dangling id %q that it may once have had holds access that the spec does not name: give that id to take it over", t.id)
 	}
 	return id
 }
 
 // mayReuseID allows what the spec asks for anyway, and what NiFi's own seeding would do.
-func (h *idAssigner) mayReuseID(d declaration, dangling *tenant) bool {
-	if !h.hasTenants() && slices.Contains(h.seed.tenants, d.tenantName) {
+func (a *idAssigner) mayReuseID(d *declaration, dangling *tenant) bool {
+	if !a.stored.hasTenants() && slices.Contains(a.seed.tenants, d.tenantName) {
 		return true
 	}
-	h.buildIndexes()
+	a.buildIndexes()
 	wanted := map[policyKey]bool{}
-	for grant := range d.allGrants {
-		if key, err := h.resolve(grant); err == nil {
+	for _, grant := range a.specGrants[d.tenantName] {
+		if key, err := a.resolve(grant); err == nil {
 			wanted[key] = true
 		}
 	}
-	isNode := slices.Contains(d.roles, RoleNode)
 	unwanted := func(key policyKey) bool {
-		return !wanted[key] && (!isNode || !key.isData() && (key != readController || h.version.Major == 1))
+		neededAsNode := d.isNode && nodeNeeds(key, a.version)
+		return !wanted[key] && !neededAsNode
 	}
-	foreign := func(group *tenant) bool { return !h.specMemberships[[2]string{group.name, d.name}] }
-	refs := h.refs[dangling]
+	foreign := func(group *tenant) bool { return !a.specMemberships[[2]string{group.name, d.name}] }
+	refs := a.refs[dangling]
 	return !slices.ContainsFunc(refs.policies, unwanted) && !slices.ContainsFunc(refs.groups, foreign)
 }
 
-func (h *idAssigner) buildIndexes() {
-	if h.refs != nil {
+func (a *idAssigner) buildIndexes() {
+	if a.refs != nil {
 		return
 	}
-	h.refs, h.specMemberships = h.findDanglingRefs(), map[[2]string]bool{}
-	for _, group := range h.spec.Groups {
-		for _, identity := range group.Members {
-			h.specMemberships[[2]string{group.Name, identity}] = true
+	a.refs, a.specMemberships = a.findDanglingRefs(), map[[2]string]bool{}
+	a.specGrants = map[tenantName][]grantRef{}
+	for _, held := range a.spec.grants {
+		for _, name := range held.holders {
+			a.specGrants[name] = append(a.specGrants[name], held.grant)
+		}
+	}
+	for _, group := range a.spec.groups {
+		for _, identity := range group.members {
+			a.specMemberships[[2]string{group.name, identity}] = true
 		}
 	}
 }

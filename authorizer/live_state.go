@@ -15,30 +15,30 @@ func (v *liveView) state() *state {
 		s.flow = newFlow(withNames(v.tree, groupNames(s.resources)), nil)
 	}
 	for _, user := range v.users {
-		s.Users = append(s.Users, tenantRecord{ID: user.ID, Name: user.Identity, External: user.ReadOnly})
+		s.stored.Users = append(s.stored.Users, tenantRecord{ID: user.ID, Name: user.Identity, External: user.ReadOnly})
 	}
 	for _, group := range v.groups {
-		s.Groups = append(s.Groups, tenantRecord{ID: group.ID, Name: group.Name, External: group.ReadOnly, Members: s.memberIDs(group.Members, false)})
+		s.stored.Groups = append(s.stored.Groups, tenantRecord{ID: group.ID, Name: group.Name, External: group.ReadOnly, Members: memberIDs(&s, group.Members, false)})
 	}
 	for key, policy := range v.policies {
-		s.Policies = append(s.Policies, policyRecord{
+		s.stored.Policies = append(s.stored.Policies, policyRecord{
 			ID: policy.ID, Resource: key.resource, Action: key.action,
-			Users: s.memberIDs(policy.Users, false), Groups: s.memberIDs(policy.Groups, true),
+			Users: memberIDs(&s, policy.Users, false), Groups: memberIDs(&s, policy.Groups, true),
 		})
 	}
 	for _, policy := range v.unreadPolicies(&s) {
-		s.Policies = append(s.Policies, *policy)
+		s.stored.Policies = append(s.stored.Policies, *policy)
 	}
 	byName := func(a, b tenantRecord) int { return cmp.Compare(a.Name, b.Name) }
-	slices.SortFunc(s.Users, byName)
-	slices.SortFunc(s.Groups, byName)
-	slices.SortFunc(s.Policies, func(a, b policyRecord) int { return a.key().compare(b.key()) })
+	slices.SortFunc(s.stored.Users, byName)
+	slices.SortFunc(s.stored.Groups, byName)
+	slices.SortFunc(s.stored.Policies, func(a, b policyRecord) int { return a.key().compare(b.key()) })
 	return &s
 }
 
 // memberIDs also remembers the names, so that a member who was not looked up
 // is not mistaken for a dangling one.
-func (s *state) memberIDs(members []nifi.Member, group bool) (ids []string) {
+func memberIDs(s *state, members []nifi.Member, group bool) (ids []string) {
 	for _, member := range members {
 		ids = append(ids, member.ID)
 		if !member.Dangling {

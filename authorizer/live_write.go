@@ -9,7 +9,7 @@ import (
 )
 
 // apply writes one step at a time: NiFi rewrites a whole file for each, under one lock.
-func (v *liveView) apply(ctx context.Context, _ *planner, steps []step, done func([]step)) ([]string, error) {
+func (v *liveView) apply(ctx context.Context, _ *model, steps []step, done func([]step)) ([]string, error) {
 	for i := range steps {
 		write := v.writeTenant
 		if steps[i].policy != nil {
@@ -25,27 +25,27 @@ func (v *liveView) apply(ctx context.Context, _ *planner, steps []step, done fun
 
 func (v *liveView) writeTenant(ctx context.Context, s *step) (err error) {
 	t := s.tenant
-	user, group := t.asUser(), t.asGroup()
+	user, group := asUser(t), asGroup(t)
 	members := make([]nifi.User, len(s.members))
 	for i, member := range s.members {
-		members[i] = member.asUser()
+		members[i] = asUser(member)
 	}
 	switch s.kind {
-	case ChangeCreateUser:
+	case stepCreateUser:
 		user, err = v.client.CreateUser(ctx, t.name)
 		t.id, t.written = user.ID, err == nil
-	case ChangeCreateGroup:
+	case stepCreateGroup:
 		group, err = v.client.CreateGroup(ctx, t.name, members...)
 		t.id, t.written = group.ID, err == nil
-	case ChangeRenameUser:
+	case stepRenameUser:
 		_, err = v.client.RenameUser(ctx, user, t.name)
-	case ChangeRenameGroup:
+	case stepRenameGroup:
 		_, err = v.client.RenameGroup(ctx, group, t.name)
-	case ChangeAddMember:
+	case stepAddMember:
 		err = v.client.AddMembers(ctx, group, members...)
-	case ChangeRemoveMember:
+	case stepRemoveMember:
 		err = v.client.RemoveMembers(ctx, group, members...)
-	case ChangeDeleteUser:
+	case stepDeleteUser:
 		err = v.client.DeleteUser(ctx, user)
 	default:
 		err = v.client.DeleteGroup(ctx, group)
@@ -57,27 +57,27 @@ func (v *liveView) writePolicy(ctx context.Context, s *step) (err error) {
 	key := s.policy.policyKey
 	members := make([]nifi.Tenant, len(s.members))
 	for i, member := range s.members {
-		if members[i] = member.asUser(); member.isGroup {
-			members[i] = member.asGroup()
+		if members[i] = asUser(member); member.isGroup {
+			members[i] = asGroup(member)
 		}
 	}
 	switch s.kind {
-	case ChangeCreatePolicy:
+	case stepCreatePolicy:
 		v.policies[key], err = v.client.CreatePolicy(ctx, key.resource, key.action, members...)
-	case ChangeAddGrant:
+	case stepAddGrant:
 		v.policies[key], err = v.client.ChangePolicy(ctx, v.policies[key], nifi.PolicyChange{Grant: members})
 	default:
 		v.policies[key], err = v.client.ChangePolicy(ctx, v.policies[key], nifi.PolicyChange{Revoke: members})
 	}
-	if err != nil && s.kind != ChangeCreatePolicy {
+	if err != nil && s.kind != stepCreatePolicy {
 		return fmt.Errorf("%s: %w", key, err)
 	}
 	return err
 }
 
-func (t *tenant) asUser() nifi.User { return nifi.User{ID: t.id, Identity: t.storedName} }
+func asUser(t *tenant) nifi.User { return nifi.User{ID: t.id, Identity: t.storedName} }
 
-func (t *tenant) asGroup() nifi.Group { return nifi.Group{ID: t.id, Name: t.storedName} }
+func asGroup(t *tenant) nifi.Group { return nifi.Group{ID: t.id, Name: t.storedName} }
 
 // absentNodesTimeout keeps a cluster in trouble from holding up a finished result.
 const absentNodesTimeout = 10 * time.Second
@@ -93,7 +93,7 @@ func absentNodes(ctx context.Context, client *nifi.Client) (addresses []string, 
 	nodes, err := client.Nodes(ctx)
 	for _, node := range nodes {
 		// A connecting node is about to take the cluster's tenants.
-		if node.State != nifi.Connected && node.State != nifi.Connecting {
+		if !node.State.InCluster() {
 			addresses = append(addresses, node.Address)
 		}
 	}

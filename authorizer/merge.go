@@ -54,7 +54,7 @@ func (p *planner) counterpart(t *tenant, create bool) *tenant {
 	case t.isDangling():
 		return kind.withID(t.id)
 	case t.external || p.noUsersFile:
-		return p.adoptExternal(declaration{tenantName: t.tenantName, id: t.id})
+		return p.adoptExternal(&declaration{tenantName: t.tenantName, id: t.id})
 	case !create || p.blockIfDuplicateID(t.tenantName):
 		return nil
 	case p.isLive() && text.CheckName(t.name) != nil:

@@ -77,15 +77,15 @@ type policy struct {
 func newModel(s *state) *model {
 	m := &model{
 		groups:          tenantSet{isGroup: true},
-		byKey:           make(map[policyKey]*policy, len(s.Policies)),
-		policyIDs:       make(map[string]bool, len(s.Policies)),
+		byKey:           make(map[policyKey]*policy, len(s.stored.Policies)),
+		policyIDs:       make(map[string]bool, len(s.stored.Policies)),
 		ignoredTenants:  map[tenantName]string{},
 		ignoredPolicies: map[policyKey]string{},
 	}
-	m.loadTenants(&m.users, s.Users)
-	m.loadTenants(&m.groups, s.Groups)
-	for i := range s.Policies {
-		m.loadPolicy(&s.Policies[i])
+	m.loadTenants(&m.users, s.stored.Users)
+	m.loadTenants(&m.groups, s.stored.Groups)
+	for i := range s.stored.Policies {
+		m.loadPolicy(&s.stored.Policies[i])
 	}
 	for id, name := range s.memberNames {
 		if t := m.ofKind(id.isGroup).byID[id.id]; t != nil && t.isDangling() {
@@ -266,3 +266,6 @@ func (p *policy) willHold(t *tenant) bool {
 	}
 	return false
 }
+
+// model returns the model of a record alone.
+func (r record) model() *model { return newModel(&state{stored: r}) }

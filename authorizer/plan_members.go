@@ -8,19 +8,19 @@ import (
 )
 
 // planMembers plans who joins and who leaves each group.
-func (p *planner) planMembers(spec *Spec) error {
+func (p *planner) planMembers(spec *plannerInput) error {
 	unavailable := map[string]bool{}
-	for i := range spec.Users {
-		if identity := spec.Users[i].Identity; p.users.byName[identity] == nil {
+	for i := range spec.users {
+		if identity := spec.users[i].name; p.users.byName[identity] == nil {
 			unavailable[identity] = true
 		}
 	}
-	for i := range spec.Groups {
-		if err := p.planGroupMembers(&spec.Groups[i], unavailable); err != nil {
+	for i := range spec.groups {
+		if err := p.planGroupMembers(&spec.groups[i], unavailable); err != nil {
 			return err
 		}
 	}
-	for _, membership := range spec.Remove.Members {
+	for _, membership := range spec.remove.members {
 		group := p.groups.byName[membership.Group]
 		for _, identity := range membership.Users {
 			if user := p.findToRemove(userName(identity)); group != nil && user != nil {
@@ -35,22 +35,22 @@ func (p *planner) planMembers(spec *Spec) error {
 }
 
 // planGroupMembers plans one group's members. Unavailable users are declared, but deferred or blocked.
-func (p *planner) planGroupMembers(declared *Group, unavailable map[string]bool) error {
-	group := p.groups.byName[declared.Name]
+func (p *planner) planGroupMembers(declared *declaration, unavailable map[string]bool) error {
+	group := p.groups.byName[declared.name]
 	complete := true
-	for _, identity := range declared.Members {
+	for _, identity := range declared.members {
 		switch user := p.users.byName[identity]; {
 		case user == nil && (unavailable[identity] || p.blockIfDuplicateID(userName(identity))):
 			complete = false
 		case user == nil:
 			return fmt.Errorf("%w: member %q of %s: %w%s: correct the name, or declare it under users",
-				ErrInvalidSpec, identity, groupName(declared.Name), nifi.ErrNotFound, p.nearMissHint(userName(identity)))
+				errInvalidSpec, identity, groupName(declared.name), nifi.ErrNotFound, p.nearMissHint(userName(identity)))
 		case group != nil:
 			user.inSpec = true
 			group.members.add(user, markInSpec)
 		}
 	}
-	if group == nil || !declared.ExactMembers {
+	if group == nil || !declared.exactMembers {
 		return nil
 	}
 	for _, member := range slices.Collect(group.members.planned) {
@@ -62,7 +62,7 @@ func (p *planner) planGroupMembers(declared *Group, unavailable map[string]bool)
 			group.members.remove(member)
 		}
 	}
-	if len(declared.Members) == 0 && !group.external && group.members.losesMembers() {
+	if len(declared.members) == 0 && !group.external && group.members.losesMembers() {
 		p.warn(group.String(), "it loses every member, because it says exactMembers and lists none: if members was left blank by mistake, fill it in")
 	}
 	return nil

@@ -200,18 +200,24 @@ func (pp *policyPlanner) inherited(key policyKey) *policy {
 	return above
 }
 
-func (pp *policyPlanner) atOrAbove(key policyKey) *policy {
-	if p := pp.planPolicy(key); p != nil {
-		return p
-	}
-	above, known := pp.nearest[key]
-	if !known {
-		if parent, found := pp.parent(key); found == hasParent {
-			above = pp.atOrAbove(parent)
+// atOrAbove returns the nearest planned policy from start upwards, or nil. It
+// remembers the answer for each key on the way, which keeps deep flows linear.
+func (pp *policyPlanner) atOrAbove(start policyKey) (nearest *policy) {
+	var passed []policyKey
+	for key := range selfAndAncestors(start, pp.parent) {
+		if nearest = pp.planPolicy(key); nearest != nil {
+			break
 		}
-		pp.nearest[key] = above
+		var known bool
+		if nearest, known = pp.nearest[key]; known {
+			break
+		}
+		passed = append(passed, key)
 	}
-	return above
+	for _, key := range passed {
+		pp.nearest[key] = nearest
+	}
+	return nearest
 }
 
 // prune removes the members that an exclusive policy or exactGrants rules out.

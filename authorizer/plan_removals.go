@@ -10,8 +10,8 @@ import (
 // planRemovals deletes the users and groups that the spec removes. One that
 // lives or lived in another provider cannot be deleted here, so it loses its
 // local memberships and grants instead.
-func (p *planner) planRemovals(spec *Spec) error {
-	names := spec.Remove.tenants()
+func (p *planner) planRemovals(spec *plannerInput) error {
+	names := spec.remove.tenants
 	if p.requestDanglingIDs(names) {
 		return nil
 	}
@@ -141,7 +141,7 @@ func (p *planner) externalGroupsWithGrants(user *tenant) (names []string) {
 
 // noteUnmatchedRemovals points out removals that find nobody of their name, where
 // that may leave in place the access that they were meant to end.
-func (p *planner) noteUnmatchedRemovals(removals *Removals) {
+func (p *planner) noteUnmatchedRemovals(removals *removalList) {
 	missing := map[tenantName]int{} // how often the removals mention each
 	removals.mentions(func(name tenantName) {
 		if p.findToRemove(name) == nil {
@@ -151,7 +151,7 @@ func (p *planner) noteUnmatchedRemovals(removals *Removals) {
 	if len(missing) == 0 {
 		return
 	}
-	for _, name := range removals.tenants() {
+	for _, name := range removals.tenants {
 		if missing[name] > 0 {
 			missing[name]--
 		}

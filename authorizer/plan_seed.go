@@ -5,8 +5,8 @@ import "slices"
 // NiFi seeds each file only while it has no entries. Whoever writes the first
 // entry must therefore write the seed too. The spec outranks the seed.
 
-func (p *planner) seedTenants(spec *Spec) {
-	if p.hasTenants() || p.noUsersFile {
+func (p *planner) seedTenants(spec *plannerInput) {
+	if p.stored.hasTenants() || p.noUsersFile {
 		return
 	}
 	for _, name := range p.seed.tenants {
@@ -18,8 +18,8 @@ func (p *planner) seedTenants(spec *Spec) {
 
 // seedPolicies reports false if the seed names a tenant that only NiFi can
 // look up. The policies must then stay empty until NiFi has seeded them.
-func (p *planner) seedPolicies(spec *Spec) bool {
-	if len(p.Policies) > 0 {
+func (p *planner) seedPolicies(spec *plannerInput) bool {
+	if len(p.stored.Policies) > 0 {
 		return true
 	}
 	for _, name := range p.seed.holders() {

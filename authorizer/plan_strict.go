@@ -7,26 +7,26 @@ func (pp *policyPlanner) listUnnamed() {
 	for _, gap := range pp.gaps() {
 		pp.warn("the strict check is incomplete", "%s", gap)
 	}
-	var steps []step
+	steps := []step{}
 	for _, group := range pp.groups.all {
 		if !group.external && !group.deleted {
-			steps = appendStep(steps, step{kind: ChangeRemoveMember, tenant: group, members: unnamedIn(group.members, nil)})
+			steps = appendStep(steps, step{kind: stepRemoveMember, tenant: group, members: unnamedIn(group.members, nil)})
 		}
 	}
 	for _, p := range pp.policies {
 		copied := func(t *tenant) bool { return pp.repeatsInherited(p, t) }
-		steps = appendStep(steps, step{kind: ChangeRemoveGrant, policy: p, members: unnamedIn(&p.members, copied)})
+		steps = appendStep(steps, step{kind: stepRemoveGrant, policy: p, members: unnamedIn(&p.members, copied)})
 		if pp.checkOverride(p) {
-			steps = append(steps, step{kind: ChangeDeletePolicy, policy: p})
+			steps = append(steps, step{kind: stepDeletePolicy, policy: p})
 		}
 	}
 	for t := range pp.tenants {
 		if !t.inSpec && !t.external && !t.deleted && !t.created && !t.isDangling() {
-			steps = append(steps, step{kind: t.stepForKind(ChangeDeleteUser, ChangeDeleteGroup), tenant: t})
+			steps = append(steps, step{kind: t.stepForKind(stepDeleteUser, stepDeleteGroup), tenant: t})
 		}
 	}
 	slices.SortFunc(steps, compareSteps)
-	pp.unnamed = pp.changes(steps)
+	pp.unnamed = steps
 }
 
 func unnamedIn(r *memberList, excused func(*tenant) bool) []*tenant {

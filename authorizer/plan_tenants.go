@@ -11,11 +11,11 @@ import (
 
 // planTenants renames and creates users and groups. Afterwards a
 // declared tenant can be found by name, unless it was deferred or blocked.
-func (p *planner) planTenants(spec *Spec) error {
+func (p *planner) planTenants(spec *plannerInput) error {
 	p.blockLocalDuplicates(spec)
-	p.users.reserve(len(spec.Users))
-	p.groups.reserve(len(spec.Groups))
-	missing := make([]declaration, 0, max(0, len(spec.Users)-len(p.users.all))+max(0, len(spec.Groups)-len(p.groups.all)))
+	p.users.reserve(len(spec.users))
+	p.groups.reserve(len(spec.groups))
+	missing := make([]*declaration, 0, max(0, len(spec.users)-len(p.users.all))+max(0, len(spec.groups)-len(p.groups.all)))
 	for d := range spec.declarations {
 		t := p.renameIfAsked(d)
 		if t == nil {
@@ -45,11 +45,13 @@ func (p *planner) planTenants(spec *Spec) error {
 }
 
 // hasExternalProvider reports whether NiFi is known to take tenants from LDAP or the like.
-func (p *planner) hasExternalProvider() bool { return len(p.externalProviders) > 0 || p.showsExternal }
+func (in *inquiry) hasExternalProvider() bool {
+	return len(in.externalProviders) > 0 || in.showsExternal
+}
 
 // blockLocalDuplicates reports the local tenants that keep NiFi from starting, unless
 // the spec removes or renames them. A name that is declared external means the other one.
-func (p *planner) blockLocalDuplicates(spec *Spec) {
+func (p *planner) blockLocalDuplicates(spec *plannerInput) {
 	for _, pair := range p.localDuplicates {
 		name := pair.local.tenantName
 		if !spec.removes(name) && spec.newName(name) == name {
@@ -62,7 +64,7 @@ func (p *planner) blockLocalDuplicates(spec *Spec) {
 }
 
 // renameIfAsked returns the stored tenant that d declares, or nil.
-func (p *planner) renameIfAsked(d declaration) *tenant {
+func (p *planner) renameIfAsked(d *declaration) *tenant {
 	current := p.find(d.tenantName)
 	if d.renamedFrom == "" {
 		return current
@@ -84,8 +86,8 @@ func (p *planner) renameIfAsked(d declaration) *tenant {
 
 // addMissing gives ids in a fixed order, pinned ones first, so that every
 // node that merges the same spec into the same files gets the same result.
-func (p *planner) addMissing(spec *Spec, missing []declaration) error {
-	slices.SortFunc(missing, func(a, b declaration) int {
+func (p *planner) addMissing(spec *plannerInput, missing []*declaration) error {
+	slices.SortFunc(missing, func(a, b *declaration) int {
 		if (a.id == "") != (b.id == "") {
 			return strings.Compare(b.id, a.id)
 		}
@@ -105,12 +107,12 @@ func (p *planner) addMissing(spec *Spec, missing []declaration) error {
 }
 
 // addTenant returns nil for a tenant that is deferred or blocked.
-func (p *planner) addTenant(d declaration, ids *idAssigner) (*tenant, error) {
+func (p *planner) addTenant(d *declaration, ids *idAssigner) (*tenant, error) {
 	if p.blockIfDuplicateID(d.tenantName) || d.renamedFrom != "" && p.find(d.withName(d.renamedFrom)) != nil {
 		return nil, nil
 	}
 	if owner := p.ofKind(d.isGroup).byID[d.id]; owner != nil && !owner.isDangling() && !p.isLive() {
-		return nil, fmt.Errorf("%w: %s: its id %q belongs to %s: give another id, or say renamedFrom", ErrInvalidSpec, d.tenantName, d.id, owner)
+		return nil, fmt.Errorf("%w: %s: its id %q belongs to %s: give another id, or say renamedFrom", errInvalidSpec, d.tenantName, d.id, owner)
 	}
 	if err := p.checkNewName(d); err != nil {
 		return nil, err
@@ -131,7 +133,7 @@ func (p *planner) addTenant(d declaration, ids *idAssigner) (*tenant, error) {
 
 // checkNewName refuses to guess whether another provider has a name that the
 // users file lacks. Where that provider's names show, it may still get the name later.
-func (p *planner) checkNewName(d declaration) error {
+func (p *planner) checkNewName(d *declaration) error {
 	if !p.hasExternalProvider() || p.noUsersFile || d.external != nil || slices.Contains(p.seed.tenants, d.tenantName) {
 		return nil
 	}
@@ -141,7 +143,7 @@ func (p *planner) checkNewName(d declaration) error {
 		return nil
 	}
 	return fmt.Errorf(`%w: %s: it is not in the users file, but may be in %s, and a duplicate would lock it out: say "external: true" if it is, or "external: false" if not`,
-		ErrInvalidSpec, d.tenantName, strings.Join(p.externalProviders, " or "))
+		errInvalidSpec, d.tenantName, strings.Join(p.externalProviders, " or "))
 }
 
 // blockIfDuplicateID blocks work on an entry that NiFi ignores.
@@ -154,7 +156,7 @@ func (p *planner) blockIfDuplicateID(name tenantName) bool {
 }
 
 // adoptExternal finds the id of a tenant that the store does not show.
-func (p *planner) adoptExternal(d declaration) *tenant {
+func (p *planner) adoptExternal(d *declaration) *tenant {
 	if p.isLive() {
 		p.deferWork(d.String(), "it is external, and NiFi has not synced it yet%s", p.nearMissHint(d.tenantName))
 		return nil

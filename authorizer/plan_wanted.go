@@ -9,11 +9,6 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-var (
-	readController = policyKey{nifi.ResourceController, nifi.Read}
-	writeProxy     = policyKey{nifi.ResourceProxy, nifi.Write}
-)
-
 // A wantedPolicy is all that the expanded spec says about one policy.
 type wantedPolicy struct {
 	grant, revoke []*tenant
@@ -48,8 +43,8 @@ type policyPlanner struct {
 	chainsWithNewPolicy map[policyKey]bool
 }
 
-func (p *planner) planPolicies(strict bool) func(*Spec) error {
-	return func(spec *Spec) error {
+func (p *planner) planPolicies(strict bool) func(*plannerInput) error {
+	return func(spec *plannerInput) error {
 		if p.awaitsSeed || strict && p.requestEverything(true) {
 			return nil
 		}
@@ -79,73 +74,76 @@ func (p *planner) planPolicies(strict bool) func(*Spec) error {
 }
 
 // collect expands the spec into wishes.
-func (pp *policyPlanner) collect(spec *Spec) {
-	for _, grant := range spec.Exclusive {
+func (pp *policyPlanner) collect(spec *plannerInput) {
+	for _, grant := range spec.exclusive {
 		if w := pp.wantedFor(grant); w != nil {
 			w.exclusive = true
 		}
 	}
-	for _, revocation := range spec.Remove.Grants {
+	for _, revocation := range spec.remove.grants {
 		if t := pp.revokedTenant(revocation); t != nil {
-			if w := pp.wantedFor(revocation.grant()); w != nil {
+			if w := pp.wantedFor(revocation.grant); w != nil {
 				w.revoke = append(w.revoke, t)
 			}
 		}
 	}
-	roles := map[Role][]*tenant{}
+	for _, held := range spec.grants {
+		pp.wantGrant(held)
+	}
 	for d := range spec.declarations {
-		t := pp.find(d.tenantName)
-		if t == nil {
-			pp.hasUnavailableGrantees = pp.hasUnavailableGrantees || len(d.grants)+len(d.roles) > 0
-			continue
-		}
-		pp.anyExact = pp.anyExact || t.exactGrants
-		for _, grant := range d.grants {
-			pp.wantGrant(grant, t)
-		}
-		for _, role := range d.roles {
-			roles[role] = append(roles[role], t)
+		if t := pp.find(d.tenantName); t != nil {
+			pp.anyExact = pp.anyExact || t.exactGrants
+			if d.isNode {
+				pp.nodeTenants = append(pp.nodeTenants, t)
+			}
 		}
 	}
-	for role, holders := range roles {
-		for _, grant := range role.grants() {
-			pp.wantGrant(grant, holders...)
-		}
-	}
-	pp.collectNodes(roles[RoleNode])
+	pp.collectNodes()
 	pp.collectStored()
 }
 
 // revokedTenant returns whom a revocation means, or nil. A live cluster shows a
 // tenant that has vanished from a directory only in the policy itself.
-func (pp *policyPlanner) revokedTenant(r Revocation) *tenant {
-	if pp.find(r.tenant()) == nil {
-		if key, err := pp.resolve(r.grant()); err == nil {
+func (pp *policyPlanner) revokedTenant(r plannerRevocation) *tenant {
+	if pp.find(r.from) == nil {
+		if key, err := pp.resolve(r.grant); err == nil {
 			pp.requestProbe(key)
 		}
 	}
-	return pp.findToRemove(r.tenant())
+	return pp.findToRemove(r.from)
 }
 
-func (pp *policyPlanner) wantGrant(grant Grant, to ...*tenant) {
-	w := pp.wantedFor(grant)
-	if w != nil {
-		w.grant = append(w.grant, to...)
+// wantGrant resolves a grant only if one of its holders will exist.
+func (pp *policyPlanner) wantGrant(held heldGrant) {
+	holders := make([]*tenant, 0, len(held.holders))
+	for _, name := range held.holders {
+		if t := pp.find(name); t != nil {
+			holders = append(holders, t)
+		} else {
+			pp.hasUnavailableGrantees = true
+		}
 	}
-	for _, t := range to {
+	if len(holders) == 0 {
+		return
+	}
+	w := pp.wantedFor(held.grant)
+	if w != nil {
+		w.grant = append(w.grant, holders...)
+	}
+	for _, t := range holders {
 		if w != nil && !t.exactGrants {
 			continue
 		}
-		r := tenantChain{t, policyKey{grant.Resource, normalizeAction(grant.Action)}.inheritanceChain()}
-		pp.exactGrantChains[r] = true
+		on := tenantChain{t, held.grant.key().inheritanceChain()}
+		pp.exactGrantChains[on] = true
 		if w == nil {
-			pp.unresolvedChains[r] = true
+			pp.unresolvedChains[on] = true
 		}
 	}
 }
 
 // wantedFor returns nil for a grant that does not resolve, and says why.
-func (pp *policyPlanner) wantedFor(grant Grant) *wantedPolicy {
+func (pp *policyPlanner) wantedFor(grant grantRef) *wantedPolicy {
 	key, err := pp.resolve(grant)
 	if err == nil {
 		return pp.wantedAt(key)
@@ -167,9 +165,9 @@ func (pp *policyPlanner) wantedAt(key policyKey) *wantedPolicy {
 	return pp.wanted[key]
 }
 
-// collectNodes adds the part of RoleNode that depends on NiFi's version.
-func (pp *policyPlanner) collectNodes(nodes []*tenant) {
-	pp.nodeTenants = nodes
+// collectNodes adds the part of the role node that depends on NiFi's version.
+func (pp *policyPlanner) collectNodes() {
+	nodes := pp.nodeTenants
 	if len(nodes) == 0 {
 		return
 	}
@@ -177,7 +175,7 @@ func (pp *policyPlanner) collectNodes(nodes []*tenant) {
 	stored := pp.byKey[readController]
 	matters := stored == nil || pp.wanted[readController] != nil ||
 		slices.ContainsFunc(nodes, func(t *tenant) bool { return t.exactGrants || !stored.members.isStored(t) })
-	if matters && pp.requestTopic(askVersion) || pp.version.Major == 1 {
+	if matters && pp.requestTopic(askVersion) || !nodeNeeds(readController, pp.version) {
 		return
 	}
 	w := pp.wantedAt(readController)
@@ -197,7 +195,7 @@ func (pp *policyPlanner) collectStored() {
 		pp.block("exactGrants and the role node", "some policies are hidden, and were left as they are: the caller needs read on /policies")
 	}
 	for _, policy := range pp.policies {
-		if pp.anyExact || policy.isData() {
+		if pp.anyExact || nodesJoin(policy.policyKey) {
 			pp.wantedAt(policy.policyKey)
 		}
 	}
@@ -205,7 +203,7 @@ func (pp *policyPlanner) collectStored() {
 
 // granteesOf returns everyone whom the spec grants a policy that exists.
 func (pp *policyPlanner) granteesOf(key policyKey) []*tenant {
-	if len(pp.nodeTenants) > 0 && key.isData() {
+	if len(pp.nodeTenants) > 0 && nodesJoin(key) {
 		return slices.Concat(pp.wanted[key].grant, pp.nodeTenants)
 	}
 	return pp.wanted[key].grant
@@ -218,7 +216,7 @@ func (pp *policyPlanner) checkContradictions() error {
 		}
 		wanted := memberList{stored: pp.granteesOf(key)}
 		if i := slices.IndexFunc(pp.wanted[key].revoke, wanted.isStored); i >= 0 {
-			return fmt.Errorf("%w: %s is both granted to and revoked from %s", ErrInvalidSpec, pp.flow.describe(key), pp.wanted[key].revoke[i])
+			return fmt.Errorf("%w: %s is both granted to and revoked from %s", errInvalidSpec, pp.flow.describe(key), pp.wanted[key].revoke[i])
 		}
 	}
 	return nil

@@ -9,29 +9,30 @@ import (
 
 // warnOfBlanks points out lists that a template may have left empty, where the
 // empty list means more than a filled one. A list that is left out is nil.
-func (pp *policyPlanner) warnOfBlanks(spec *Spec) {
-	checkPath := func(g Grant) {
+func (pp *policyPlanner) warnOfBlanks(spec *plannerInput) {
+	checkPath := func(g grantRef) {
 		if isBlank(g.Path) && onProcessGroup(g.Resource) {
 			g.Action = normalizeAction(g.Action)
 			pp.warn(g.describe(), "its path is blank, so it means this process group itself and all that inherits from it: fill in the path, or leave it out")
 		}
 	}
+	for _, held := range spec.grants {
+		checkPath(held.grant)
+	}
 	for d := range spec.declarations {
-		for _, grant := range d.grants {
-			checkPath(grant)
-		}
-		if t := pp.find(d.tenantName); d.exactGrants && (isBlank(d.grants) || isBlank(d.roles)) && pp.losesGrants(t) {
+		if t := pp.find(d.tenantName); d.exactGrants && d.hasBlankGrants && pp.losesGrants(t) {
 			pp.warn(t.String(), "it loses grants, because it says exactGrants and its grants or roles are blank: fill them in, or leave them out")
 		}
 	}
-	for _, grant := range spec.Exclusive {
+	for _, grant := range spec.exclusive {
 		checkPath(grant)
 	}
-	for _, revocation := range spec.Remove.Grants {
-		checkPath(revocation.grant())
+	for _, revocation := range spec.remove.grants {
+		checkPath(revocation.grant)
 	}
 }
 
+// isBlank reports whether a list was given, but empty.
 func isBlank[T any](list []T) bool { return list != nil && len(list) == 0 }
 
 func (pp *policyPlanner) losesGrants(t *tenant) bool {
@@ -72,19 +73,26 @@ func (pp *policyPlanner) warnIfCopy(p *policy, t *tenant, revoked map[policyKey]
 }
 
 // overridden yields the keys that a policy is known to replace, nearest first.
-// A component whose group cannot be seen is at least below the root.
 func (pp *policyPlanner) overridden(own policyKey) iter.Seq[policyKey] {
 	return func(yield func(policyKey) bool) {
-		for key := own; !own.resource.Additive(); {
-			parent, found := pp.parent(key)
-			if found == parentUnknown && !onProcessGroup(key.resource) && !pp.requestTopic(askRoot) && pp.flow != nil {
-				parent, found = key.onGroup(pp.flow.rootID()), hasParent
-			}
-			if key = parent; found != hasParent || !yield(key) {
+		if own.resource.Additive() {
+			return
+		}
+		for key := range selfAndAncestors(own, pp.parentOrRoot) {
+			if key != own && !yield(key) {
 				return
 			}
 		}
 	}
+}
+
+// parentOrRoot places a component whose group cannot be seen below the root, where it is at least.
+func (pp *policyPlanner) parentOrRoot(key policyKey) (policyKey, parentStatus) {
+	parent, found := pp.parent(key)
+	if found == parentUnknown && !onProcessGroup(key.resource) && !pp.requestTopic(askRoot) && pp.flow != nil {
+		return key.onGroup(pp.flow.rootID()), hasParent
+	}
+	return parent, found
 }
 
 // warnOfUnreachedOverrides points out new grants that stop at a stored policy

@@ -1,45 +1,56 @@
 package authorizer
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
-	"slices"
-	"strings"
 )
 
-// A planner makes one decision about one state. It does no I/O, and its
-// outcome does not depend on the order of the spec.
-type planner struct {
-	inquiry
-	*model
+// plannerOptions are those of the public Options that change a plan.
+type plannerOptions struct {
+	allowLockOut   bool
+	allowProxyLoss []string
+	strict         bool
+}
 
-	deferred, blocked, warnings []Note
-	unnamed                     []Change
+// An outcome is what a plan has to say beside its changes. Those are in the
+// inquiry's model, whose Steps lists them.
+type outcome struct {
+	deferred, blocked, warnings []plannerNote
+	// unnamed lists the removals that would leave only what the spec names. It
+	// is nil unless a strict check was made.
+	unnamed []step
 	// planAgain is set if applying the plan may let deferred work be decided.
 	planAgain bool
+}
+
+// A plannerNote is a remark for people. It converts to the public Note.
+type plannerNote struct{ Subject, Reason string }
+
+// A planner edits the model of one inquiry. Its outcome does not depend on the
+// order of the spec.
+type planner struct {
+	*inquiry
+	outcome
+
 	// awaitsSeed is set if the policies must stay empty until NiFi has seeded them.
 	awaitsSeed bool
 	// mayLoseProxy is [Options.AllowProxyLoss].
 	mayLoseProxy []string
 }
 
-func newPlanner(s *state) *planner {
-	return &planner{inquiry: inquiry{state: s}, model: newModel(s)}
+// planInput plans, in the inquiry's model, the changes that a spec asks for. It
+// stops early if it has questions, and the outcome then means nothing.
+func planInput(in *inquiry, spec *plannerInput, opts plannerOptions) (outcome, error) {
+	p := &planner{inquiry: in, mayLoseProxy: opts.allowProxyLoss}
+	err := p.planSpec(spec, opts)
+	return p.outcome, err
 }
 
 // fewNames is the most tenants that are looked up one by one, at two small
 // requests each. More are read from the two lists.
 const fewNames = 4
 
-// planSpec plans the changes that a valid spec asks for. It stops early when
-// it has questions.
-func (p *planner) planSpec(spec *Spec, opts Options) error {
-	if err := damagedBy(p.duplicateNames); err != nil {
-		return err
-	}
-	if err := p.checkProduct(spec); err != nil {
-		return err
-	}
+func (p *planner) planSpec(spec *plannerInput, opts plannerOptions) error {
 	p.warnOfOldNiFi()
 	if p.deferUntilStarted() {
 		return nil
@@ -48,44 +59,28 @@ func (p *planner) planSpec(spec *Spec, opts Options) error {
 		p.requestFlow(spec)
 		return nil
 	}
-	for _, stage := range []func(*Spec) error{p.planTenants, p.planRemovals, p.planMembers, p.planPolicies(opts.Strict)} {
+	for _, stage := range []func(*plannerInput) error{p.planTenants, p.planRemovals, p.planMembers, p.planPolicies(opts.strict)} {
 		if err := stage(spec); err != nil || p.isWaiting() {
 			return err
 		}
 	}
 	p.warnOfNearMisses()
-	p.noteUnmatchedRemovals(&spec.Remove)
+	p.noteUnmatchedRemovals(&spec.remove)
 	p.warnOfStart()
-	p.mayLoseProxy = opts.AllowProxyLoss
-	return p.guard(opts.AllowLockOut)
-}
-
-// checkStartable refuses a store with which NiFi would not start.
-func (p *planner) checkStartable() error {
-	if len(p.duplicateNames) == 0 && len(p.localDuplicates) > 0 {
-		return fmt.Errorf("%w: %s: %s", ErrDamaged, p.localDuplicates[0].local, reasonLocalDuplicate)
-	}
-	return damagedBy(p.duplicateNames)
-}
-
-func damagedBy(clashes []string) error {
-	if len(clashes) == 0 {
-		return nil
-	}
-	return fmt.Errorf("%w: %s, so NiFi would not start: merge the two entries by hand", ErrDamaged, strings.Join(clashes, "; "))
+	return p.guard(opts.allowLockOut)
 }
 
 // requestTenantsOf asks for the tenants that the spec mentions. Searching saves
 // reads only for a few names that all exist: whether a missing name is a near
 // miss, is gone from a directory or may come from one shows only in the lists.
-func (p *planner) requestTenantsOf(spec *Spec, opts Options) (pending bool) {
+func (p *planner) requestTenantsOf(spec *plannerInput, opts plannerOptions) (pending bool) {
 	if !p.isLive() || p.answered[question{topic: askAllTenants}] {
 		return false
 	}
 	names := map[tenantName]bool{}
 	spec.mentions(func(name tenantName) { names[name] = true })
-	deletes := len(spec.Remove.Users)+len(spec.Remove.Groups) > 0
-	if len(names) > fewNames || deletes || spec.hasNodes() || opts.Strict {
+	deletes := len(spec.remove.tenants) > 0
+	if len(names) > fewNames || deletes || spec.hasNodes() || opts.strict {
 		return p.requestTopic(askAllTenants)
 	}
 	for name := range names {
@@ -95,7 +90,7 @@ func (p *planner) requestTenantsOf(spec *Spec, opts Options) (pending bool) {
 }
 
 // searchSuffices reports whether each name was found where the spec expects it.
-func (p *planner) searchSuffices(spec *Spec, names map[tenantName]bool) bool {
+func (p *planner) searchSuffices(spec *plannerInput, names map[tenantName]bool) bool {
 	for name := range names {
 		if p.find(spec.newName(name)) == nil {
 			return false
@@ -111,43 +106,27 @@ func (p *planner) searchSuffices(spec *Spec, names map[tenantName]bool) bool {
 
 // requestFlow asks early what later stages will, so that the store can read
 // it while it waits for the tenants.
-func (p *planner) requestFlow(spec *Spec) {
-	for d := range spec.declarations {
-		if len(d.roles) > 0 {
-			p.requestTopic(askRoot)
-		}
-		for _, grant := range d.grants {
-			_, _ = p.resolve(grant)
-		}
+func (p *planner) requestFlow(spec *plannerInput) {
+	for _, held := range spec.grants {
+		_, _ = p.resolve(held.grant)
 	}
 }
 
 func (p *planner) deferWork(subject, format string, args ...any) {
-	p.deferred = append(p.deferred, Note{subject, fmt.Sprintf(format, args...)})
+	p.deferred = append(p.deferred, plannerNote{subject, fmt.Sprintf(format, args...)})
 }
 
 func (p *planner) block(subject, format string, args ...any) {
-	p.blocked = append(p.blocked, Note{subject, fmt.Sprintf(format, args...)})
+	p.blocked = append(p.blocked, plannerNote{subject, fmt.Sprintf(format, args...)})
 }
 
 func (p *planner) warn(subject, format string, args ...any) {
-	p.warnings = append(p.warnings, Note{subject, fmt.Sprintf(format, args...)})
+	p.warnings = append(p.warnings, plannerNote{subject, fmt.Sprintf(format, args...)})
 }
 
-func sortedNotes(notes []Note) []Note {
-	slices.SortFunc(notes, func(a, b Note) int {
-		return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Reason, b.Reason))
-	})
-	return slices.Compact(notes)
-}
-
-// report returns the plan that consists of these steps.
-func (p *planner) report(steps []step) Plan {
-	return Plan{
-		Changes:  p.changes(steps),
-		Deferred: sortedNotes(p.deferred),
-		Blocked:  sortedNotes(p.blocked),
-		Warnings: sortedNotes(p.warnings),
-		Unnamed:  p.unnamed,
-	}
-}
+// The refusals of a plan. Package authorizer exports and documents them.
+var (
+	errInvalidSpec = errors.New("invalid spec")
+	errLockOut     = errors.New("refusing a lock-out")
+	errNotWiped    = errors.New("the store is not wiped")
+)

@@ -1,6 +1,7 @@
 package authorizer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -41,11 +42,16 @@ func NewPlan(ctx context.Context, store *Store, spec Spec, opts Options) (Plan, 
 	if err := spec.Validate(); err != nil {
 		return Plan{}, err
 	}
-	p, err := store.inspect(ctx, func(p *planner) error { return p.planSpec(&spec, opts) })
-	if p == nil || err != nil && !errors.Is(err, ErrLockOut) {
+	v, err := store.open(ctx, forReading)
+	if err != nil {
 		return Plan{}, err
 	}
-	return p.report(p.steps()), err
+	defer v.close()
+	in, planned, err := spec.planFunc(opts).on(ctx, v)
+	if err != nil && !errors.Is(err, ErrLockOut) {
+		return Plan{}, err
+	}
+	return newPlan(in.flow, planned, in.steps()), err
 }
 
 // Reconcile makes the store hold what the spec asks for, and nothing changes
@@ -62,12 +68,33 @@ func Reconcile(ctx context.Context, store *Store, spec Spec, opts Options) (Resu
 		return Result{}, err
 	}
 	r := run{store: store, onEvent: opts.OnEvent}
-	err := r.converge(ctx, func() (view, error) { return store.open(ctx, forWriting) },
-		func(p *planner) error { return p.planSpec(&spec, opts) })
+	err := r.converge(ctx, func() (view, error) { return store.open(ctx, forWriting) }, spec.planFunc(opts))
 	if r.last != nil {
-		r.result.UserIDs, r.result.GroupIDs = r.last.ids(&spec)
+		r.result.UserIDs, r.result.GroupIDs = spec.idsIn(r.last)
 	}
 	return r.result, err
+}
+
+// A planFunc plans changes in an inquiry's model.
+type planFunc func(*inquiry) (outcome, error)
+
+// on plans until the view has answered every question.
+func (plan planFunc) on(ctx context.Context, v view) (in *inquiry, planned outcome, err error) {
+	in, err = decide(ctx, v, func(attempt *inquiry) (err error) {
+		planned, err = plan(attempt)
+		return err
+	})
+	return in, planned, err
+}
+
+func (s *Spec) planFunc(opts Options) planFunc {
+	input := s.expand()
+	return func(in *inquiry) (outcome, error) {
+		if err := cmp.Or(in.checkDuplicateNames(), s.checkProduct(in.product())); err != nil {
+			return outcome{}, err
+		}
+		return planInput(in, input, plannerOptions{allowLockOut: opts.AllowLockOut, allowProxyLoss: opts.AllowProxyLoss, strict: opts.Strict})
+	}
 }
 
 // maxPasses bounds how often a run plans afresh because another writer was faster.
@@ -78,14 +105,14 @@ type run struct {
 	store   *Store
 	onEvent func(Event)
 	result  Result
-	last    *planner
+	last    *model // of the newest plan
 }
 
-func (r *run) converge(ctx context.Context, open func() (view, error), decision func(*planner) error) (err error) {
+func (r *run) converge(ctx context.Context, open func() (view, error), plan planFunc) (err error) {
 	r.result.Changes = []Change{}
 	again := true
 	for pass := 0; again && pass < maxPasses; pass++ {
-		again, err = r.pass(ctx, open, decision)
+		again, err = r.pass(ctx, open, plan)
 	}
 	if len(r.result.Changes) > 0 && r.store.client != nil {
 		r.noteMissedNodes(ctx)
@@ -93,40 +120,42 @@ func (r *run) converge(ctx context.Context, open func() (view, error), decision 
 	return err
 }
 
-func (r *run) pass(ctx context.Context, open func() (view, error), decision func(*planner) error) (again bool, err error) {
+func (r *run) pass(ctx context.Context, open func() (view, error), plan planFunc) (again bool, err error) {
 	v, err := open()
 	if err != nil {
 		return false, err
 	}
 	defer v.close()
-	p, err := decide(ctx, v, decision)
+	in, planned, err := plan.on(ctx, v)
 	if err != nil {
 		return false, err
 	}
-	steps := p.steps()
-	r.takeNotes(p)
+	steps := in.steps()
+	r.last = in.model
+	r.takeNotes(newPlan(in.flow, planned, nil))
 	remaining := countChanges(steps)
 	var writes [][]step
-	r.result.Files, err = v.apply(ctx, p, steps, func(done []step) {
+	r.result.Files, err = v.apply(ctx, in.model, steps, func(done []step) {
 		writes, remaining = append(writes, done), remaining-countChanges(done)
 		if r.onEvent != nil && len(done) > 0 {
-			r.onEvent(Event{Changes: p.changes(done), Remaining: remaining})
+			r.onEvent(Event{Changes: changesOf(in.flow, done), Remaining: remaining})
 		}
 	})
 	// Files take the steps in another order, but a finished result reads as its plan does.
 	if err != nil {
 		steps = slices.Concat(writes...)
 	}
-	r.result.Changes = append(r.result.Changes, p.changes(steps)...)
-	return p.isLive() && (isStaleRead(err) || err == nil && p.planAgain && len(steps) > 0), err
+	r.result.Changes = append(r.result.Changes, changesOf(in.flow, steps)...)
+	lostRace := isStaleRead(err)
+	unlockedMore := err == nil && planned.planAgain && len(steps) > 0
+	return in.isLive() && (lostRace || unlockedMore), err
 }
 
 // takeNotes takes the notes of the newest plan. Warnings are about changes, so earlier ones stay true.
-func (r *run) takeNotes(p *planner) {
-	plan := p.report(nil)
+func (r *run) takeNotes(plan Plan) {
 	plan.Changes = r.result.Changes
 	plan.Warnings = sortedNotes(append(plan.Warnings, r.result.Warnings...))
-	r.result.Plan, r.last = plan, p
+	r.result.Plan = plan
 }
 
 // isStaleRead reports whether a write failed because the cluster is no longer as it was read.
@@ -141,11 +170,11 @@ func (r *run) noteMissedNodes(ctx context.Context) {
 	}
 }
 
-// ids returns the ids of the declared tenants that exist.
-func (p *planner) ids(spec *Spec) (users, groups map[string]string) {
-	users, groups = make(map[string]string, len(spec.Users)), make(map[string]string, len(spec.Groups))
-	for d := range spec.declarations {
-		switch t := p.find(d.tenantName); {
+// idsIn returns the ids of the declared tenants that exist.
+func (s *Spec) idsIn(m *model) (users, groups map[string]string) {
+	users, groups = make(map[string]string, len(s.Users)), make(map[string]string, len(s.Groups))
+	for d := range s.tenants {
+		switch t := m.find(d.tenantName); {
 		case t == nil || t.created && !t.written:
 		case t.isGroup:
 			groups[d.name] = t.id

@@ -1,6 +1,7 @@
 package authorizer
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,9 +17,12 @@ const resourceBuckets nifi.Resource = "/buckets"
 
 var registryResource = regexp.MustCompile(`^/(tenants|policies|proxy|actuator|swagger|buckets(/\w[\w.-]*)?)$`)
 
+// isRegistryResource reports whether NiFi Registry has this resource.
+func isRegistryResource(r nifi.Resource) bool { return registryResource.MatchString(string(r)) }
+
 // inRegistry reports whether NiFi Registry ever consults a policy with this key.
 func (k policyKey) inRegistry() bool {
-	return slices.Contains([]nifi.Action{nifi.Read, nifi.Write, actionDelete}, k.action) && registryResource.MatchString(string(k.resource))
+	return slices.Contains([]nifi.Action{nifi.Read, nifi.Write, actionDelete}, k.action) && isRegistryResource(k.resource)
 }
 
 // A product is the program that a store or a grant is meant for.
@@ -46,8 +50,8 @@ func (s *state) product() product {
 	if hasHome := s.derivePolicyID != nil; hasHome || s.isLive() {
 		return productNiFi
 	}
-	for i := range s.Policies {
-		if owner := s.Policies[i].key().product(); owner != eitherProduct {
+	for i := range s.stored.Policies {
+		if owner := s.stored.Policies[i].key().product(); owner != eitherProduct {
 			return owner
 		}
 	}
@@ -66,9 +70,8 @@ func (s *state) consults(key policyKey) bool {
 
 // checkProduct refuses roles and grants that are meant for the other product.
 // Files that do not tell take the product of the first grant that does.
-func (s *state) checkProduct(spec *Spec) error {
-	owner := s.product()
-	checkGrant := func(g Grant) error { return owner.accept(policyKey{g.Resource, normalizeAction(g.Action)}) }
+func (s *Spec) checkProduct(owner product) error {
+	checkGrant := func(g Grant) error { return owner.accept(grantRef(g).key()) }
 	checkRole := func(r Role) error {
 		if owner == productRegistry {
 			return fmt.Errorf("the role %s is NiFi's, and these files are for NiFi Registry: list the grants, such as read, write and delete on /buckets", r)
@@ -76,14 +79,14 @@ func (s *state) checkProduct(spec *Spec) error {
 		owner = productNiFi
 		return nil
 	}
-	checkTenant := func(d declaration) error {
-		return firstError(checkEach("grants", d.grants, checkGrant), checkEach("roles", d.roles, checkRole))
+	checkTenant := func(d specTenant) error {
+		return cmp.Or(checkEach("grants", d.grants, checkGrant), checkEach("roles", d.roles, checkRole))
 	}
 	// A revocation may name anything, so that a stray grant can be taken back.
-	if err := firstError(
-		checkEach("users", spec.Users, func(u User) error { return checkTenant(u.declaration()) }),
-		checkEach("groups", spec.Groups, func(g Group) error { return checkTenant(g.declaration()) }),
-		checkEach("exclusive", spec.Exclusive, checkGrant),
+	if err := cmp.Or(
+		checkEach("users", s.Users, func(u User) error { return checkTenant(u.asTenant()) }),
+		checkEach("groups", s.Groups, func(g Group) error { return checkTenant(g.asTenant()) }),
+		checkEach("exclusive", s.Exclusive, checkGrant),
 	); err != nil {
 		return fmt.Errorf("%w: %w", ErrInvalidSpec, err)
 	}

@@ -3,7 +3,6 @@ package authorizer
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/nifikit/nifikit/authorizer/internal/safefile"
 )
@@ -36,7 +35,8 @@ func Restore(ctx context.Context, store *Store, snapshot *Snapshot, opts Restore
 	if snapshot == nil || snapshot.stored.checkHeader() != nil {
 		return Result{}, errors.New("restore: no snapshot: use TakeSnapshot, ParseSnapshot or LoadSnapshot")
 	}
-	r := &restoration{store: store, snapshot: snapshot, opts: opts}
+	r := &restorer{store: store, opts: opts, restoration: snapshot.restoration(), gaps: snapshot.stored.Gaps}
+	r.restoration.force, r.restoration.allowLockOut = opts.Force, opts.AllowLockOut
 	if !opts.DryRun {
 		attempt := run{store: store}
 		err := attempt.converge(ctx, func() (view, error) { return r.open(ctx, forWriting) }, r.plan)
@@ -47,26 +47,28 @@ func Restore(ctx context.Context, store *Store, snapshot *Snapshot, opts Restore
 		return Result{}, err
 	}
 	defer v.close()
-	p, err := decide(ctx, v, r.plan)
+	in, planned, err := planFunc(r.plan).on(ctx, v)
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Plan: p.report(p.steps())}, nil
+	return Result{Plan: newPlan(in.flow, planned, in.steps())}, nil
 }
 
-type restoration struct {
-	store    *Store
-	snapshot *Snapshot
-	opts     RestoreOptions
-
-	wiped fileSet
-	// discarded are the states before wiped files were discarded. What they held,
-	// such as a new node in the seed, is merged back under the snapshot's ids.
-	discarded []*model
-	damaged   []string // the paths of the files that are replaced for that reason
+func (s *Snapshot) restoration() *restoration {
+	return &restoration{snapshot: s.stored.record, rootID: s.stored.RootID}
 }
 
-func (r *restoration) open(ctx context.Context, why purpose) (view, error) {
+// A restorer connects the planning of a restore with the store's files.
+type restorer struct {
+	store       *Store
+	opts        RestoreOptions
+	restoration *restoration
+	gaps        []string // of the snapshot
+	damaged     []string // the paths of the files that are replaced because they cannot be parsed
+}
+
+// open returns a view in which wiped files count as empty.
+func (r *restorer) open(ctx context.Context, why purpose) (view, error) {
 	open := r.store.open
 	if r.opts.ReplaceDamaged {
 		open = r.store.openEvenDamaged
@@ -78,73 +80,23 @@ func (r *restoration) open(ctx context.Context, why purpose) (view, error) {
 	}
 	discarded, resumes := files.unfinishedRestore()
 	if resumes {
-		// Starting over from the same entries gives the same result.
-		r.wiped = fileSet{tenants: !v.state().noUsersFile, policies: true}
-		r.discarded = []*model{newModel(&state{record: discarded}), newModel(v.state())}
+		r.restoration.resume(v.state(), discarded)
 	} else {
-		discarded = v.state().record
-		r.findWipedFiles(v.state(), files.damage() != nil)
+		discarded = v.state().stored
+		r.restoration.findWipedFiles(v.state(), files.damage() != nil)
 	}
 	r.damaged = files.damagedPaths()
-	files.discard(r.wiped, discarded)
+	files.discard(r.restoration.wiped, discarded)
 	return v, nil
 }
 
-// findWipedFiles decides which files are wiped, and have something to gain.
-func (r *restoration) findWipedFiles(s *state, damaged bool) {
-	if !damaged && !lacksAnyOf(s, r.snapshot) {
-		return
-	}
-	lost, remnant := wipedFiles(s, r.snapshot.model(), explainedSeed), newModel(s)
-	lost.tenants = lost.tenants && !s.noUsersFile
-	// Rewriting a file that gains nothing would make each repeat look like a repair.
-	probe := newPlanner(s)
-	probe.merge(r.snapshot.model(), lost, r.snapshot.stored.RootID)
-	regainsIDs := lost.tenants && remnant.refersToLostTenantOf(r.snapshot.model())
-	if damaged || len(probe.steps()) > 0 || regainsIDs {
-		r.wiped, r.discarded = lost, []*model{remnant}
-	}
-}
-
-func (r *restoration) plan(p *planner) error {
-	if err := p.checkStartable(); err != nil {
-		return err
-	}
-	if p.requestTopic(askTree); p.requestTopic(askAllTenants) {
-		return nil
-	}
-	parts := r.wiped
-	if r.opts.Force || !parts.any() {
-		parts = fileSet{tenants: true, policies: true}
-	}
-	if p.merge(r.snapshot.model(), parts, r.snapshot.stored.RootID); p.isWaiting() {
-		return nil
-	}
-	if changes := countChanges(p.steps()); changes > 0 && !r.opts.Force && !r.wiped.any() {
-		return fmt.Errorf("%w, and the snapshot would make %d changes that may revive revoked access", ErrNotWiped, changes)
-	}
-	if r.wiped.any() {
-		for _, remnant := range r.discarded {
-			p.merge(remnant, fileSet{tenants: true, policies: true}, "")
-		}
-		if !p.hasLocalTenants() {
-			p.seedTenants(&Spec{})
-		}
-		p.keepSeededLookups()
-		p.warnOfStart()
-	}
+func (r *restorer) plan(in *inquiry) (outcome, error) {
+	planned, err := r.restoration.plan(in)
 	for _, path := range r.damaged {
-		p.warn(path, "it is damaged, so the snapshot takes its place, and later changes to it are undone; it is kept under a name that ends in %s", safefile.DamagedSuffix)
+		planned.warnings = append(planned.warnings, plannerNote{path, "it is damaged, so the snapshot takes its place, and later changes to it are undone; it is kept under a name that ends in " + safefile.DamagedSuffix})
 	}
-	for _, gap := range r.snapshot.stored.Gaps {
-		p.warn("the snapshot is incomplete", "%s", gap)
+	for _, gap := range r.gaps {
+		planned.warnings = append(planned.warnings, plannerNote{"the snapshot is incomplete", gap})
 	}
-	return p.guard(r.opts.AllowLockOut)
-}
-
-// lacksAnyOf reports whether restoring the whole snapshot would change files in this state.
-func lacksAnyOf(s *state, snapshot *Snapshot) bool {
-	p := newPlanner(s)
-	p.merge(snapshot.model(), fileSet{tenants: true, policies: true}, snapshot.stored.RootID)
-	return len(p.steps()) > 0
+	return planned, err
 }

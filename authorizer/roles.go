@@ -28,28 +28,18 @@ const (
 
 // grants returns the fixed part of a role, or nil for an unknown role. The
 // planner adds the part of RoleNode that depends on the store.
-func (r Role) grants() []Grant {
+func (r Role) grants() []grantRef {
 	root := nifi.ProcessGroup(nifi.RootGroup)
 	switch r {
 	case RoleAdmin:
 		return everyAction(nifi.ResourceFlow, nifi.ResourceTenants, nifi.ResourcePolicies, nifi.ResourceController,
 			nifi.ResourceRestrictedComponents, nifi.ResourceSystem, nifi.ResourceResources, root, root.Data())
 	case RoleNode:
-		return everyAction(nifi.ResourceProxy, root.Data())
+		return nodeGrants()
 	case RoleEditor:
 		return everyAction(nifi.ResourceFlow, root)
 	case RoleReader:
-		return []Grant{{Resource: nifi.ResourceFlow, Action: nifi.Read}, {Resource: root, Action: nifi.Read}}
+		return []grantRef{{Resource: nifi.ResourceFlow, Action: nifi.Read}, {Resource: root, Action: nifi.Read}}
 	}
 	return nil
-}
-
-func everyAction(resources ...nifi.Resource) []Grant {
-	var grants []Grant
-	for _, resource := range resources {
-		for _, action := range resource.Actions() {
-			grants = append(grants, Grant{Resource: resource, Action: action})
-		}
-	}
-	return grants
 }

@@ -1,6 +1,7 @@
 package authorizer
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -73,10 +74,7 @@ func (i SnapshotInfo) String() string {
 // incomplete. NiFi lists no funnels, so an empty policy on one is always
 // missed, and the reads are not one atomic view.
 func TakeSnapshot(ctx context.Context, store *Store) (*Snapshot, error) {
-	p, err := store.inspect(ctx, func(p *planner) error {
-		p.requestEverything(true)
-		return p.checkStartable()
-	})
+	in, err := store.inspect(ctx, readEverything)
 	if err != nil {
 		return nil, fmt.Errorf("take a snapshot: %w", err)
 	}
@@ -84,8 +82,8 @@ func TakeSnapshot(ctx context.Context, store *Store) (*Snapshot, error) {
 	if store.files != nil {
 		source = filepath.Dir(store.files.policiesPath)
 	}
-	snapshot := newSnapshot(p.record, source, time.Now())
-	snapshot.stored.RootID, snapshot.stored.Gaps = p.flow.rootID(), p.gaps()
+	snapshot := newSnapshot(in.stored, source, time.Now())
+	snapshot.stored.RootID, snapshot.stored.Gaps = in.flow.rootID(), in.gaps()
 	snapshot.stored.dropUnstorable()
 	if err := snapshot.stored.check(); err != nil {
 		return nil, fmt.Errorf("take a snapshot: it could not be restored: %w", err)
@@ -119,9 +117,7 @@ func (in *inquiry) requestEverything(components bool) (pending bool) {
 		}
 	}
 	for _, grant := range everyAction(resources...) {
-		if key := (policyKey{grant.Resource, grant.Action}); !in.answered[question{topic: askPolicy, policy: key}] {
-			in.request(question{topic: askProbe, policy: key})
-		}
+		in.requestProbe(policyKey{grant.Resource, grant.Action})
 	}
 	return in.isWaiting()
 }
@@ -184,9 +180,9 @@ func (s *snapshotJSON) parse(data []byte) error {
 		return headerErr
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return lineError(charset.Line(data, int(mismatch.Offset)), "%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
+		return lineError(charset.Line(data, int(mismatch.Offset)), "%s cannot be a JSON %s", strings.TrimPrefix(mismatch.Field, "Record."), mismatch.Value)
 	}
-	return firstError(err, s.check())
+	return cmp.Or(err, s.check())
 }
 
 func (s *snapshotJSON) checkHeader() error {
@@ -233,16 +229,14 @@ func (s *snapshotJSON) dropUnstorable() {
 // check refuses text that would corrupt NiFi's files.
 func (s *snapshotJSON) check() error {
 	checkTenant := func(t tenantRecord) error {
-		return firstError(at("id", text.CheckStoredName(t.ID)), at("name", text.CheckStoredName(t.Name)), checkEach("members", t.Members, text.CheckStoredName))
+		return cmp.Or(at("id", text.CheckStoredName(t.ID)), at("name", text.CheckStoredName(t.Name)), checkEach("members", t.Members, text.CheckStoredName))
 	}
 	checkPolicy := func(p policyRecord) error {
 		if !slices.Contains([]nifi.Action{nifi.Read, nifi.Write, actionDelete}, p.Action) {
 			return at("action", fmt.Errorf("unknown action %q", p.Action))
 		}
-		return firstError(at("id", text.CheckStoredName(p.ID)), at("resource", text.CheckStoredName(string(p.Resource))),
+		return cmp.Or(at("id", text.CheckStoredName(p.ID)), at("resource", text.CheckStoredName(string(p.Resource))),
 			checkEach("users", p.Users, text.CheckStoredName), checkEach("groups", p.Groups, text.CheckStoredName))
 	}
-	return firstError(checkEach("users", s.Users, checkTenant), checkEach("groups", s.Groups, checkTenant), checkEach("policies", s.Policies, checkPolicy))
+	return cmp.Or(checkEach("users", s.Users, checkTenant), checkEach("groups", s.Groups, checkTenant), checkEach("policies", s.Policies, checkPolicy))
 }
-
-func (s *Snapshot) model() *model { return newModel(&state{record: s.stored.record}) }

@@ -1,6 +1,8 @@
 package authorizer
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -36,7 +38,7 @@ func snapshotIn(file *safefile.File) (*Snapshot, error) {
 // to five of them.
 func (s *Snapshot) Save(ctx context.Context, path string) error {
 	data, err := json.MarshalIndent(s, "", " ")
-	if err = firstError(err, s.stored.checkHeader()); err != nil {
+	if err = cmp.Or(err, s.stored.checkHeader()); err != nil {
 		return fmt.Errorf("save a snapshot: %w", err)
 	}
 	var disk safefile.FS
@@ -49,7 +51,7 @@ func (s *Snapshot) Save(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	change := safefile.Change{File: file, Content: fixedContent(append(data, '\n'))}
+	change := safefile.Change{File: file, Content: bytes.NewReader(append(data, '\n'))}
 	if len(file.Data) > 0 {
 		old, err := snapshotIn(file)
 		if err != nil {
@@ -58,7 +60,7 @@ func (s *Snapshot) Save(ctx context.Context, path string) error {
 		if err := s.CheckReplaces(old); err != nil {
 			return fmt.Errorf("not replacing %s: %w", path, err)
 		}
-		if lacksAnyOf(&state{record: s.stored.record}, old) {
+		if old.restoration().wouldChange(&state{stored: s.stored.record}) {
 			change.Backups = safefile.DefaultBackups
 		}
 	}
@@ -73,10 +75,10 @@ func (s *Snapshot) CheckReplaces(old *Snapshot) error {
 	if old == nil {
 		return nil
 	}
-	now := &state{record: s.stored.record}
-	if wipedFiles(now, old.model(), anySeed).any() && lacksAnyOf(now, old) {
+	now := &state{stored: s.stored.record}
+	if wipedFiles(now, old.stored.model(), anySeed).any() && old.restoration().wouldChange(now) {
 		return fmt.Errorf("%w: it has %d users, %d groups and %d policies, where the old snapshot has %s: restore that, or move it away if the loss is meant",
-			ErrWiped, len(now.Users), len(now.Groups), len(now.Policies), old.Info())
+			ErrWiped, len(now.stored.Users), len(now.stored.Groups), len(now.stored.Policies), old.Info())
 	}
 	return nil
 }

@@ -114,3 +114,5 @@ type Revocation struct {
 	// Action is as in [Grant].
 	Action nifi.Action `json:"action" yaml:"action"`
 }
+
+func (g Grant) describe() string { return grantRef(g).describe() }

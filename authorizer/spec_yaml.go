@@ -3,6 +3,7 @@ package authorizer
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -38,7 +39,7 @@ func (s Spec) WriteYAML(w io.Writer) error {
 	if !s.Remove.isEmpty() {
 		out.encode(0, Spec{Remove: s.Remove})
 	}
-	if err := firstError(out.err, out.out.Flush()); err != nil {
+	if err := cmp.Or(out.err, out.out.Flush()); err != nil {
 		return fmt.Errorf("write a spec: %w", err)
 	}
 	return nil
@@ -81,7 +82,7 @@ func (w *yamlWriter) encode(depth int, value any) {
 	w.piece.Reset()
 	encoder := yaml.NewEncoder(&w.piece)
 	encoder.SetIndent(2)
-	w.err = firstError(w.err, encoder.Encode(value), encoder.Close())
+	w.err = cmp.Or(w.err, encoder.Encode(value), encoder.Close())
 	indent := strings.Repeat("  ", depth)
 	for line := range bytes.Lines(w.piece.Bytes()) {
 		_, _ = w.out.WriteString(indent)

@@ -1,21 +1,24 @@
 package authorizer
 
 import (
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nifikit/nifikit/authorizer/internal/startup"
 )
 
 func nameOf(l startup.Lookup) tenantName { return tenantName{l.Name, l.Group} }
 
-func (p *planner) isStored(name tenantName) bool {
-	return slices.ContainsFunc(p.ofKind(name.isGroup).all, func(t *tenant) bool { return t.storedName == name.name })
+func (m *model) isStored(name tenantName) bool {
+	return slices.ContainsFunc(m.ofKind(name.isGroup).all, func(t *tenant) bool { return t.storedName == name.name })
 }
 
 // failsNow reports whether NiFi would look for a name in the stored files, and not find it.
-func (p *planner) failsNow(l startup.Lookup) bool {
-	willBeSeeded := l.Seeded && !p.hasTenants()
-	return !l.InDoubt && !willBeSeeded && !p.isStored(nameOf(l))
+func (in *inquiry) failsNow(l startup.Lookup) bool {
+	willBeSeeded := l.Seeded && !in.stored.hasTenants()
+	return !l.InDoubt && !willBeSeeded && !in.isStored(nameOf(l))
 }
 
 // failsAfterPlan is failsNow for the files as planned. A name that leaves the
@@ -98,4 +101,23 @@ func (p *planner) keepSeededLookups() {
 			p.createTenant(nameOf(l), freeID(l.Name, p.idInUse))
 		}
 	}
+}
+
+// errDamaged marks a store that cannot be parsed, or with which NiFi would not start.
+var errDamaged = errors.New("damaged file")
+
+// checkStartable refuses a store that has one name twice, with which NiFi would not start.
+func (m *model) checkStartable() error {
+	if len(m.duplicateNames) == 0 && len(m.localDuplicates) > 0 {
+		return fmt.Errorf("%w: %s: %s", errDamaged, m.localDuplicates[0].local, reasonLocalDuplicate)
+	}
+	return m.checkDuplicateNames()
+}
+
+// checkDuplicateNames refuses only the duplicates that no spec can repair.
+func (m *model) checkDuplicateNames() error {
+	if len(m.duplicateNames) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%w: %s, so NiFi would not start: merge the two entries by hand", errDamaged, strings.Join(m.duplicateNames, "; "))
 }

@@ -32,8 +32,8 @@ type policyRecord struct {
 	// An unread policy is known only from the lists of tenants. Its Users and
 	// Groups are proven members, and perhaps holds users that may have it
 	// only through a group.
-	unread          bool
-	possibleMembers []string
+	unread          bool     `json:"-"`
+	possibleMembers []string `json:"-"`
 }
 
 // hasTenants reports whether the store has tenants of its own, which switches their seeding off.
@@ -46,7 +46,7 @@ func (p *policyRecord) key() policyKey { return policyKey{p.Resource, p.Action} 
 
 // A state is all that a decision may look at.
 type state struct {
-	record
+	stored  record
 	flow    *flow        // nil if there is none yet, or it cannot be seen
 	version nifi.Version // zero if unknown
 
@@ -119,11 +119,17 @@ const (
 	askNodes
 )
 
-// inquiry collects the questions of one decision.
+// An inquiry is one attempt at a decision: a state, its model, and the questions
+// that the state could not answer. Its Request methods queue a question and
+// report whether it is pending. The outcome counts only if none is.
 type inquiry struct {
 	*state
+	*model
 	openQuestions map[question]bool
 }
+
+// newInquiry starts a decision with nothing planned and no question open.
+func newInquiry(s *state) *inquiry { return &inquiry{state: s, model: newModel(s)} }
 
 // request reports whether q is still to be answered, and if so asks it.
 func (in *inquiry) request(q question) (pending bool) {
@@ -151,9 +157,9 @@ func (in *inquiry) requestTenantsAndPolicies() (pending bool) {
 	if in.requestTopic(askAllTenants) {
 		return true
 	}
-	for i := range in.Policies {
-		if in.Policies[i].unread {
-			in.requestPolicy(in.Policies[i].key())
+	for i := range in.stored.Policies {
+		if in.stored.Policies[i].unread {
+			in.requestPolicy(in.stored.Policies[i].key())
 		}
 	}
 	return in.isWaiting()

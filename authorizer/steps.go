@@ -6,10 +6,29 @@ import (
 	"slices"
 )
 
+// A stepKind says what a step does. Each has the string of the public ChangeKind of its name.
+type stepKind string
+
+// The kinds of step.
+const (
+	stepCreateUser   stepKind = "createUser"
+	stepRenameUser   stepKind = "renameUser"
+	stepDeleteUser   stepKind = "deleteUser"
+	stepCreateGroup  stepKind = "createGroup"
+	stepRenameGroup  stepKind = "renameGroup"
+	stepDeleteGroup  stepKind = "deleteGroup"
+	stepAddMember    stepKind = "addMember"
+	stepRemoveMember stepKind = "removeMember"
+	stepCreatePolicy stepKind = "createPolicy"
+	stepAddGrant     stepKind = "addGrant"
+	stepRemoveGrant  stepKind = "removeGrant"
+	stepDeletePolicy stepKind = "deletePolicy"
+)
+
 // A step is one write to a live cluster. The file store gathers steps into
 // whole files.
 type step struct {
-	kind    ChangeKind
+	kind    stepKind
 	tenant  *tenant   // the user or group that is written, or else
 	policy  *policy   // the policy
 	members []*tenant // who joins or leaves it
@@ -18,31 +37,31 @@ type step struct {
 
 // steps lists the difference between what is stored and what is planned, in
 // the order in which a live cluster takes it.
-func (p *planner) steps() []step {
-	steps := make([]step, 0, p.countCreated())
-	for t := range p.tenants {
-		steps = p.appendTenantSteps(steps, t)
+func (in *inquiry) steps() []step {
+	steps := make([]step, 0, in.countCreated())
+	for t := range in.tenants {
+		steps = in.appendTenantSteps(steps, t)
 	}
-	for _, policy := range p.policies {
+	for _, policy := range in.policies {
 		joining, leaving := policy.members.changes()
 		if policy.created {
-			steps = append(steps, step{kind: ChangeCreatePolicy, policy: policy, members: joining, depth: p.flow.depth(policy.policyKey)})
+			steps = append(steps, step{kind: stepCreatePolicy, policy: policy, members: joining, depth: in.flow.depth(policy.policyKey)})
 			continue
 		}
-		steps = appendStep(steps, step{kind: ChangeAddGrant, policy: policy, members: joining})
-		steps = appendStep(steps, step{kind: ChangeRemoveGrant, policy: policy, members: leaving})
+		steps = appendStep(steps, step{kind: stepAddGrant, policy: policy, members: joining})
+		steps = appendStep(steps, step{kind: stepRemoveGrant, policy: policy, members: leaving})
 	}
 	slices.SortFunc(steps, compareSteps)
 	return steps
 }
 
-func (p *planner) countCreated() (count int) {
-	for t := range p.tenants {
+func (m *model) countCreated() (count int) {
+	for t := range m.tenants {
 		if t.created {
 			count++
 		}
 	}
-	for _, policy := range p.policies {
+	for _, policy := range m.policies {
 		if policy.created {
 			count++
 		}
@@ -50,27 +69,27 @@ func (p *planner) countCreated() (count int) {
 	return count
 }
 
-func (p *planner) appendTenantSteps(steps []step, t *tenant) []step {
+func (m *model) appendTenantSteps(steps []step, t *tenant) []step {
 	var joining, leaving []*tenant
 	if t.isGroup {
 		joining, leaving = t.members.changes()
 	}
 	switch {
 	case t.deleted:
-		return append(steps, step{kind: t.stepForKind(ChangeDeleteUser, ChangeDeleteGroup), tenant: t})
+		return append(steps, step{kind: t.stepForKind(stepDeleteUser, stepDeleteGroup), tenant: t})
 	case t.created:
-		return append(steps, step{kind: t.stepForKind(ChangeCreateUser, ChangeCreateGroup), tenant: t, members: joining})
+		return append(steps, step{kind: t.stepForKind(stepCreateUser, stepCreateGroup), tenant: t, members: joining})
 	case t.isRenamed():
-		steps = append(steps, step{kind: t.stepForKind(ChangeRenameUser, ChangeRenameGroup), tenant: t})
+		steps = append(steps, step{kind: t.stepForKind(stepRenameUser, stepRenameGroup), tenant: t})
 	}
-	steps = appendStep(steps, step{kind: ChangeAddMember, tenant: t, members: joining})
+	steps = appendStep(steps, step{kind: stepAddMember, tenant: t, members: joining})
 	// Dangling members sort first. They go in a step of their own; see rank.
 	named := slices.IndexFunc(leaving, func(member *tenant) bool { return !member.isDangling() })
 	if named < 0 {
 		named = len(leaving)
 	}
-	steps = appendStep(steps, step{kind: ChangeRemoveMember, tenant: t, members: leaving[:named]})
-	return appendStep(steps, step{kind: ChangeRemoveMember, tenant: t, members: leaving[named:]})
+	steps = appendStep(steps, step{kind: stepRemoveMember, tenant: t, members: leaving[:named]})
+	return appendStep(steps, step{kind: stepRemoveMember, tenant: t, members: leaving[named:]})
 }
 
 // appendStep skips a step that moves nobody.
@@ -81,7 +100,7 @@ func appendStep(steps []step, s step) []step {
 	return append(steps, s)
 }
 
-func (t *tenant) stepForKind(forUser, forGroup ChangeKind) ChangeKind {
+func (t *tenant) stepForKind(forUser, forGroup stepKind) stepKind {
 	if t.isGroup {
 		return forGroup
 	}
@@ -92,18 +111,18 @@ func (t *tenant) stepForKind(forUser, forGroup ChangeKind) ChangeKind {
 // access which moves is never lost on the way. Only dangling members leave
 // earlier, because NiFi refuses any other write to their group.
 func (s *step) rank() int {
-	if s.kind == ChangeRemoveMember && s.members[0].isDangling() {
+	if s.kind == stepRemoveMember && s.members[0].isDangling() {
 		return -1
 	}
-	return slices.Index([]ChangeKind{
-		ChangeRenameUser, ChangeRenameGroup, ChangeCreateUser, ChangeCreateGroup,
-		ChangeCreatePolicy, ChangeAddGrant, ChangeAddMember,
-		ChangeRemoveMember, ChangeRemoveGrant, ChangeDeletePolicy, ChangeDeleteGroup, ChangeDeleteUser,
+	return slices.Index([]stepKind{
+		stepRenameUser, stepRenameGroup, stepCreateUser, stepCreateGroup,
+		stepCreatePolicy, stepAddGrant, stepAddMember,
+		stepRemoveMember, stepRemoveGrant, stepDeletePolicy, stepDeleteGroup, stepDeleteUser,
 	}, s.kind)
 }
 
 func compareSteps(a, b step) int {
-	if a.kind != b.kind || a.kind == ChangeRemoveMember && a.rank() != b.rank() {
+	if a.kind != b.kind || a.kind == stepRemoveMember && a.rank() != b.rank() {
 		return cmp.Compare(a.rank(), b.rank())
 	}
 	if a.tenant != nil {
@@ -127,16 +146,6 @@ func (f *flow) depth(key policyKey) int {
 	return 0
 }
 
-// changes spells steps out for people, one line for each member.
-func (p *planner) changes(steps []step) []Change {
-	changes := make([]Change, 0, countChanges(steps))
-	paths := map[*processGroup][]string{}
-	for i := range steps {
-		changes = steps[i].appendChanges(changes, p.flow, paths)
-	}
-	return changes
-}
-
 func countChanges(steps []step) (count int) {
 	for i := range steps {
 		count += len(steps[i].members)
@@ -148,65 +157,12 @@ func countChanges(steps []step) (count int) {
 }
 
 // memberKind is what happens to each of the step's members.
-func (s *step) memberKind() ChangeKind {
+func (s *step) memberKind() stepKind {
 	switch {
-	case s.kind == ChangeRemoveGrant || s.kind == ChangeRemoveMember:
+	case s.kind == stepRemoveGrant || s.kind == stepRemoveMember:
 		return s.kind
 	case s.policy != nil:
-		return ChangeAddGrant
+		return stepAddGrant
 	}
-	return ChangeAddMember
-}
-
-func (s *step) appendChanges(changes []Change, f *flow, paths map[*processGroup][]string) []Change {
-	head := Change{Kind: s.kind}
-	var members *memberList
-	if s.policy != nil {
-		group := f.group(s.policy.resource)
-		if paths[group] == nil {
-			paths[group] = group.path()
-		}
-		head.Resource, head.Action, head.Path = s.policy.resource, s.policy.action, paths[group]
-		members = &s.policy.members
-	} else {
-		head.setTenant(s.tenant)
-		members = s.tenant.members
-	}
-	if s.kind == ChangeRenameUser || s.kind == ChangeRenameGroup {
-		head.From = s.tenant.storedName
-	}
-	if s.kind != s.memberKind() {
-		changes = append(changes, head)
-	}
-	for _, member := range s.members {
-		change := head
-		change.Kind, change.Origin = s.memberKind(), members.marks[member].origin()
-		change.setTenant(member)
-		changes = append(changes, change)
-	}
-	return changes
-}
-
-func (c *Change) setTenant(t *tenant) {
-	switch {
-	case t.isDangling():
-		c.DanglingID = t.id
-	case t.isGroup:
-		c.Group = t.name
-	default:
-		c.User = t.name
-	}
-}
-
-func (m mark) origin() Origin {
-	switch m {
-	case markSeeded:
-		return OriginSeed
-	case markInherited:
-		return OriginInherited
-	case markRestored:
-		return OriginSnapshot
-	default:
-		return ""
-	}
+	return stepAddMember
 }

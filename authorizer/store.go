@@ -30,7 +30,7 @@ type view interface {
 	answer(ctx context.Context, questions map[question]bool) error
 	// apply takes the steps of a plan that was made from this view. It calls
 	// done with the steps that each write has finished.
-	apply(ctx context.Context, p *planner, steps []step, done func([]step)) (files []string, err error)
+	apply(ctx context.Context, m *model, steps []step, done func([]step)) (files []string, err error)
 	// close ends the view and any lock that it holds.
 	close()
 }
@@ -68,20 +68,20 @@ func (s *Store) openEvenDamaged(ctx context.Context, why purpose) (view, error) 
 var errNotOpen = errors.New("the store is not open: use OpenHome, OpenFiles, or Live with a client")
 
 // decide repeats a decision until the view has answered all its questions.
-func decide(ctx context.Context, v view, decision func(*planner) error) (*planner, error) {
+func decide(ctx context.Context, v view, decision func(*inquiry) error) (*inquiry, error) {
 	for {
-		p := newPlanner(v.state())
-		if err := decision(p); !p.isWaiting() {
-			return p, err
+		in := newInquiry(v.state())
+		if err := decision(in); !in.isWaiting() {
+			return in, err
 		}
-		if err := v.answer(ctx, p.openQuestions); err != nil {
+		if err := v.answer(ctx, in.openQuestions); err != nil {
 			return nil, err
 		}
 	}
 }
 
 // inspect makes a decision that leads to no write.
-func (s *Store) inspect(ctx context.Context, decision func(*planner) error) (*planner, error) {
+func (s *Store) inspect(ctx context.Context, decision func(*inquiry) error) (*inquiry, error) {
 	v, err := s.open(ctx, forReading)
 	if err != nil {
 		return nil, err
@@ -107,4 +107,10 @@ func (s *Store) Identity(ctx context.Context, cert *x509.Certificate) (string, e
 		return s.files.home.Identity(cert)
 	}
 	return nifi.Identity(cert, home.SubjectVersion())
+}
+
+// readEverything is the decision that needs all tenants and all policies.
+func readEverything(in *inquiry) error {
+	in.requestEverything(true)
+	return in.checkStartable()
 }

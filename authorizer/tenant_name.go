@@ -39,3 +39,11 @@ func (n tenantName) compare(other tenantName) int {
 	}
 	return -1
 }
+
+// userOrGroup returns the group if one is named, and otherwise the user.
+func userOrGroup(identity, group string) tenantName {
+	if group != "" {
+		return groupName(group)
+	}
+	return userName(identity)
+}

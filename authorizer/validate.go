@@ -1,6 +1,7 @@
 package authorizer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -67,15 +68,6 @@ func checkEach[T any](key string, list []T, check func(T) error) error {
 	return nil
 }
 
-func firstError(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // validator remembers what the spec has said so far, to find contradictions.
 type validator struct {
 	uses    map[tenantName]string
@@ -98,9 +90,9 @@ func (s *Spec) check() error {
 		ids:     map[string]tenantName{},
 		leaving: map[[2]string]bool{},
 	}
-	return firstError(
-		checkEach("users", s.Users, func(u User) error { return v.declaration("identity", u.declaration()) }),
-		checkEach("groups", s.Groups, func(g Group) error { return v.declaration("name", g.declaration()) }),
+	return cmp.Or(
+		checkEach("users", s.Users, func(u User) error { return v.declaration("identity", u.asTenant()) }),
+		checkEach("groups", s.Groups, func(g Group) error { return v.declaration("name", g.asTenant()) }),
 		checkEach("exclusive", s.Exclusive, Grant.check),
 		at("remove", v.removals(s.Remove)),
 		checkEach("groups", s.Groups, v.members),
@@ -127,8 +119,8 @@ func (v *validator) claim(name tenantName, use string) error {
 	}
 }
 
-func (v *validator) declaration(nameKey string, d declaration) error {
-	return firstError(
+func (v *validator) declaration(nameKey string, d specTenant) error {
+	return cmp.Or(
 		at(nameKey, v.claim(d.tenantName, useDeclared)),
 		at("id", v.pinnedID(d)),
 		at("renamedFrom", v.rename(d)),
@@ -137,7 +129,7 @@ func (v *validator) declaration(nameKey string, d declaration) error {
 	)
 }
 
-func (v *validator) pinnedID(d declaration) error {
+func (v *validator) pinnedID(d specTenant) error {
 	if d.id == "" {
 		return nil
 	}
@@ -148,7 +140,7 @@ func (v *validator) pinnedID(d declaration) error {
 	return text.CheckName(d.id)
 }
 
-func (v *validator) rename(d declaration) error {
+func (v *validator) rename(d specTenant) error {
 	switch {
 	case d.renamedFrom == "":
 		return nil
@@ -159,7 +151,7 @@ func (v *validator) rename(d declaration) error {
 }
 
 func (v *validator) members(g Group) error {
-	if d := g.declaration(); d.isExternal() && (len(g.Members) > 0 || g.ExactMembers) {
+	if d := g.asTenant(); d.isExternal() && (len(g.Members) > 0 || g.ExactMembers) {
 		return at("external", fmt.Errorf("%s is external, so only its own provider can set its members", d.tenantName))
 	}
 	return checkEach("members", g.Members, func(identity string) error {
@@ -176,7 +168,7 @@ func (v *validator) members(g Group) error {
 }
 
 func (v *validator) removals(r Removals) error {
-	return firstError(
+	return cmp.Or(
 		checkEach("users", r.Users, func(name string) error { return v.claim(userName(name), useRemoved) }),
 		checkEach("groups", r.Groups, func(name string) error { return v.claim(groupName(name), useRemoved) }),
 		checkEach("members", r.Members, v.leavers),
@@ -185,7 +177,7 @@ func (v *validator) removals(r Removals) error {
 }
 
 func (v *validator) leavers(m Membership) error {
-	return firstError(
+	return cmp.Or(
 		at("group", v.currentName(groupName(m.Group))),
 		checkEach("users", m.Users, func(identity string) error {
 			v.leaving[[2]string{m.Group, identity}] = true
@@ -198,7 +190,7 @@ func (v *validator) revocation(r Revocation) error {
 	if (r.User == "") == (r.Group == "") {
 		return errors.New("name either a user or a group")
 	}
-	return firstError(at(r.tenant().kind(), v.currentName(r.tenant())), r.grant().check())
+	return cmp.Or(at(r.tenant().kind(), v.currentName(r.tenant())), r.grant().check())
 }
 
 // currentName refuses a tenant's old name, under which a removal would find nothing.
@@ -228,10 +220,10 @@ func (r Role) check() error {
 // check accepts what means something to NiFi or to NiFi Registry. Which of the
 // two a store is for shows only when it is read.
 func (g Grant) check() error {
-	if key := (policyKey{g.Resource, normalizeAction(g.Action)}); key.inRegistry() && len(g.Path) == 0 {
+	if key := grantRef(g).key(); key.inRegistry() && len(g.Path) == 0 {
 		return nil
 	}
-	if registryResource.MatchString(string(g.Resource)) && g.Resource.Actions() == nil {
+	if isRegistryResource(g.Resource) && g.Resource.Actions() == nil {
 		return fmt.Errorf("%s is NiFi Registry's: it takes no path, and the action read, write or delete", g.Resource)
 	}
 	resource, err := nifi.ParseResource(string(g.Resource))

@@ -71,7 +71,8 @@ func (m *model) policiesLookSeeded() bool {
 		return false
 	}
 	return !slices.ContainsFunc(m.policies, func(p *policy) bool {
-		forNodes := p.policyKey == writeProxy || p.policyKey == readController || p.isData()
+		// The seed may come from a node of another version.
+		forNodes := nodeNeeds(p.policyKey, nifi.Version{})
 		unexpected := func(t *tenant) bool { return !admins.isStored(t) && (!forNodes || !nodes.isStored(t)) }
 		return !p.mayBeSeeded() || len(p.members.stored) == 0 || slices.ContainsFunc(p.members.stored, unexpected)
 	})
