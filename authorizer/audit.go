@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nifikit/nifikit/authorizer/internal/access"
+	"github.com/nifikit/nifikit/authorizer/internal/filestore"
 	"github.com/nifikit/nifikit/internal/text"
 )
 
@@ -93,21 +95,21 @@ type AuditOptions struct {
 // authorizers.xml or the providers' files. It opens no key store and asks no
 // directory.
 func Audit(ctx context.Context, store *Store, opts AuditOptions) ([]Finding, error) {
-	v, err := store.openEvenDamaged(ctx, forReading)
+	v, err := store.openEvenDamaged(ctx, access.ForReading)
 	if err != nil {
 		return nil, fmt.Errorf("audit: %w", err)
 	}
-	defer v.close()
+	defer v.Close()
 	var a auditor
-	files, _ := v.(*fileView)
-	a.checkConfiguration(&v.state().start)
+	files, _ := v.(*filestore.View)
+	a.checkConfiguration(&v.State().Start)
 	if files != nil && a.checkFiles(files) {
 		return a.sorted(), nil
 	}
-	a.inquiry, err = decide(ctx, v, func(in *inquiry) error {
-		in.requestTopic(askNodes)
-		in.requestTopic(askVersion)
-		in.requestEverything(false)
+	a.Inquiry, err = decide(ctx, v, func(in *access.Inquiry) error {
+		in.RequestTopic(access.AskNodes)
+		in.RequestTopic(access.AskVersion)
+		in.RequestEverything(false)
 		return nil
 	})
 	if err != nil {
@@ -133,9 +135,9 @@ func (k FindingKind) rank() int {
 }
 
 type auditor struct {
-	*inquiry
+	*access.Inquiry
 	findings   []Finding
-	proxyUsers []*tenant // see proxies
+	proxyUsers []*access.Tenant // see proxies
 }
 
 func (a *auditor) flag(kind FindingKind, severity Severity, fix, format string, args ...any) {
@@ -143,13 +145,13 @@ func (a *auditor) flag(kind FindingKind, severity Severity, fix, format string, 
 }
 
 // checkFiles reports whether a file is so damaged that nothing else can be judged.
-func (a *auditor) checkFiles(v *fileView) bool {
-	for _, err := range v.damages() {
+func (a *auditor) checkFiles(v *filestore.View) bool {
+	for _, err := range v.Damages() {
 		a.flag(FindingDamaged, SeverityError, "stop NiFi, and mend the file or restore a snapshot or backup over it", "%v", err)
 	}
-	for path, copyPath := range v.differingCopies() {
+	for path, copyPath := range v.DifferingCopies() {
 		a.flag(FindingDamaged, SeverityError, "see which of the two is right, and copy it over the other",
 			"%s differs from its copy %s, so NiFi does not start", path, copyPath)
 	}
-	return v.damage() != nil
+	return v.Damage() != nil
 }

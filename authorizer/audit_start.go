@@ -3,13 +3,14 @@ package authorizer
 import (
 	"slices"
 
+	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/authorizer/internal/startup"
 )
 
 // checkConfiguration reports what a home shows whatever its two files hold.
 func (a *auditor) checkConfiguration(start *startup.Facts) {
 	if start.HTTPOnly {
-		a.flag(FindingNotEnforced, SeverityError, "set nifi.web.https.port, and leave nifi.web.http.port blank", "%s", problemHTTPOnly)
+		a.flag(FindingNotEnforced, SeverityError, "set nifi.web.https.port, and leave nifi.web.http.port blank", "%s", access.ProblemHTTPOnly)
 	}
 	for _, problem := range start.Problems {
 		a.flagProblem(problem)
@@ -18,16 +19,16 @@ func (a *auditor) checkConfiguration(start *startup.Facts) {
 
 // checkStart reports what NiFi refuses in the content of the two files.
 func (a *auditor) checkStart() {
-	for _, l := range a.start.Lookups {
-		if a.failsNow(l) {
+	for _, l := range a.Start.Lookups {
+		if a.FailsNow(l) {
 			a.flagProblem(l.Missing())
 		}
 	}
-	if a.start.AwaitsStart != "" {
-		a.flag(FindingIncomplete, SeverityWarning, "start NiFi once, and audit again", "the files are not filled yet, and %s", a.start.AwaitsStart)
+	if a.Start.AwaitsStart != "" {
+		a.flag(FindingIncomplete, SeverityWarning, "start NiFi once, and audit again", "the files are not filled yet, and %s", a.Start.AwaitsStart)
 	}
-	for _, p := range a.stored.Policies {
-		if a.start.Known && p.Action == actionDelete {
+	for _, p := range a.Stored.Policies {
+		if a.Start.Known && p.Action == access.ActionDelete {
 			a.flag(FindingDoesNotStart, SeverityError, "delete the policy by hand",
 				"NiFi does not start: the policy on %s has the action D, which only NiFi Registry knows", p.Resource)
 		}
@@ -46,11 +47,11 @@ func (a *auditor) flagProblem(problem startup.Problem) {
 }
 
 // stopsStart reports whether checkStart blames a missing name, so that its symptoms need no finding.
-func (a *auditor) stopsStart(name tenantName) bool {
-	return slices.ContainsFunc(a.start.Lookups, func(l startup.Lookup) bool { return nameOf(l) == name && a.failsNow(l) })
+func (a *auditor) stopsStart(name access.TenantName) bool {
+	return slices.ContainsFunc(a.Start.Lookups, func(l startup.Lookup) bool { return access.NameOf(l) == name && a.FailsNow(l) })
 }
 
 // cannotSeed reports whether the policies are missing because NiFi stops before it writes them.
 func (a *auditor) cannotSeed() bool {
-	return len(a.policies) == 0 && slices.ContainsFunc(a.start.Lookups, a.failsNow)
+	return len(a.Policies) == 0 && slices.ContainsFunc(a.Start.Lookups, a.FailsNow)
 }

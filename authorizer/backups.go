@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/nifikit/nifikit/authorizer/internal/filestore"
 	"github.com/nifikit/nifikit/authorizer/internal/home"
 )
 
@@ -26,7 +27,7 @@ func Backups(ctx context.Context, store *Store) ([]Backup, error) {
 	if store == nil || store.files == nil {
 		return nil, errors.New("list backups: they lie beside a node's files, and REST does not show them")
 	}
-	found, err := home.Backups(store.files.usersPath, store.files.policiesPath)
+	found, err := home.Backups(store.files.UsersPath, store.files.PoliciesPath)
 	if err != nil {
 		return nil, fmt.Errorf("list backups: %w", err)
 	}
@@ -44,7 +45,7 @@ func Backups(ctx context.Context, store *Store) ([]Backup, error) {
 }
 
 func snapshotOfBackup(pair home.Backup) (*Snapshot, error) {
-	stored, err := readRecord(pair.UsersFile, pair.AuthorizationsFile)
+	stored, err := filestore.ReadRecord(pair.UsersFile, pair.AuthorizationsFile)
 	if err != nil {
 		return nil, err
 	}

@@ -3,18 +3,21 @@ package authorizer
 import (
 	"cmp"
 	"slices"
+
+	"github.com/nifikit/nifikit/authorizer/internal/access"
+	"github.com/nifikit/nifikit/authorizer/internal/planner"
 )
 
 // newPlan returns the plan that consists of an outcome's notes and these steps.
-func newPlan(f *flow, o outcome, steps []step) Plan {
-	plan := Plan{Changes: changesOf(f, steps), Deferred: notesOf(o.deferred), Blocked: notesOf(o.blocked), Warnings: notesOf(o.warnings)}
-	if o.unnamed != nil {
-		plan.Unnamed = changesOf(f, o.unnamed)
+func newPlan(f *access.Flow, o planner.Outcome, steps []access.Step) Plan {
+	plan := Plan{Changes: changesOf(f, steps), Deferred: notesOf(o.Deferred), Blocked: notesOf(o.Blocked), Warnings: notesOf(o.Warnings)}
+	if o.Unnamed != nil {
+		plan.Unnamed = changesOf(f, o.Unnamed)
 	}
 	return plan
 }
 
-func notesOf(planned []plannerNote) (notes []Note) {
+func notesOf(planned []planner.Note) (notes []Note) {
 	for _, note := range planned {
 		notes = append(notes, Note(note))
 	}
@@ -29,62 +32,62 @@ func sortedNotes(notes []Note) []Note {
 }
 
 // changesOf spells steps out for people, one line for each member.
-func changesOf(f *flow, steps []step) []Change {
-	changes := make([]Change, 0, countChanges(steps))
-	paths := map[*processGroup][]string{}
+func changesOf(f *access.Flow, steps []access.Step) []Change {
+	changes := make([]Change, 0, access.CountChanges(steps))
+	paths := map[*access.ProcessGroup][]string{}
 	for i := range steps {
 		changes = appendChanges(changes, &steps[i], f, paths)
 	}
 	return changes
 }
 
-func appendChanges(changes []Change, s *step, f *flow, paths map[*processGroup][]string) []Change {
-	head := Change{Kind: ChangeKind(s.kind)}
-	var members *memberList
-	if s.policy != nil {
-		group := f.group(s.policy.resource)
+func appendChanges(changes []Change, s *access.Step, f *access.Flow, paths map[*access.ProcessGroup][]string) []Change {
+	head := Change{Kind: ChangeKind(s.Kind)}
+	var members *access.MemberList
+	if s.Policy != nil {
+		group := f.Group(s.Policy.Resource)
 		if paths[group] == nil {
-			paths[group] = group.path()
+			paths[group] = group.Path()
 		}
-		head.Resource, head.Action, head.Path = s.policy.resource, s.policy.action, paths[group]
-		members = &s.policy.members
+		head.Resource, head.Action, head.Path = s.Policy.Resource, s.Policy.Action, paths[group]
+		members = &s.Policy.Members
 	} else {
-		head.setTenant(s.tenant)
-		members = s.tenant.members
+		head.setTenant(s.Tenant)
+		members = s.Tenant.Members
 	}
-	if s.kind == stepRenameUser || s.kind == stepRenameGroup {
-		head.From = s.tenant.storedName
+	if s.Kind == access.RenameUser || s.Kind == access.RenameGroup {
+		head.From = s.Tenant.StoredName
 	}
-	if s.kind != s.memberKind() {
+	if s.Kind != s.MemberKind() {
 		changes = append(changes, head)
 	}
-	for _, member := range s.members {
+	for _, member := range s.Members {
 		change := head
-		change.Kind, change.Origin = ChangeKind(s.memberKind()), originOf(members.marks[member])
+		change.Kind, change.Origin = ChangeKind(s.MemberKind()), originOf(members.Marks[member])
 		change.setTenant(member)
 		changes = append(changes, change)
 	}
 	return changes
 }
 
-func (c *Change) setTenant(t *tenant) {
+func (c *Change) setTenant(t *access.Tenant) {
 	switch {
-	case t.isDangling():
-		c.DanglingID = t.id
-	case t.isGroup:
-		c.Group = t.name
+	case t.IsDangling():
+		c.DanglingID = t.ID
+	case t.IsGroup:
+		c.Group = t.Name
 	default:
-		c.User = t.name
+		c.User = t.Name
 	}
 }
 
-func originOf(m mark) Origin {
+func originOf(m access.Mark) Origin {
 	switch m {
-	case markSeeded:
+	case access.MarkSeeded:
 		return OriginSeed
-	case markInherited:
+	case access.MarkInherited:
 		return OriginInherited
-	case markRestored:
+	case access.MarkRestored:
 		return OriginSnapshot
 	default:
 		return ""

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -47,7 +48,7 @@ func scalar(node *yaml.Node, out reflect.Value) error {
 	case node.Kind != yaml.ScalarNode:
 		return lineError(node.Line, `expected a single value: quote text that contains ": " or starts with a bracket`)
 	case out.Type() == reflect.TypeFor[nifi.Action]():
-		out.SetString(string(normalizeAction(nifi.Action(node.Value))))
+		out.SetString(string(access.NormalizeAction(nifi.Action(node.Value))))
 	case out.Kind() == reflect.String:
 		out.SetString(node.Value)
 	case node.Decode(out.Addr().Interface()) == nil:

@@ -8,13 +8,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/nifikit/nifikit/authorizer"
-	"github.com/nifikit/nifikit/authorizer/internal/accessxml"
+	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/internal/test/testhome"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )
 
 // ldapSpec grants to the tenants of a directory, under the ids that LDAP's provider derives.
-var ldapSpec = strings.NewReplacer("DANA", accessxml.DerivedID("dana"), "EVE", accessxml.DerivedID("eve"), "ENG", accessxml.DerivedID("data-eng")).Replace(`
+var ldapSpec = strings.NewReplacer("DANA", access.DerivedID("dana"), "EVE", access.DerivedID("eve"), "ENG", access.DerivedID("data-eng")).Replace(`
 users:
   - {identity: dana, external: true, id: DANA}
   - {identity: eve, external: true, id: EVE, grants: [{resource: /counters, action: read}]}
@@ -29,7 +29,7 @@ func liveBesideLDAP(t *testing.T) *world {
 	w := liveWorld(t, nifitest.Config{})
 	w.edit(func(a *nifitest.Access) {
 		for _, identity := range []string{"dana", "eve"} {
-			a.Users = append(a.Users, nifitest.User{ID: accessxml.DerivedID(identity), Identity: identity, ReadOnly: true})
+			a.Users = append(a.Users, nifitest.User{ID: access.DerivedID(identity), Identity: identity, ReadOnly: true})
 		}
 	})
 	w.addLDAPGroup("data-eng")
@@ -46,7 +46,7 @@ func homeBesideLDAP(t *testing.T) *world {
 
 func (w *world) addLDAPGroup(name string) {
 	w.edit(func(a *nifitest.Access) {
-		a.Groups = append(a.Groups, nifitest.Group{ID: accessxml.DerivedID(name), Name: name, ReadOnly: true, Members: []string{accessxml.DerivedID("dana")}})
+		a.Groups = append(a.Groups, nifitest.Group{ID: access.DerivedID(name), Name: name, ReadOnly: true, Members: []string{access.DerivedID("dana")}})
 	})
 }
 
@@ -106,7 +106,7 @@ func TestRemovingATenantOfADirectoryEndsItsLocalAccess(t *testing.T) {
 		warning: group "data-eng": it lives in another provider…
 		warning: user "dana": it lives in another provider…`)
 
-	eve, group := accessxml.DerivedID("eve"), accessxml.DerivedID("data-eng")
+	eve, group := access.DerivedID("eve"), access.DerivedID("data-eng")
 	homeBesideLDAP(t).wantPlan(`remove: {users: [eve], groups: [data-eng]}`, `
 		- unknown id "`+eve+`" in group "monitors"
 		- unknown id "`+eve+`" may read /counters
@@ -147,8 +147,8 @@ func TestAVanishedUserLeavesItsGroups(t *testing.T) {
 	w := liveBesideLDAP(t)
 	w.deleteFromLDAP("eve")
 	w.wantPlan(`remove: {users: [eve]}`, `
-		- unknown id "`+accessxml.DerivedID("eve")+`" in group "monitors"
-		- unknown id "`+accessxml.DerivedID("eve")+`" may read /counters
+		- unknown id "`+access.DerivedID("eve")+`" in group "monitors"
+		- unknown id "`+access.DerivedID("eve")+`" may read /counters
 		warning: user "eve": what its former id…`)
 }
 

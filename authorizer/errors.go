@@ -3,7 +3,9 @@ package authorizer
 import (
 	"errors"
 
+	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/authorizer/internal/home"
+	"github.com/nifikit/nifikit/authorizer/internal/planner"
 )
 
 // Errors to test for with [errors.Is]. Failures of a live cluster wrap those
@@ -11,19 +13,19 @@ import (
 var (
 	// ErrInvalidSpec means that a spec is malformed, contradicts itself, or
 	// names a member that is neither declared nor stored. Nothing was written.
-	ErrInvalidSpec = errInvalidSpec
+	ErrInvalidSpec = planner.ErrInvalidSpec
 	// ErrLockOut means that the lock-out guard refused a plan. Nothing was written.
-	ErrLockOut = errLockOut
+	ErrLockOut = planner.ErrLockOut
 	// ErrRunning means that NiFi is running on the files. It would ignore an
 	// edit and later overwrite it, so nothing was written.
 	ErrRunning = home.ErrRunning
 	// ErrDamaged means that a users file, an authorizations file or a snapshot
 	// cannot be parsed, or that NiFi would not start from it. Such a file is
 	// never taken for empty.
-	ErrDamaged = errDamaged
+	ErrDamaged = access.ErrDamaged
 	// ErrNotWiped means that a snapshot was not restored, because the store
 	// is intact and the snapshot could revive access that was revoked.
-	ErrNotWiped = errNotWiped
+	ErrNotWiped = planner.ErrNotWiped
 	// ErrWiped means that a snapshot of a wiped store was not allowed to
 	// replace a good one.
 	ErrWiped = errors.New("the store looks wiped")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/internal/text"
 	"github.com/nifikit/nifikit/nifi"
 )
@@ -24,17 +25,17 @@ func Export(ctx context.Context, store *Store) (Spec, []Note, error) {
 	if err != nil {
 		return Spec{}, nil, fmt.Errorf("export: %w", err)
 	}
-	e := exporter{inquiry: in, referenced: map[*tenant]bool{}}
+	e := exporter{Inquiry: in, referenced: map[*access.Tenant]bool{}}
 	spec := e.export()
 	return spec, sortedNotes(e.notes), nil
 }
 
 // An exporter turns a store that has been read whole into a spec.
 type exporter struct {
-	*inquiry
+	*access.Inquiry
 	notes []Note
 	// referenced holds the tenants that an exported grant or group lists.
-	referenced map[*tenant]bool
+	referenced map[*access.Tenant]bool
 }
 
 func (e *exporter) warn(subject, format string, args ...any) {
@@ -42,24 +43,24 @@ func (e *exporter) warn(subject, format string, args ...any) {
 }
 
 func (e *exporter) export() Spec {
-	for _, gap := range e.gaps() {
+	for _, gap := range e.Gaps() {
 		e.warn("the export is incomplete", "%s", gap)
 	}
 	spec := Spec{Version: specVersion}
-	grants := map[*tenant][]Grant{}
-	for _, policy := range e.policies {
-		grant, ok := e.portable(policy.policyKey)
+	grants := map[*access.Tenant][]Grant{}
+	for _, policy := range e.Policies {
+		grant, ok := e.portable(policy.PolicyKey)
 		if !ok {
 			continue
 		}
-		if _, found := e.parent(policy.policyKey); found != hasNoParent && !policy.resource.Additive() {
-			if slices.ContainsFunc(policy.members.stored, cannotBeNamed) {
+		if _, found := e.Parent(policy.PolicyKey); found != access.HasNoParent && !policy.Resource.Additive() {
+			if slices.ContainsFunc(policy.Members.Stored, cannotBeNamed) {
 				e.warnOfUnnamedMembers(policy)
 			} else {
 				spec.Exclusive = append(spec.Exclusive, grant)
 			}
 		}
-		for _, t := range e.exportable(policy.members.stored) {
+		for _, t := range e.exportable(policy.Members.Stored) {
 			grants[t] = append(grants[t], grant)
 			e.referenced[t] = true
 		}
@@ -69,74 +70,74 @@ func (e *exporter) export() Spec {
 	return spec
 }
 
-func cannotBeNamed(t *tenant) bool { return t.isDangling() || text.CheckName(t.name) != nil }
+func cannotBeNamed(t *access.Tenant) bool { return t.IsDangling() || text.CheckName(t.Name) != nil }
 
 // warnOfUnnamedMembers explains an overriding policy that is not exported as exclusive.
-func (e *exporter) warnOfUnnamedMembers(overriding *policy) {
+func (e *exporter) warnOfUnnamedMembers(overriding *access.Policy) {
 	fix := "name or remove those members, and export again"
-	if len(e.externalProviders) > 0 {
-		fix = "export the live cluster, which knows the names in " + strings.Join(e.externalProviders, " and ")
+	if len(e.ExternalProviders) > 0 {
+		fix = "export the live cluster, which knows the names in " + strings.Join(e.ExternalProviders, " and ")
 	}
-	e.warn(e.flow.describe(overriding.policyKey), "not listed as exclusive, which would revoke the members that are left out. "+
+	e.warn(e.Flow.Describe(overriding.PolicyKey), "not listed as exclusive, which would revoke the members that are left out. "+
 		"On a cluster without this policy, those who inherit keep the permission: %s", fix)
 }
 
 // exportTenants leaves out external tenants that nothing here refers to.
-func (e *exporter) exportTenants(spec *Spec, grants map[*tenant][]Grant) {
-	choice := func(t *tenant) *bool {
-		if e.hasExternalProvider() {
-			return new(t.external)
+func (e *exporter) exportTenants(spec *Spec, grants map[*access.Tenant][]Grant) {
+	choice := func(t *access.Tenant) *bool {
+		if e.HasExternalProvider() {
+			return new(t.External)
 		}
 		return nil
 	}
-	for _, t := range e.exportable(e.groups.all) {
-		group := Group{Name: t.name, External: choice(t), Grants: slices.SortedFunc(slices.Values(grants[t]), Grant.compare)}
-		if !t.external {
-			for _, member := range e.exportable(t.members.stored) {
-				group.Members, e.referenced[member] = append(group.Members, member.name), true
+	for _, t := range e.exportable(e.Groups.All) {
+		group := Group{Name: t.Name, External: choice(t), Grants: slices.SortedFunc(slices.Values(grants[t]), Grant.compare)}
+		if !t.External {
+			for _, member := range e.exportable(t.Members.Stored) {
+				group.Members, e.referenced[member] = append(group.Members, member.Name), true
 			}
 		}
-		if !t.external || e.referenced[t] {
+		if !t.External || e.referenced[t] {
 			spec.Groups = append(spec.Groups, group)
 		}
 	}
-	for _, t := range e.exportable(e.users.all) {
-		if !t.external || e.referenced[t] {
-			spec.Users = append(spec.Users, User{Identity: t.name, External: choice(t), Grants: slices.SortedFunc(slices.Values(grants[t]), Grant.compare)})
+	for _, t := range e.exportable(e.Users.All) {
+		if !t.External || e.referenced[t] {
+			spec.Users = append(spec.Users, User{Identity: t.Name, External: choice(t), Grants: slices.SortedFunc(slices.Values(grants[t]), Grant.compare)})
 		}
 	}
 }
 
 // exportable returns, in order, the tenants that a spec can name.
-func (e *exporter) exportable(all []*tenant) (kept []*tenant) {
+func (e *exporter) exportable(all []*access.Tenant) (kept []*access.Tenant) {
 	for _, t := range all {
-		if t.isDangling() {
+		if t.IsDangling() {
 			e.warn(t.String(), "left out, since it has no name")
-		} else if err := text.CheckName(t.name); err != nil {
+		} else if err := text.CheckName(t.Name); err != nil {
 			e.warn(t.String(), "left out: %v", err)
 		} else {
 			kept = append(kept, t)
 		}
 	}
-	slices.SortFunc(kept, (*tenant).compare)
+	slices.SortFunc(kept, (*access.Tenant).Compare)
 	return slices.Compact(kept)
 }
 
 // portable names a policy without ids where it can, and reports false for one that has no effect.
-func (e *exporter) portable(key policyKey) (Grant, bool) {
-	grant := Grant{Resource: key.resource, Action: key.action}
-	group := e.flow.group(key.resource)
-	path := group.path()
-	switch _, found := e.parent(key); {
-	case !e.consults(key):
+func (e *exporter) portable(key access.PolicyKey) (Grant, bool) {
+	grant := Grant{Resource: key.Resource, Action: key.Action}
+	group := e.Flow.Group(key.Resource)
+	path := group.Path()
+	switch _, found := e.Parent(key); {
+	case !e.Consults(key):
 		e.warn(key.String(), "left out, since it means nothing to NiFi")
 		return grant, false
-	case found == notInFlow:
-		e.warn(key.String(), "left out, since %s", reasonNotInFlow)
+	case found == access.NotInFlow:
+		e.warn(key.String(), "left out, since %s", access.ReasonNotInFlow)
 		return grant, false
-	case group != nil && (group.parent == nil || path != nil && checkEach("path", path, text.CheckName) == nil):
-		grant.Resource, grant.Path = key.resource.WithComponentID(nifi.RootGroup), path
-	case key.resource.ComponentID() != "":
+	case group != nil && (group.Parent == nil || path != nil && checkEach("path", path, text.CheckName) == nil):
+		grant.Resource, grant.Path = key.Resource.WithComponentID(nifi.RootGroup), path
+	case key.Resource.ComponentID() != "":
 		e.warn(key.String(), "named by an id that another cluster will not have, since no path of unique names is known to lead to it")
 	}
 	return grant, true

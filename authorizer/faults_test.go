@@ -133,7 +133,7 @@ func (job fileJob) failEach(t *testing.T, chosen func(safefile.Op) bool) (count 
 	conf := siteConf(t)
 	clean := siteInHome(t, layOutSite(t, conf, job.files))
 	start := clean.read()
-	clean.store.files.fs.Fault = func(op safefile.Op, _ string) error {
+	clean.store.files.FS.Fault = func(op safefile.Op, _ string) error {
 		if chosen(op) {
 			count++
 		}
@@ -146,7 +146,7 @@ func (job fileJob) failEach(t *testing.T, chosen func(safefile.Op) bool) (count 
 		for cause, lasts := range map[error]bool{syscall.EIO: false, syscall.ENOSPC: true} {
 			dir := layOutSite(t, conf, job.files)
 			s := siteInHome(t, dir)
-			s.store.files.fs.Fault = faultAt(n, chosen, cause, lasts)
+			s.store.files.FS.Fault = faultAt(n, chosen, cause, lasts)
 			before := s.writes()
 			result, err := job.run(s.store)
 			if (err != nil || s.writes() != clean.writes()) && !errors.Is(err, cause) || s.writes() != before && len(result.Files) == 0 {

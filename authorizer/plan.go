@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/internal/text"
 	"github.com/nifikit/nifikit/nifi"
 )
@@ -176,16 +177,16 @@ func (c Change) String() string {
 }
 
 func (c Change) subject() string {
-	who := groupName(c.Group).String()
+	who := access.GroupName(c.Group).String()
 	switch {
 	case c.DanglingID != "":
 		who = fmt.Sprintf("unknown id %q", c.DanglingID)
 	case c.User != "":
-		who = userName(c.User).String()
+		who = access.UserName(c.User).String()
 	}
 	switch c.Kind {
 	case ChangeAddMember, ChangeRemoveMember:
-		who += " in " + groupName(c.Group).String()
+		who += " in " + access.GroupName(c.Group).String()
 	case ChangeAddGrant, ChangeRemoveGrant:
 		who += " may " + Grant{c.Resource, c.Path, c.Action}.describe()
 	case ChangeCreatePolicy, ChangeDeletePolicy:

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nifikit/nifikit/authorizer/internal/accessxml"
+	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )
@@ -79,13 +79,13 @@ func (d dice) ladders() []right {
 
 // state has an administrator and a node, and otherwise anything that NiFi can
 // start with: dangling ids, empty policies, a renamed user under a derived id.
-func (d dice) state() (access nifitest.Access) {
-	access.Users = []nifitest.User{{ID: "admin", Identity: nifitest.Admin}, {ID: "node", Identity: "CN=nifi-0"}}
+func (d dice) state() (stored nifitest.Access) {
+	stored.Users = []nifitest.User{{ID: "admin", Identity: nifitest.Admin}, {ID: "node", Identity: "CN=nifi-0"}}
 	var userIDs, groupIDs []string
 	for i, name := range d.users {
-		id := drawOne(d, []string{fmt.Sprint("u", i), accessxml.DerivedID(d.users[(i+1)%len(d.users)])})
+		id := drawOne(d, []string{fmt.Sprint("u", i), access.DerivedID(d.users[(i+1)%len(d.users)])})
 		if d.chance(65) {
-			access.Users, userIDs = append(access.Users, nifitest.User{ID: id, Identity: name}), append(userIDs, id)
+			stored.Users, userIDs = append(stored.Users, nifitest.User{ID: id, Identity: name}), append(userIDs, id)
 		} else if d.chance(30) {
 			userIDs = append(userIDs, id)
 		}
@@ -93,10 +93,10 @@ func (d dice) state() (access nifitest.Access) {
 	for i, name := range d.groups {
 		id := fmt.Sprint("g", i)
 		if d.chance(65) {
-			access.Groups = append(access.Groups, nifitest.Group{ID: id, Name: name, Members: drawSome(d, 40, userIDs)})
+			stored.Groups = append(stored.Groups, nifitest.Group{ID: id, Name: name, Members: drawSome(d, 40, userIDs)})
 			groupIDs = append(groupIDs, id)
 		} else if d.chance(30) && name != "ann" {
-			groupIDs = append(groupIDs, accessxml.DerivedID(name))
+			groupIDs = append(groupIDs, access.DerivedID(name))
 		}
 	}
 	essential := []right{
@@ -115,9 +115,9 @@ func (d dice) state() (access nifitest.Access) {
 		default:
 			p.Users, p.Groups = drawSome(d, 30, userIDs), drawSome(d, 35, groupIDs)
 		}
-		access.Policies = append(access.Policies, p)
+		stored.Policies = append(stored.Policies, p)
 	}
-	return access
+	return stored
 }
 
 // grant names a right by its id, by "root" or by a path.

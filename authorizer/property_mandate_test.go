@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nifikit/nifikit/authorizer/internal/accessxml"
+	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -44,7 +44,7 @@ func newMandate(spec Spec) mandate {
 
 func newLenientMandate(spec Spec) mandate {
 	m := newMandate(spec)
-	m.take(spec.Remove, func(name string) string { return "#" + accessxml.DerivedID(name) })
+	m.take(spec.Remove, func(name string) string { return "#" + access.DerivedID(name) })
 	return m
 }
 

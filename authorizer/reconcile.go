@@ -6,6 +6,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/nifikit/nifikit/authorizer/internal/access"
+	"github.com/nifikit/nifikit/authorizer/internal/livestore"
+	"github.com/nifikit/nifikit/authorizer/internal/planner"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -42,16 +45,16 @@ func NewPlan(ctx context.Context, store *Store, spec Spec, opts Options) (Plan, 
 	if err := spec.Validate(); err != nil {
 		return Plan{}, err
 	}
-	v, err := store.open(ctx, forReading)
+	v, err := store.open(ctx, access.ForReading)
 	if err != nil {
 		return Plan{}, err
 	}
-	defer v.close()
+	defer v.Close()
 	in, planned, err := spec.planFunc(opts).on(ctx, v)
 	if err != nil && !errors.Is(err, ErrLockOut) {
 		return Plan{}, err
 	}
-	return newPlan(in.flow, planned, in.steps()), err
+	return newPlan(in.Flow, planned, in.Steps()), err
 }
 
 // Reconcile makes the store hold what the spec asks for, and nothing changes
@@ -68,7 +71,7 @@ func Reconcile(ctx context.Context, store *Store, spec Spec, opts Options) (Resu
 		return Result{}, err
 	}
 	r := run{store: store, onEvent: opts.OnEvent}
-	err := r.converge(ctx, func() (view, error) { return store.open(ctx, forWriting) }, spec.planFunc(opts))
+	err := r.converge(ctx, func() (access.View, error) { return store.open(ctx, access.ForWriting) }, spec.planFunc(opts))
 	if r.last != nil {
 		r.result.UserIDs, r.result.GroupIDs = spec.idsIn(r.last)
 	}
@@ -76,11 +79,11 @@ func Reconcile(ctx context.Context, store *Store, spec Spec, opts Options) (Resu
 }
 
 // A planFunc plans changes in an inquiry's model.
-type planFunc func(*inquiry) (outcome, error)
+type planFunc func(*access.Inquiry) (planner.Outcome, error)
 
 // on plans until the view has answered every question.
-func (plan planFunc) on(ctx context.Context, v view) (in *inquiry, planned outcome, err error) {
-	in, err = decide(ctx, v, func(attempt *inquiry) (err error) {
+func (plan planFunc) on(ctx context.Context, v access.View) (in *access.Inquiry, planned planner.Outcome, err error) {
+	in, err = decide(ctx, v, func(attempt *access.Inquiry) (err error) {
 		planned, err = plan(attempt)
 		return err
 	})
@@ -89,11 +92,11 @@ func (plan planFunc) on(ctx context.Context, v view) (in *inquiry, planned outco
 
 func (s *Spec) planFunc(opts Options) planFunc {
 	input := s.expand()
-	return func(in *inquiry) (outcome, error) {
-		if err := cmp.Or(in.checkDuplicateNames(), s.checkProduct(in.product())); err != nil {
-			return outcome{}, err
+	return func(in *access.Inquiry) (planner.Outcome, error) {
+		if err := cmp.Or(in.CheckDuplicateNames(), s.checkProduct(in.Product())); err != nil {
+			return planner.Outcome{}, err
 		}
-		return planInput(in, input, plannerOptions{allowLockOut: opts.AllowLockOut, allowProxyLoss: opts.AllowProxyLoss, strict: opts.Strict})
+		return planner.Plan(in, input, planner.Options{AllowLockOut: opts.AllowLockOut, AllowProxyLoss: opts.AllowProxyLoss, Strict: opts.Strict})
 	}
 }
 
@@ -105,10 +108,10 @@ type run struct {
 	store   *Store
 	onEvent func(Event)
 	result  Result
-	last    *model // of the newest plan
+	last    *access.Model // of the newest plan
 }
 
-func (r *run) converge(ctx context.Context, open func() (view, error), plan planFunc) (err error) {
+func (r *run) converge(ctx context.Context, open func() (access.View, error), plan planFunc) (err error) {
 	r.result.Changes = []Change{}
 	again := true
 	for pass := 0; again && pass < maxPasses; pass++ {
@@ -120,35 +123,35 @@ func (r *run) converge(ctx context.Context, open func() (view, error), plan plan
 	return err
 }
 
-func (r *run) pass(ctx context.Context, open func() (view, error), plan planFunc) (again bool, err error) {
+func (r *run) pass(ctx context.Context, open func() (access.View, error), plan planFunc) (again bool, err error) {
 	v, err := open()
 	if err != nil {
 		return false, err
 	}
-	defer v.close()
+	defer v.Close()
 	in, planned, err := plan.on(ctx, v)
 	if err != nil {
 		return false, err
 	}
-	steps := in.steps()
-	r.last = in.model
-	r.takeNotes(newPlan(in.flow, planned, nil))
-	remaining := countChanges(steps)
-	var writes [][]step
-	r.result.Files, err = v.apply(ctx, in.model, steps, func(done []step) {
-		writes, remaining = append(writes, done), remaining-countChanges(done)
+	steps := in.Steps()
+	r.last = in.Model
+	r.takeNotes(newPlan(in.Flow, planned, nil))
+	remaining := access.CountChanges(steps)
+	var writes [][]access.Step
+	r.result.Files, err = v.Apply(ctx, in.Model, steps, func(done []access.Step) {
+		writes, remaining = append(writes, done), remaining-access.CountChanges(done)
 		if r.onEvent != nil && len(done) > 0 {
-			r.onEvent(Event{Changes: changesOf(in.flow, done), Remaining: remaining})
+			r.onEvent(Event{Changes: changesOf(in.Flow, done), Remaining: remaining})
 		}
 	})
 	// Files take the steps in another order, but a finished result reads as its plan does.
 	if err != nil {
 		steps = slices.Concat(writes...)
 	}
-	r.result.Changes = append(r.result.Changes, changesOf(in.flow, steps)...)
+	r.result.Changes = append(r.result.Changes, changesOf(in.Flow, steps)...)
 	lostRace := isStaleRead(err)
-	unlockedMore := err == nil && planned.planAgain && len(steps) > 0
-	return in.isLive() && (lostRace || unlockedMore), err
+	unlockedMore := err == nil && planned.PlanAgain && len(steps) > 0
+	return in.IsLive() && (lostRace || unlockedMore), err
 }
 
 // takeNotes takes the notes of the newest plan. Warnings are about changes, so earlier ones stay true.
@@ -165,21 +168,21 @@ func isStaleRead(err error) bool {
 
 func (r *run) noteMissedNodes(ctx context.Context) {
 	var err error
-	if r.result.MissedNodes, err = absentNodes(ctx, r.store.client); err != nil {
+	if r.result.MissedNodes, err = livestore.AbsentNodes(ctx, r.store.client); err != nil {
 		r.result.Warnings = append(r.result.Warnings, Note{"nodes", "some may have missed the changes, and would have to be restarted: " + err.Error()})
 	}
 }
 
 // idsIn returns the ids of the declared tenants that exist.
-func (s *Spec) idsIn(m *model) (users, groups map[string]string) {
+func (s *Spec) idsIn(m *access.Model) (users, groups map[string]string) {
 	users, groups = make(map[string]string, len(s.Users)), make(map[string]string, len(s.Groups))
 	for d := range s.tenants {
-		switch t := m.find(d.tenantName); {
-		case t == nil || t.created && !t.written:
-		case t.isGroup:
-			groups[d.name] = t.id
+		switch t := m.Find(d.TenantName); {
+		case t == nil || t.Created && !t.Written:
+		case t.IsGroup:
+			groups[d.Name] = t.ID
 		default:
-			users[d.name] = t.id
+			users[d.Name] = t.ID
 		}
 	}
 	return users, groups

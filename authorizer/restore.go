@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"github.com/nifikit/nifikit/authorizer/internal/access"
+	"github.com/nifikit/nifikit/authorizer/internal/filestore"
+	"github.com/nifikit/nifikit/authorizer/internal/planner"
 	"github.com/nifikit/nifikit/authorizer/internal/safefile"
 )
 
@@ -36,67 +39,67 @@ func Restore(ctx context.Context, store *Store, snapshot *Snapshot, opts Restore
 		return Result{}, errors.New("restore: no snapshot: use TakeSnapshot, ParseSnapshot or LoadSnapshot")
 	}
 	r := &restorer{store: store, opts: opts, restoration: snapshot.restoration(), gaps: snapshot.stored.Gaps}
-	r.restoration.force, r.restoration.allowLockOut = opts.Force, opts.AllowLockOut
+	r.restoration.Force, r.restoration.AllowLockOut = opts.Force, opts.AllowLockOut
 	if !opts.DryRun {
 		attempt := run{store: store}
-		err := attempt.converge(ctx, func() (view, error) { return r.open(ctx, forWriting) }, r.plan)
+		err := attempt.converge(ctx, func() (access.View, error) { return r.open(ctx, access.ForWriting) }, r.plan)
 		return attempt.result, err
 	}
-	v, err := r.open(ctx, forReading)
+	v, err := r.open(ctx, access.ForReading)
 	if err != nil {
 		return Result{}, err
 	}
-	defer v.close()
+	defer v.Close()
 	in, planned, err := planFunc(r.plan).on(ctx, v)
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Plan: newPlan(in.flow, planned, in.steps())}, nil
+	return Result{Plan: newPlan(in.Flow, planned, in.Steps())}, nil
 }
 
-func (s *Snapshot) restoration() *restoration {
-	return &restoration{snapshot: s.stored.record, rootID: s.stored.RootID}
+func (s *Snapshot) restoration() *planner.Restoration {
+	return &planner.Restoration{Snapshot: s.stored.Record, RootID: s.stored.RootID}
 }
 
 // A restorer connects the planning of a restore with the store's files.
 type restorer struct {
 	store       *Store
 	opts        RestoreOptions
-	restoration *restoration
+	restoration *planner.Restoration
 	gaps        []string // of the snapshot
 	damaged     []string // the paths of the files that are replaced because they cannot be parsed
 }
 
 // open returns a view in which wiped files count as empty.
-func (r *restorer) open(ctx context.Context, why purpose) (view, error) {
+func (r *restorer) open(ctx context.Context, why access.Purpose) (access.View, error) {
 	open := r.store.open
 	if r.opts.ReplaceDamaged {
 		open = r.store.openEvenDamaged
 	}
 	v, err := open(ctx, why)
-	files, ok := v.(*fileView)
+	files, ok := v.(*filestore.View)
 	if !ok {
 		return v, err
 	}
-	discarded, resumes := files.unfinishedRestore()
+	discarded, resumes := files.UnfinishedRestore()
 	if resumes {
-		r.restoration.resume(v.state(), discarded)
+		r.restoration.Resume(v.State(), discarded)
 	} else {
-		discarded = v.state().stored
-		r.restoration.findWipedFiles(v.state(), files.damage() != nil)
+		discarded = v.State().Stored
+		r.restoration.FindWipedFiles(v.State(), files.Damage() != nil)
 	}
-	r.damaged = files.damagedPaths()
-	files.discard(r.restoration.wiped, discarded)
+	r.damaged = files.DamagedPaths()
+	files.Discard(r.restoration.Wiped, discarded)
 	return v, nil
 }
 
-func (r *restorer) plan(in *inquiry) (outcome, error) {
-	planned, err := r.restoration.plan(in)
+func (r *restorer) plan(in *access.Inquiry) (planner.Outcome, error) {
+	planned, err := r.restoration.Plan(in)
 	for _, path := range r.damaged {
-		planned.warnings = append(planned.warnings, plannerNote{path, "it is damaged, so the snapshot takes its place, and later changes to it are undone; it is kept under a name that ends in " + safefile.DamagedSuffix})
+		planned.Warnings = append(planned.Warnings, planner.Note{Subject: path, Reason: "it is damaged, so the snapshot takes its place, and later changes to it are undone; it is kept under a name that ends in " + safefile.DamagedSuffix})
 	}
 	for _, gap := range r.gaps {
-		planned.warnings = append(planned.warnings, plannerNote{"the snapshot is incomplete", gap})
+		planned.Warnings = append(planned.Warnings, planner.Note{Subject: "the snapshot is incomplete", Reason: gap})
 	}
 	return planned, err
 }

@@ -1,6 +1,9 @@
 package authorizer
 
-import "github.com/nifikit/nifikit/nifi"
+import (
+	"github.com/nifikit/nifikit/authorizer/internal/access"
+	"github.com/nifikit/nifikit/nifi"
+)
 
 // A Role is a named set of grants. What a role grants never changes, though
 // later releases may add roles.
@@ -28,18 +31,18 @@ const (
 
 // grants returns the fixed part of a role, or nil for an unknown role. The
 // planner adds the part of RoleNode that depends on the store.
-func (r Role) grants() []grantRef {
+func (r Role) grants() []access.Grant {
 	root := nifi.ProcessGroup(nifi.RootGroup)
 	switch r {
 	case RoleAdmin:
-		return everyAction(nifi.ResourceFlow, nifi.ResourceTenants, nifi.ResourcePolicies, nifi.ResourceController,
+		return access.EveryAction(nifi.ResourceFlow, nifi.ResourceTenants, nifi.ResourcePolicies, nifi.ResourceController,
 			nifi.ResourceRestrictedComponents, nifi.ResourceSystem, nifi.ResourceResources, root, root.Data())
 	case RoleNode:
-		return nodeGrants()
+		return access.NodeGrants()
 	case RoleEditor:
-		return everyAction(nifi.ResourceFlow, root)
+		return access.EveryAction(nifi.ResourceFlow, root)
 	case RoleReader:
-		return []grantRef{{Resource: nifi.ResourceFlow, Action: nifi.Read}, {Resource: root, Action: nifi.Read}}
+		return []access.Grant{{Resource: nifi.ResourceFlow, Action: nifi.Read}, {Resource: root, Action: nifi.Read}}
 	}
 	return nil
 }

@@ -52,9 +52,9 @@ func TestANiFiThatStartsDuringPlanningIsRefused(t *testing.T) {
 	t.Parallel()
 	h, store := seededHome(t)
 	before := h.Access()
-	store.files.fs.Fault = func(op safefile.Op, path string) error {
+	store.files.FS.Fault = func(op safefile.Op, path string) error {
 		if op == safefile.OpRead && path == h.Path("authorizations.xml") {
-			store.files.fs.Fault = nil
+			store.files.FS.Fault = nil
 			holdDatabase(t, h)
 		}
 		return nil

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/authorizer/internal/charset"
 	"github.com/nifikit/nifikit/internal/text"
 	"github.com/nifikit/nifikit/nifi"
@@ -38,7 +39,7 @@ type snapshotJSON struct {
 	Source  string    `json:"source"`
 	Gaps    []string  `json:"gaps,omitempty"`
 	RootID  string    `json:"rootGroupId,omitempty"`
-	record
+	access.Record
 }
 
 // SnapshotInfo describes a [Snapshot].
@@ -80,10 +81,10 @@ func TakeSnapshot(ctx context.Context, store *Store) (*Snapshot, error) {
 	}
 	source := "a live cluster"
 	if store.files != nil {
-		source = filepath.Dir(store.files.policiesPath)
+		source = filepath.Dir(store.files.PoliciesPath)
 	}
-	snapshot := newSnapshot(in.stored, source, time.Now())
-	snapshot.stored.RootID, snapshot.stored.Gaps = in.flow.rootID(), in.gaps()
+	snapshot := newSnapshot(in.Stored, source, time.Now())
+	snapshot.stored.RootID, snapshot.stored.Gaps = in.Flow.RootID(), in.Gaps()
 	snapshot.stored.dropUnstorable()
 	if err := snapshot.stored.check(); err != nil {
 		return nil, fmt.Errorf("take a snapshot: it could not be restored: %w", err)
@@ -91,46 +92,8 @@ func TakeSnapshot(ctx context.Context, store *Store) (*Snapshot, error) {
 	return snapshot, nil
 }
 
-func newSnapshot(r record, source string, taken time.Time) *Snapshot {
-	return &Snapshot{snapshotJSON{Format: snapshotFormat, Version: snapshotVersion, Taken: taken.UTC().Truncate(time.Second), Source: source, record: r}}
-}
-
-// requestEverything asks for all tenants and policies. It probes for those
-// without members on process groups, and if asked on every component.
-func (in *inquiry) requestEverything(components bool) (pending bool) {
-	if !in.isLive() {
-		return false
-	}
-	in.requestTopic(askTree)
-	in.requestTopic(askResources)
-	if in.requestTenantsAndPolicies() {
-		return true
-	}
-	resources := []nifi.Resource{nifi.ResourceParameterContexts}
-	for id := range in.flow.groups {
-		group := nifi.ProcessGroup(id)
-		resources = append(resources, group, group.Data(), group.Policies(), group.ProvenanceData(), group.Operation())
-	}
-	for _, named := range in.resources {
-		if components || named.Resource.ComponentID() == "" {
-			resources = append(resources, named.Resource)
-		}
-	}
-	for _, grant := range everyAction(resources...) {
-		in.requestProbe(policyKey{grant.Resource, grant.Action})
-	}
-	return in.isWaiting()
-}
-
-// gaps says what a reading of everything may have missed.
-func (s *state) gaps() (gaps []string) {
-	if s.hasHiddenPolicies {
-		gaps = append(gaps, "some policies are hidden: the caller needs read on /policies")
-	}
-	if s.isLive() && s.resources == nil {
-		gaps = append(gaps, "policies without members, which deny, were sought only on process groups: the caller needs read on /resources")
-	}
-	return gaps
+func newSnapshot(r access.Record, source string, taken time.Time) *Snapshot {
+	return &Snapshot{snapshotJSON{Format: snapshotFormat, Version: snapshotVersion, Taken: taken.UTC().Truncate(time.Second), Source: source, Record: r}}
 }
 
 // Info describes the snapshot.
@@ -205,9 +168,9 @@ func (s *snapshotJSON) dropUnstorable() {
 		}
 		return err != nil
 	}
-	drop := func(tenants *[]tenantRecord) (isDropped func(id string) bool) {
+	drop := func(tenants *[]access.TenantRecord) (isDropped func(id string) bool) {
 		dropped := map[string]bool{}
-		*tenants = slices.DeleteFunc(*tenants, func(t tenantRecord) bool {
+		*tenants = slices.DeleteFunc(*tenants, func(t access.TenantRecord) bool {
 			if !unstorable(t.Name) {
 				return false
 			}
@@ -220,7 +183,7 @@ func (s *snapshotJSON) dropUnstorable() {
 	for i, group := range s.Groups {
 		s.Groups[i].Members = slices.DeleteFunc(group.Members, droppedUser)
 	}
-	s.Policies = slices.DeleteFunc(s.Policies, func(p policyRecord) bool { return unstorable(string(p.Resource)) })
+	s.Policies = slices.DeleteFunc(s.Policies, func(p access.PolicyRecord) bool { return unstorable(string(p.Resource)) })
 	for i, p := range s.Policies {
 		s.Policies[i].Users, s.Policies[i].Groups = slices.DeleteFunc(p.Users, droppedUser), slices.DeleteFunc(p.Groups, droppedGroup)
 	}
@@ -228,11 +191,11 @@ func (s *snapshotJSON) dropUnstorable() {
 
 // check refuses text that would corrupt NiFi's files.
 func (s *snapshotJSON) check() error {
-	checkTenant := func(t tenantRecord) error {
+	checkTenant := func(t access.TenantRecord) error {
 		return cmp.Or(at("id", text.CheckStoredName(t.ID)), at("name", text.CheckStoredName(t.Name)), checkEach("members", t.Members, text.CheckStoredName))
 	}
-	checkPolicy := func(p policyRecord) error {
-		if !slices.Contains([]nifi.Action{nifi.Read, nifi.Write, actionDelete}, p.Action) {
+	checkPolicy := func(p access.PolicyRecord) error {
+		if !slices.Contains([]nifi.Action{nifi.Read, nifi.Write, access.ActionDelete}, p.Action) {
 			return at("action", fmt.Errorf("unknown action %q", p.Action))
 		}
 		return cmp.Or(at("id", text.CheckStoredName(p.ID)), at("resource", text.CheckStoredName(string(p.Resource))),

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/authorizer/internal/safefile"
 )
 
@@ -60,7 +61,7 @@ func (s *Snapshot) Save(ctx context.Context, path string) error {
 		if err := s.CheckReplaces(old); err != nil {
 			return fmt.Errorf("not replacing %s: %w", path, err)
 		}
-		if old.restoration().wouldChange(&state{stored: s.stored.record}) {
+		if old.restoration().WouldChange(&access.State{Stored: s.stored.Record}) {
 			change.Backups = safefile.DefaultBackups
 		}
 	}
@@ -75,10 +76,10 @@ func (s *Snapshot) CheckReplaces(old *Snapshot) error {
 	if old == nil {
 		return nil
 	}
-	now := &state{stored: s.stored.record}
-	if wipedFiles(now, old.stored.model(), anySeed).any() && old.restoration().wouldChange(now) {
+	now := &access.State{Stored: s.stored.Record}
+	if access.WipedFiles(now, old.stored.Model(), access.AnySeed).Any() && old.restoration().WouldChange(now) {
 		return fmt.Errorf("%w: it has %d users, %d groups and %d policies, where the old snapshot has %s: restore that, or move it away if the loss is meant",
-			ErrWiped, len(now.stored.Users), len(now.stored.Groups), len(now.stored.Policies), old.Info())
+			ErrWiped, len(now.Stored.Users), len(now.Stored.Groups), len(now.Stored.Policies), old.Info())
 	}
 	return nil
 }

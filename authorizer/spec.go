@@ -1,6 +1,9 @@
 package authorizer
 
-import "github.com/nifikit/nifikit/nifi"
+import (
+	"github.com/nifikit/nifikit/authorizer/internal/access"
+	"github.com/nifikit/nifikit/nifi"
+)
 
 // A Spec describes wanted access, for one tenant or for all. It only adds,
 // except where it says ExactMembers, ExactGrants, Exclusive or Remove. The
@@ -115,4 +118,4 @@ type Revocation struct {
 	Action nifi.Action `json:"action" yaml:"action"`
 }
 
-func (g Grant) describe() string { return grantRef(g).describe() }
+func (g Grant) describe() string { return access.Grant(g).Describe() }

@@ -1,8 +1,10 @@
 package authorizer
 
+import "github.com/nifikit/nifikit/authorizer/internal/access"
+
 // A specTenant is what a User and a Group have in common.
 type specTenant struct {
-	tenantName
+	access.TenantName
 	id, renamedFrom string
 	external        *bool
 	roles           []Role
@@ -11,11 +13,11 @@ type specTenant struct {
 }
 
 func (u *User) asTenant() specTenant {
-	return specTenant{userName(u.Identity), u.ID, u.RenamedFrom, u.External, u.Roles, u.Grants, u.ExactGrants}
+	return specTenant{access.UserName(u.Identity), u.ID, u.RenamedFrom, u.External, u.Roles, u.Grants, u.ExactGrants}
 }
 
 func (g *Group) asTenant() specTenant {
-	return specTenant{groupName(g.Name), g.ID, g.RenamedFrom, g.External, g.Roles, g.Grants, g.ExactGrants}
+	return specTenant{access.GroupName(g.Name), g.ID, g.RenamedFrom, g.External, g.Roles, g.Grants, g.ExactGrants}
 }
 
 func (t specTenant) isExternal() bool { return t.external != nil && *t.external }
@@ -34,7 +36,7 @@ func (s *Spec) tenants(yield func(specTenant) bool) {
 	}
 }
 
-func (r Revocation) tenant() tenantName { return userOrGroup(r.User, r.Group) }
+func (r Revocation) tenant() access.TenantName { return access.UserOrGroup(r.User, r.Group) }
 
 func (r Revocation) grant() Grant {
 	return Grant{Resource: r.Resource, Path: r.Path, Action: r.Action}

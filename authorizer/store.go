@@ -5,8 +5,12 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"path/filepath"
 
+	"github.com/nifikit/nifikit/authorizer/internal/access"
+	"github.com/nifikit/nifikit/authorizer/internal/filestore"
 	"github.com/nifikit/nifikit/authorizer/internal/home"
+	"github.com/nifikit/nifikit/authorizer/internal/livestore"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -14,7 +18,7 @@ import (
 // cluster. Get one from [OpenHome], [OpenFiles] or [Live]. It caches no
 // tenants or policies, and is safe for concurrent use.
 type Store struct {
-	files  *fileStore
+	files  *filestore.Store
 	client *nifi.Client
 }
 
@@ -22,45 +26,25 @@ type Store struct {
 // needs read on /flow, and read and write on /tenants and /policies.
 func Live(client *nifi.Client) *Store { return &Store{client: client} }
 
-// A view is one reading of a store.
-type view interface {
-	// state returns what has been read so far.
-	state() *state
-	// answer reads more.
-	answer(ctx context.Context, questions map[question]bool) error
-	// apply takes the steps of a plan that was made from this view. It calls
-	// done with the steps that each write has finished.
-	apply(ctx context.Context, m *model, steps []step, done func([]step)) (files []string, err error)
-	// close ends the view and any lock that it holds.
-	close()
-}
-
-type purpose bool
-
-const (
-	forReading purpose = false
-	forWriting purpose = true
-)
-
 // open refuses files that cannot be parsed.
-func (s *Store) open(ctx context.Context, why purpose) (view, error) {
+func (s *Store) open(ctx context.Context, why access.Purpose) (access.View, error) {
 	v, err := s.openEvenDamaged(ctx, why)
-	if files, ok := v.(*fileView); ok && files.damage() != nil {
-		v.close()
-		return nil, files.damage()
+	if files, ok := v.(*filestore.View); ok && files.Damage() != nil {
+		v.Close()
+		return nil, files.Damage()
 	}
 	return v, err
 }
 
 // openEvenDamaged shows a file that cannot be parsed as empty.
-func (s *Store) openEvenDamaged(ctx context.Context, why purpose) (view, error) {
+func (s *Store) openEvenDamaged(ctx context.Context, why access.Purpose) (access.View, error) {
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case s != nil && s.client != nil:
-		return newLiveView(s.client), nil
+		return livestore.Open(s.client), nil
 	case s != nil && s.files != nil:
-		return s.files.open(ctx, why)
+		return s.files.Open(ctx, why)
 	}
 	return nil, errNotOpen
 }
@@ -68,25 +52,25 @@ func (s *Store) openEvenDamaged(ctx context.Context, why purpose) (view, error) 
 var errNotOpen = errors.New("the store is not open: use OpenHome, OpenFiles, or Live with a client")
 
 // decide repeats a decision until the view has answered all its questions.
-func decide(ctx context.Context, v view, decision func(*inquiry) error) (*inquiry, error) {
+func decide(ctx context.Context, v access.View, decision func(*access.Inquiry) error) (*access.Inquiry, error) {
 	for {
-		in := newInquiry(v.state())
-		if err := decision(in); !in.isWaiting() {
+		in := access.NewInquiry(v.State())
+		if err := decision(in); !in.IsWaiting() {
 			return in, err
 		}
-		if err := v.answer(ctx, in.openQuestions); err != nil {
+		if err := v.Answer(ctx, in.OpenQuestions); err != nil {
 			return nil, err
 		}
 	}
 }
 
 // inspect makes a decision that leads to no write.
-func (s *Store) inspect(ctx context.Context, decision func(*inquiry) error) (*inquiry, error) {
-	v, err := s.open(ctx, forReading)
+func (s *Store) inspect(ctx context.Context, decision func(*access.Inquiry) error) (*access.Inquiry, error) {
+	v, err := s.open(ctx, access.ForReading)
 	if err != nil {
 		return nil, err
 	}
-	defer v.close()
+	defer v.Close()
 	return decide(ctx, v, decision)
 }
 
@@ -103,14 +87,52 @@ func (s *Store) Identity(ctx context.Context, cert *x509.Certificate) (string, e
 			return "", fmt.Errorf("name a certificate: %w", err)
 		}
 		return nifi.Identity(cert, version)
-	case s.files.home != nil:
-		return s.files.home.Identity(cert)
+	case s.files.Home != nil:
+		return s.files.Home.Identity(cert)
 	}
 	return nifi.Identity(cert, home.SubjectVersion())
 }
 
 // readEverything is the decision that needs all tenants and all policies.
-func readEverything(in *inquiry) error {
-	in.requestEverything(true)
-	return in.checkStartable()
+func readEverything(in *access.Inquiry) error {
+	in.RequestEverything(true)
+	return in.CheckStartable()
+}
+
+// OpenHome returns the store of the NiFi that is installed in dir. It follows
+// nifi.properties and authorizers.xml to the two files, which need not exist.
+//
+// Unlike [OpenFiles], it resolves "root" and paths from the flow file, writes
+// NiFi's own seed into a file that has no entries, keeps the copies in a
+// restore directory equal, and refuses to write while NiFi runs there. A copy
+// stands in for a file without entries; any other that differs is replaced,
+// and kept as a backup.
+//
+// A home means what its release of NiFi, told by the archives in lib, takes it
+// to mean. If the two files cannot be told from the configuration, or the flow is
+// damaged, the error wraps [nifi.ErrInvalid]; a missing folder is an error too.
+// Whatever else would stop NiFi's start is a warning in a [Plan] and an error
+// among the findings of [Audit]. The configuration is read once, and the rest
+// at each call.
+func OpenHome(dir string) (*Store, error) {
+	h, err := home.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{files: &filestore.Store{UsersPath: h.UsersFile, PoliciesPath: h.AuthorizationsFile, Home: h}}, nil
+}
+
+// OpenFiles returns the store that consists of a users.xml and an
+// authorizations.xml, of NiFi or NiFi Registry. They need not exist.
+//
+// It knows nothing else: grants on "root" are deferred, and it cannot tell
+// whether NiFi is running. Prefer [OpenHome].
+func OpenFiles(users, authorizations string) (*Store, error) {
+	switch {
+	case users == "" || authorizations == "":
+		return nil, fmt.Errorf("%w: both the users file and the authorizations file need a path", nifi.ErrInvalid)
+	case filepath.Clean(users) == filepath.Clean(authorizations):
+		return nil, fmt.Errorf("%w: %s cannot be both the users file and the authorizations file", nifi.ErrInvalid, users)
+	}
+	return &Store{files: &filestore.Store{UsersPath: users, PoliciesPath: authorizations}}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/internal/text"
 	"github.com/nifikit/nifikit/nifi"
 )
@@ -70,8 +71,8 @@ func checkEach[T any](key string, list []T, check func(T) error) error {
 
 // validator remembers what the spec has said so far, to find contradictions.
 type validator struct {
-	uses    map[tenantName]string
-	ids     map[string]tenantName
+	uses    map[access.TenantName]string
+	ids     map[string]access.TenantName
 	leaving map[[2]string]bool // group, identity
 }
 
@@ -86,8 +87,8 @@ func (s *Spec) check() error {
 		return at("version", fmt.Errorf("%d is not supported: this release reads version %d", s.Version, specVersion))
 	}
 	v := validator{
-		uses:    make(map[tenantName]string, len(s.Users)+len(s.Groups)),
-		ids:     map[string]tenantName{},
+		uses:    make(map[access.TenantName]string, len(s.Users)+len(s.Groups)),
+		ids:     map[string]access.TenantName{},
 		leaving: map[[2]string]bool{},
 	}
 	return cmp.Or(
@@ -100,12 +101,12 @@ func (s *Spec) check() error {
 }
 
 // claim records the one thing that the spec may say about a name.
-func (v *validator) claim(name tenantName, use string) error {
+func (v *validator) claim(name access.TenantName, use string) error {
 	check := checkOldName
 	if use == useDeclared {
 		check = text.CheckName
 	}
-	if err := check(name.name); err != nil {
+	if err := check(name.Name); err != nil {
 		return err
 	}
 	switch earlier := v.uses[name]; {
@@ -121,7 +122,7 @@ func (v *validator) claim(name tenantName, use string) error {
 
 func (v *validator) declaration(nameKey string, d specTenant) error {
 	return cmp.Or(
-		at(nameKey, v.claim(d.tenantName, useDeclared)),
+		at(nameKey, v.claim(d.TenantName, useDeclared)),
 		at("id", v.pinnedID(d)),
 		at("renamedFrom", v.rename(d)),
 		checkEach("roles", d.roles, Role.check),
@@ -136,7 +137,7 @@ func (v *validator) pinnedID(d specTenant) error {
 	if other, taken := v.ids[d.id]; taken {
 		return fmt.Errorf("%q is already the id of %s", d.id, other)
 	}
-	v.ids[d.id] = d.tenantName
+	v.ids[d.id] = d.TenantName
 	return text.CheckName(d.id)
 }
 
@@ -145,21 +146,21 @@ func (v *validator) rename(d specTenant) error {
 	case d.renamedFrom == "":
 		return nil
 	case d.isExternal():
-		return fmt.Errorf("%s is external, so only its own provider can rename it", d.tenantName)
+		return fmt.Errorf("%s is external, so only its own provider can rename it", d.TenantName)
 	}
-	return v.claim(d.withName(d.renamedFrom), useRenamed)
+	return v.claim(d.WithName(d.renamedFrom), useRenamed)
 }
 
 func (v *validator) members(g Group) error {
 	if d := g.asTenant(); d.isExternal() && (len(g.Members) > 0 || g.ExactMembers) {
-		return at("external", fmt.Errorf("%s is external, so only its own provider can set its members", d.tenantName))
+		return at("external", fmt.Errorf("%s is external, so only its own provider can set its members", d.TenantName))
 	}
 	return checkEach("members", g.Members, func(identity string) error {
-		switch use := v.uses[userName(identity)]; {
+		switch use := v.uses[access.UserName(identity)]; {
 		case use == useRenamed || use == useRemoved:
-			return fmt.Errorf("%s is %s by this spec, so it cannot be a member", userName(identity), use)
+			return fmt.Errorf("%s is %s by this spec, so it cannot be a member", access.UserName(identity), use)
 		case v.leaving[[2]string{g.Name, identity}]:
-			return fmt.Errorf("%s is both added to and removed from %s", userName(identity), groupName(g.Name))
+			return fmt.Errorf("%s is both added to and removed from %s", access.UserName(identity), access.GroupName(g.Name))
 		case use == useDeclared:
 			return nil
 		}
@@ -169,8 +170,8 @@ func (v *validator) members(g Group) error {
 
 func (v *validator) removals(r Removals) error {
 	return cmp.Or(
-		checkEach("users", r.Users, func(name string) error { return v.claim(userName(name), useRemoved) }),
-		checkEach("groups", r.Groups, func(name string) error { return v.claim(groupName(name), useRemoved) }),
+		checkEach("users", r.Users, func(name string) error { return v.claim(access.UserName(name), useRemoved) }),
+		checkEach("groups", r.Groups, func(name string) error { return v.claim(access.GroupName(name), useRemoved) }),
 		checkEach("members", r.Members, v.leavers),
 		checkEach("grants", r.Grants, v.revocation),
 	)
@@ -178,10 +179,10 @@ func (v *validator) removals(r Removals) error {
 
 func (v *validator) leavers(m Membership) error {
 	return cmp.Or(
-		at("group", v.currentName(groupName(m.Group))),
+		at("group", v.currentName(access.GroupName(m.Group))),
 		checkEach("users", m.Users, func(identity string) error {
 			v.leaving[[2]string{m.Group, identity}] = true
-			return v.currentName(userName(identity))
+			return v.currentName(access.UserName(identity))
 		}),
 	)
 }
@@ -190,15 +191,15 @@ func (v *validator) revocation(r Revocation) error {
 	if (r.User == "") == (r.Group == "") {
 		return errors.New("name either a user or a group")
 	}
-	return cmp.Or(at(r.tenant().kind(), v.currentName(r.tenant())), r.grant().check())
+	return cmp.Or(at(r.tenant().Kind(), v.currentName(r.tenant())), r.grant().check())
 }
 
 // currentName refuses a tenant's old name, under which a removal would find nothing.
-func (v *validator) currentName(name tenantName) error {
+func (v *validator) currentName(name access.TenantName) error {
 	if v.uses[name] == useRenamed {
 		return fmt.Errorf("%s is renamed by this spec: use its new name", name)
 	}
-	return checkOldName(name.name)
+	return checkOldName(name.Name)
 }
 
 // checkOldName checks a name that is only looked up, to remove or rename it.
@@ -220,23 +221,48 @@ func (r Role) check() error {
 // check accepts what means something to NiFi or to NiFi Registry. Which of the
 // two a store is for shows only when it is read.
 func (g Grant) check() error {
-	if key := grantRef(g).key(); key.inRegistry() && len(g.Path) == 0 {
+	if key := access.Grant(g).Key(); key.InRegistry() && len(g.Path) == 0 {
 		return nil
 	}
-	if isRegistryResource(g.Resource) && g.Resource.Actions() == nil {
+	if access.IsRegistryResource(g.Resource) && g.Resource.Actions() == nil {
 		return fmt.Errorf("%s is NiFi Registry's: it takes no path, and the action read, write or delete", g.Resource)
 	}
 	resource, err := nifi.ParseResource(string(g.Resource))
 	if err != nil {
 		return at("resource", err)
 	}
-	switch action := normalizeAction(g.Action); {
+	switch action := access.NormalizeAction(g.Action); {
 	case action != nifi.Read && action != nifi.Write:
 		return at("action", fmt.Errorf("unknown action %q: use read or write", g.Action))
 	case !slices.Contains(resource.Actions(), action):
 		return at("action", fmt.Errorf("%s on %s means nothing to NiFi: use %s", action, resource, resource.Actions()[0]))
-	case !onProcessGroup(resource) && len(g.Path) > 0:
+	case !access.OnProcessGroup(resource) && len(g.Path) > 0:
 		return at("path", fmt.Errorf("a path descends from a process group, and %s names none", resource))
 	}
 	return checkEach("path", g.Path, text.CheckName)
+}
+
+// checkProduct refuses roles and grants that are meant for the other product.
+// Files that do not tell take the product of the first grant that does.
+func (s *Spec) checkProduct(owner access.Product) error {
+	checkGrant := func(g Grant) error { return owner.Accept(access.Grant(g).Key()) }
+	checkRole := func(r Role) error {
+		if owner == access.ProductRegistry {
+			return fmt.Errorf("the role %s is NiFi's, and these files are for NiFi Registry: list the grants, such as read, write and delete on /buckets", r)
+		}
+		owner = access.ProductNiFi
+		return nil
+	}
+	checkTenant := func(d specTenant) error {
+		return cmp.Or(checkEach("grants", d.grants, checkGrant), checkEach("roles", d.roles, checkRole))
+	}
+	// A revocation may name anything, so that a stray grant can be taken back.
+	if err := cmp.Or(
+		checkEach("users", s.Users, func(u User) error { return checkTenant(u.asTenant()) }),
+		checkEach("groups", s.Groups, func(g Group) error { return checkTenant(g.asTenant()) }),
+		checkEach("exclusive", s.Exclusive, checkGrant),
+	); err != nil {
+		return fmt.Errorf("%w: %w", ErrInvalidSpec, err)
+	}
+	return nil
 }

@@ -3,7 +3,7 @@ package home
 import (
 	"slices"
 
-	"github.com/nifikit/nifikit/authorizer/internal/accessxml"
+	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -99,5 +99,5 @@ func (h *Home) PolicyID(r nifi.Resource, a nifi.Action) string {
 	} else if a == nifi.Write {
 		action = "W"
 	}
-	return accessxml.DerivedID(string(r) + action)
+	return access.DerivedID(string(r) + action)
 }

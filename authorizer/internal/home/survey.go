@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/authorizer/internal/accessxml"
 	"github.com/nifikit/nifikit/authorizer/internal/safefile"
 	"github.com/nifikit/nifikit/authorizer/internal/startup"
@@ -105,10 +106,10 @@ func (s *surveyor) readOther(seeder *seeder) error {
 	case !other.hasEntries:
 		first := s.seederOf(seeder.file)
 		for _, name := range first.users {
-			other.users = append(other.users, accessxml.User{ID: accessxml.DerivedID(name), Identity: name})
+			other.users = append(other.users, accessxml.User{ID: access.DerivedID(name), Identity: name})
 		}
 		for _, name := range first.groups {
-			other.groups = append(other.groups, accessxml.Group{ID: accessxml.DerivedID(name), Name: name})
+			other.groups = append(other.groups, accessxml.Group{ID: access.DerivedID(name), Name: name})
 		}
 	}
 	if s.others[seeder.file] = &other; err == nil {

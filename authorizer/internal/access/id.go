@@ -1,0 +1,29 @@
+package access
+
+import (
+	"crypto/md5"
+	"fmt"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// DerivedID returns the id that NiFi gives to what it seeds. The seed is an
+// identity, a group's name, or a resource followed by an action. Unlike a
+// standard version 3 UUID, it has no namespace.
+func DerivedID(seed string) string {
+	sum := md5.Sum([]byte(seed))
+	sum[6] = sum[6]&0x0f | 0x30
+	sum[8] = sum[8]&0x3f | 0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:])
+}
+
+func DerivedPolicyID(resource nifi.Resource, action nifi.Action) string {
+	return DerivedID(string(resource) + ActionCode(action))
+}
+
+// IDInUse ignores dangling ids. It looks at both kinds of tenant, because NiFi
+// keeps one revision for each id.
+func (m *Model) IDInUse(id string) bool {
+	user, group := m.Users.ByID[id], m.Groups.ByID[id]
+	return user != nil && !user.IsDangling() || group != nil && !group.IsDangling()
+}

@@ -1,0 +1,79 @@
+package access
+
+import (
+	"iter"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// ParentStatus says what is known about a resource's place in the chain of inheritance.
+type ParentStatus int
+
+const (
+	HasParent     ParentStatus = iota
+	HasNoParent                // it is at the top
+	NotInFlow                  // its component does not exist
+	ParentUnknown              // the group that holds its component cannot be seen
+)
+
+// Parent returns the next policy key up the chain, whether or not a policy has it.
+func (in *Inquiry) Parent(key PolicyKey) (PolicyKey, ParentStatus) {
+	holder, found := in.enclosingGroup(key.Resource)
+	if found != HasParent {
+		return PolicyKey{}, found
+	}
+	parent, ok := key.Resource.Parent(holder)
+	if !ok {
+		return PolicyKey{}, HasNoParent
+	}
+	return PolicyKey{parent, key.Action}, HasParent
+}
+
+func (in *Inquiry) enclosingGroup(r nifi.Resource) (string, ParentStatus) {
+	if in.IsMissing(r) {
+		return "", NotInFlow
+	}
+	if _, inherits := r.Parent(nifi.RootGroup); !r.InGroup() || !inherits {
+		return "", HasParent
+	}
+	id, isGroup := r.ComponentID(), OnProcessGroup(r)
+	switch {
+	case id == in.Flow.RootID():
+		return "", HasParent
+	case isGroup && in.RequestTopic(AskTree), in.Flow == nil, !isGroup && in.Flow.parentIDs == nil:
+		return "", ParentUnknown
+	case isGroup && in.Flow.Groups[id] != nil:
+		return in.Flow.Groups[id].Parent.id, HasParent
+	}
+	if holder, ok := in.Flow.parentIDs[id]; ok {
+		return holder, HasParent
+	}
+	return "", NotInFlow
+}
+
+// storedParent is parent, with the help of what a live cluster has told along
+// with the component's stored policies.
+func (in *Inquiry) storedParent(key PolicyKey) (PolicyKey, ParentStatus) {
+	parent, found := in.Parent(key)
+	at := in.Locations[key.Resource.Component()]
+	if found != ParentUnknown || !at.hasGroup {
+		return parent, found
+	}
+	if resource, ok := key.Resource.Parent(at.groupID); ok {
+		return PolicyKey{resource, key.Action}, HasParent
+	}
+	return PolicyKey{}, HasNoParent
+}
+
+// SelfAndAncestors yields key and then each key above it, nearest first, for as
+// long as parentOf knows one. It asks for a parent only when the caller goes on,
+// because on a live cluster that may queue a question.
+func SelfAndAncestors(key PolicyKey, parentOf func(PolicyKey) (PolicyKey, ParentStatus)) iter.Seq[PolicyKey] {
+	return func(yield func(PolicyKey) bool) {
+		for next, found := key, HasParent; found == HasParent; next, found = parentOf(next) {
+			if !yield(next) {
+				return
+			}
+		}
+	}
+}

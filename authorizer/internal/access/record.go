@@ -1,0 +1,47 @@
+package access
+
+import (
+	"slices"
+
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// A Record is tenants and policies as a store or a snapshot holds them, with
+// any duplicates and dangling ids. Its JSON form is part of the snapshot format.
+type Record struct {
+	Users    []TenantRecord `json:"users"`
+	Groups   []TenantRecord `json:"groups"`
+	Policies []PolicyRecord `json:"policies"`
+}
+
+type TenantRecord struct {
+	ID       string   `json:"id"`
+	Name     string   `json:"name"`
+	External bool     `json:"external,omitempty"`
+	Members  []string `json:"members,omitempty"`
+}
+
+type PolicyRecord struct {
+	ID       string        `json:"id"`
+	Resource nifi.Resource `json:"resource"`
+	Action   nifi.Action   `json:"action"`
+	Users    []string      `json:"users,omitempty"`
+	Groups   []string      `json:"groups,omitempty"`
+
+	// An Unread policy is known only from the lists of tenants. Its Users and
+	// Groups are proven members, and perhaps holds users that may have it
+	// only through a group.
+	Unread          bool     `json:"-"`
+	PossibleMembers []string `json:"-"`
+}
+
+// HasTenants reports whether the store has tenants of its own, which switches their seeding off.
+func (r *Record) HasTenants() bool {
+	own := func(t TenantRecord) bool { return !t.External }
+	return slices.ContainsFunc(r.Users, own) || slices.ContainsFunc(r.Groups, own)
+}
+
+func (p *PolicyRecord) Key() PolicyKey { return PolicyKey{p.Resource, p.Action} }
+
+// Model returns the model of a record alone.
+func (r Record) Model() *Model { return NewModel(&State{Stored: r}) }

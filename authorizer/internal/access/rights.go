@@ -1,0 +1,95 @@
+package access
+
+import "github.com/nifikit/nifikit/nifi"
+
+// Rights is a set of the policies in GuardedKeys, by position.
+type Rights uint8
+
+const (
+	adminRights  Rights = 0b001111 // enough to repair any access
+	CallerRights Rights = 0b011111 // and to read the flow, as this package must
+	ProxyRight   Rights = 0b100000
+)
+
+func GuardedKeys() []PolicyKey {
+	return []PolicyKey{
+		{nifi.ResourceTenants, nifi.Read}, {nifi.ResourceTenants, nifi.Write},
+		{nifi.ResourcePolicies, nifi.Read}, {nifi.ResourcePolicies, nifi.Write},
+		{nifi.ResourceFlow, nifi.Read}, WriteProxy,
+	}
+}
+
+// ComputeRights fills in what each tenant holds before and after the plan,
+// directly or through a group.
+func (m *Model) ComputeRights() {
+	for i, key := range GuardedKeys() {
+		if held := m.ByKey[key]; held != nil {
+			held.Members.grantRights(1<<i, 1<<i)
+		}
+	}
+	for _, group := range m.Groups.All {
+		if group.StoredRights|group.PlannedRights != 0 {
+			group.Members.grantRights(group.StoredRights, group.PlannedRights)
+		}
+	}
+}
+
+// grantRights gives rights to the stored and to the planned members.
+func (r *MemberList) grantRights(before, after Rights) {
+	for _, t := range r.Stored {
+		t.StoredRights |= before
+	}
+	for t := range r.Planned {
+		t.PlannedRights |= after
+	}
+}
+
+// LostRights returns the rights that the tenant's stored name no longer gives.
+func (t *Tenant) LostRights() Rights {
+	if t.IsRenamed() && !t.IsGroup {
+		return t.StoredRights
+	}
+	return t.StoredRights &^ t.PlannedRights
+}
+
+func (r Rights) First() PolicyKey {
+	for i, key := range GuardedKeys() {
+		if r&(1<<i) != 0 {
+			return key
+		}
+	}
+	return PolicyKey{}
+}
+
+// AdminEvidence ranks the evidence that somebody can administer.
+type AdminEvidence int
+
+const (
+	NoAdmin      AdminEvidence = iota
+	ClaimedAdmin               // only a group without stored members, which a token may name
+	StoredAdmin
+)
+
+// FindAdmins judges who holds the rights of an administrator, as held returns them.
+func (in *Inquiry) FindAdmins(held func(*Tenant) Rights) AdminEvidence {
+	best := NoAdmin
+	for t := range in.Tenants {
+		switch {
+		case held(t)&adminRights != adminRights || !in.MayExist(t):
+		case !t.IsGroup, !in.IsLive() && (t.External || t.IsDangling()):
+			return StoredAdmin
+		default:
+			best = ClaimedAdmin
+		}
+	}
+	return best
+}
+
+func (t *Tenant) RightsAfter() Rights { return t.PlannedRights }
+
+func (t *Tenant) RightsBefore() Rights {
+	if t.Created {
+		return 0
+	}
+	return t.StoredRights
+}

@@ -1,0 +1,86 @@
+package planner
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/nifikit/nifikit/authorizer/internal/access"
+)
+
+// idAssigner decides whether a new tenant in files may have its derived id when
+// that id is dangling. The tenant would inherit whatever refers to the id,
+// which repairs a lost users file, but could also revive access that nobody
+// asks for.
+type idAssigner struct {
+	*planner
+	spec *Input
+
+	// These are built on first use, since dangling ids are rare.
+	refs            map[*access.Tenant]*access.DanglingRefs
+	specMemberships map[[2]string]bool // group, identity
+	specGrants      map[access.TenantName][]access.Grant
+}
+
+func (a *idAssigner) idFor(d *Declaration) string {
+	kind, derived := a.OfKind(d.IsGroup), access.DerivedID(d.Name)
+	if a.Users.ByID[derived] == nil && a.Groups.ByID[derived] == nil {
+		return derived
+	}
+	id := freeID(d.Name, func(id string) bool {
+		t := kind.ByID[id]
+		return a.IDInUse(id) || t != nil && !a.mayReuseID(d, t)
+	})
+	if t := kind.ByID[derived]; t != nil && t.IsDangling() && t.ID != id {
+		a.warn(d.String(), "it gets a new id, because the dangling id %q that it may once have had holds access that the spec does not name: give that id to take it over", t.ID)
+	}
+	return id
+}
+
+// mayReuseID allows what the spec asks for anyway, and what NiFi's own seeding would do.
+func (a *idAssigner) mayReuseID(d *Declaration, dangling *access.Tenant) bool {
+	if !a.Stored.HasTenants() && slices.Contains(a.Seed.Tenants, d.TenantName) {
+		return true
+	}
+	a.buildIndexes()
+	wanted := map[access.PolicyKey]bool{}
+	for _, grant := range a.specGrants[d.TenantName] {
+		if key, err := a.Resolve(grant); err == nil {
+			wanted[key] = true
+		}
+	}
+	unwanted := func(key access.PolicyKey) bool {
+		neededAsNode := d.IsNode && access.NodeNeeds(key, a.Version)
+		return !wanted[key] && !neededAsNode
+	}
+	foreign := func(group *access.Tenant) bool { return !a.specMemberships[[2]string{group.Name, d.Name}] }
+	refs := a.refs[dangling]
+	return !slices.ContainsFunc(refs.Policies, unwanted) && !slices.ContainsFunc(refs.Groups, foreign)
+}
+
+func (a *idAssigner) buildIndexes() {
+	if a.refs != nil {
+		return
+	}
+	a.refs, a.specMemberships = a.FindDanglingRefs(), map[[2]string]bool{}
+	a.specGrants = map[access.TenantName][]access.Grant{}
+	for _, held := range a.spec.Grants {
+		for _, name := range held.Holders {
+			a.specGrants[name] = append(a.specGrants[name], held.Grant)
+		}
+	}
+	for _, group := range a.spec.Groups {
+		for _, identity := range group.Members {
+			a.specMemberships[[2]string{group.Name, identity}] = true
+		}
+	}
+}
+
+// freeID returns the id that NiFi would derive for a name. If that is taken,
+// as by a renamed user, it returns the first free one of a fixed series.
+func freeID(name string, taken func(id string) bool) string {
+	id := access.DerivedID(name)
+	for n := 2; taken(id); n++ {
+		id = access.DerivedID(name + "\n" + strconv.Itoa(n))
+	}
+	return id
+}

@@ -1,0 +1,114 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/nifikit/nifikit/authorizer/internal/access"
+)
+
+const (
+	reasonAncestorsUnknown = "the groups above it are not known, and a policy of its own would shut out those who inherit: it needs a NiFi home that has started once, or a live cluster"
+	reasonUnresolvedGrant  = "a deferred grant may mean this policy, which would shut its holder out until then"
+	reasonParentIsNew      = "what it may inherit from is getting a policy first"
+)
+
+// sourceOfCopies returns the policy whose members a new one would cut off, or
+// else what stands in the way of knowing that.
+func (pp *policyPlanner) sourceOfCopies(key access.PolicyKey, w *wantedPolicy) (source *access.Policy, whyNot string) {
+	switch _, found := pp.Parent(key); {
+	case found == access.NotInFlow:
+		return nil, access.ReasonNotInFlow
+	case w.exclusive && pp.Flow == nil && pp.hasUnresolvedGrantOn(key.InheritanceChain()):
+		return nil, reasonUnresolvedGrant
+	case w.exclusive || key.Resource.Additive():
+		return nil, ""
+	case found != access.ParentUnknown:
+		return pp.inherited(key), ""
+	case pp.IsLive():
+		return pp.sourceForComponent(key)
+	case pp.isAloneOnChain(key):
+		return nil, ""
+	}
+	return nil, reasonAncestorsUnknown
+}
+
+// sourceForComponent relies on NiFi to name the nearest stored policy, since
+// a live cluster does not show which group holds a component.
+func (pp *policyPlanner) sourceForComponent(key access.PolicyKey) (source *access.Policy, whyNot string) {
+	nearest, inherits := pp.InheritsFrom[key]
+	outside, _ := key.Resource.Parent("") // for a service that is in no group
+	onController := pp.ByKey[access.PolicyKey{Resource: outside, Action: key.Action}]
+	switch {
+	case pp.chainsWithNewPolicy[key.InheritanceChain()], onController != nil && onController.Created:
+		pp.PlanAgain = true
+		return nil, reasonParentIsNew
+	case inherits:
+		return pp.planPolicy(nearest), ""
+	}
+	return nil, ""
+}
+
+// isAloneOnChain reports whether no other process group has or will have a
+// policy of this kind, so that key has nothing to inherit wherever it lies.
+func (pp *policyPlanner) isAloneOnChain(key access.PolicyKey) bool {
+	chain := key.InheritanceChain()
+	related := func(other access.PolicyKey) bool {
+		return other != key && access.OnProcessGroup(other.Resource) && other.InheritanceChain() == chain
+	}
+	if !access.OnProcessGroup(key.Resource) || slices.ContainsFunc(pp.Policies, func(p *access.Policy) bool { return related(p.PolicyKey) }) {
+		return false
+	}
+	for other, w := range pp.wanted {
+		if w.needsPolicy() && related(other) {
+			return false
+		}
+	}
+	return !pp.hasUnresolvedGrantOn(chain)
+}
+
+// hasUnresolvedGrantOn reports whether a grant on this chain of process groups did not resolve.
+func (pp *policyPlanner) hasUnresolvedGrantOn(chain access.PolicyKey) bool {
+	for r := range pp.unresolvedChains {
+		if r.chain == chain {
+			return true
+		}
+	}
+	return false
+}
+
+// inherited returns the planned policy that key would fall back to, with all its members known.
+func (pp *policyPlanner) inherited(key access.PolicyKey) *access.Policy {
+	parent, found := pp.Parent(key)
+	if found != access.HasParent {
+		return nil
+	}
+	// Asking for a missing policy also tells which one it inherits. Asking for a stored one does not.
+	if own := pp.ByKey[key]; own != nil && !own.Created && pp.RequestPolicy(parent) {
+		return nil
+	}
+	above := pp.atOrAbove(parent)
+	if above != nil && above.Unread && pp.RequestPolicy(above.PolicyKey) {
+		return nil
+	}
+	return above
+}
+
+// atOrAbove returns the nearest planned policy from start upwards, or nil. It
+// remembers the answer for each key on the way, which keeps deep flows linear.
+func (pp *policyPlanner) atOrAbove(start access.PolicyKey) (nearest *access.Policy) {
+	var passed []access.PolicyKey
+	for key := range access.SelfAndAncestors(start, pp.Parent) {
+		if nearest = pp.planPolicy(key); nearest != nil {
+			break
+		}
+		var known bool
+		if nearest, known = pp.nearest[key]; known {
+			break
+		}
+		passed = append(passed, key)
+	}
+	for _, key := range passed {
+		pp.nearest[key] = nearest
+	}
+	return nearest
+}

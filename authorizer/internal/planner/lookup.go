@@ -1,0 +1,49 @@
+package planner
+
+import "github.com/nifikit/nifikit/authorizer/internal/access"
+
+// fewNames is the most tenants that are looked up one by one, at two small
+// requests each. More are read from the two lists.
+const fewNames = 4
+
+// requestTenantsOf asks for the tenants that the spec mentions. Searching saves
+// reads only for a few names that all exist: whether a missing name is a near
+// miss, is gone from a directory or may come from one shows only in the lists.
+func (p *planner) requestTenantsOf(spec *Input, opts Options) (pending bool) {
+	if !p.IsLive() || p.Answered[access.Question{Topic: access.AskAllTenants}] {
+		return false
+	}
+	names := map[access.TenantName]bool{}
+	spec.mentions(func(name access.TenantName) { names[name] = true })
+	deletes := len(spec.Remove.Tenants) > 0
+	if len(names) > fewNames || deletes || spec.hasNodes() || opts.Strict {
+		return p.RequestTopic(access.AskAllTenants)
+	}
+	for name := range names {
+		p.Request(access.Question{Topic: access.AskTenant, Tenant: name})
+	}
+	return p.IsWaiting() || !p.searchSuffices(spec, names) && p.RequestTopic(access.AskAllTenants)
+}
+
+// searchSuffices reports whether each name was found where the spec expects it.
+func (p *planner) searchSuffices(spec *Input, names map[access.TenantName]bool) bool {
+	for name := range names {
+		if p.Find(spec.newName(name)) == nil {
+			return false
+		}
+	}
+	for d := range spec.declarations {
+		if d.isExternal() && !p.Find(d.TenantName).External {
+			return false
+		}
+	}
+	return true
+}
+
+// requestFlow asks early what later stages will, so that the store can read
+// it while it waits for the tenants.
+func (p *planner) requestFlow(spec *Input) {
+	for _, held := range spec.Grants {
+		_, _ = p.Resolve(held.Grant)
+	}
+}

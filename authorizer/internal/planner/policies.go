@@ -1,0 +1,144 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/nifikit/nifikit/authorizer/internal/access"
+	"github.com/nifikit/nifikit/nifi"
+)
+
+// planEachPolicy turns every wish into planned members. Components come last,
+// because on a live cluster they must know which groups get a policy.
+func (pp *policyPlanner) planEachPolicy() {
+	for key := range pp.wanted {
+		if !key.Resource.InGroup() || access.OnProcessGroup(key.Resource) {
+			pp.planPolicy(key)
+		}
+	}
+	for key := range pp.wanted {
+		pp.planPolicy(key)
+	}
+}
+
+// planPolicy plans one policy, once, and returns it if it will exist. A policy
+// that depends on its parent settles the parent first.
+func (pp *policyPlanner) planPolicy(key access.PolicyKey) *access.Policy {
+	w := pp.wanted[key]
+	if w == nil || w.planned {
+		return pp.ByKey[key]
+	}
+	w.planned = true
+	p := pp.ByKey[key]
+	if p == nil {
+		p = pp.createPolicy(key, w)
+	}
+	if p == nil || p.Unread && (pp.needsNoChange(p, w) || pp.RequestPolicy(key)) {
+		return p
+	}
+	for _, t := range pp.granteesOf(key) {
+		// Nodes join any stored /data policy, so that their role is never left incomplete.
+		if slices.Contains(pp.nodeTenants, t) || !pp.defersGrant(p, t) {
+			p.Members.Add(t, access.MarkInSpec)
+		}
+	}
+	for _, t := range w.revoke {
+		p.Members.Remove(t)
+	}
+	if w.exclusive || pp.anyExact {
+		pp.prune(p, w.exclusive)
+	}
+	if w.exclusive && key.Resource.Additive() {
+		pp.warn(pp.Flow.Describe(key), "it is exclusive, but NiFi adds the members of the policies above it")
+	}
+	return p
+}
+
+// needsNoChange reports whether the lists of tenants show that an unread policy needs no change.
+func (pp *policyPlanner) needsNoChange(p *access.Policy, w *wantedPolicy) bool {
+	wanted := access.MemberList{Stored: pp.granteesOf(p.PolicyKey)}
+	absent := func(t *access.Tenant) bool { return !p.Members.IsStored(t) }
+	mayBeRevoked := func(t *access.Tenant) bool { return t.ExactGrants && !wanted.IsStored(t) }
+	return !w.exclusive && !slices.ContainsFunc(wanted.Stored, absent) && !slices.ContainsFunc(w.revoke, p.MayHave) &&
+		!slices.ContainsFunc(p.Members.Stored, mayBeRevoked) && !slices.ContainsFunc(p.PossibleMembers.Stored, mayBeRevoked)
+}
+
+// createPolicy returns a new policy with its inherited members, or nil if none
+// is needed or can be made yet.
+func (pp *policyPlanner) createPolicy(key access.PolicyKey, w *wantedPolicy) *access.Policy {
+	if !w.needsPolicy() {
+		if pp.HasHiddenPolicies {
+			pp.RequestPolicy(key)
+		}
+		return nil
+	}
+	if id, ignored := pp.IgnoredPolicies[key]; ignored {
+		pp.block(pp.Flow.Describe(key), "NiFi ignores this policy, because an earlier one has its id %q: give it an id of its own in the authorizations file", id)
+		return nil
+	}
+	if pp.skipsCreation(key) || pp.RequestPolicy(key) || pp.RequestComponent(key) {
+		return nil
+	}
+	source, whyNot := pp.sourceOfCopies(key, w)
+	if whyNot != "" {
+		pp.deferWork(pp.Flow.Describe(key), "%s", whyNot)
+		return nil
+	}
+	p := pp.ensurePolicy(key, "")
+	p.Exclusive = w.exclusive
+	if access.OnProcessGroup(key.Resource) {
+		pp.chainsWithNewPolicy[key.InheritanceChain()] = true
+	}
+	if source != nil {
+		for t := range source.Members.Planned {
+			p.Members.Add(t, access.MarkInherited)
+		}
+	}
+	return p
+}
+
+// ensurePolicy returns the policy with this key. If it must be created, it
+// gets the preferred id where that is possible.
+func (p *planner) ensurePolicy(key access.PolicyKey, preferredID string) *access.Policy {
+	if existing := p.ByKey[key]; existing != nil {
+		return existing
+	}
+	created := &access.Policy{PolicyKey: key, Created: true}
+	if !p.IsLive() {
+		if preferredID == "" && p.DerivePolicyID != nil {
+			preferredID = p.DerivePolicyID(key.Resource, key.Action)
+		} else if preferredID == "" {
+			preferredID = access.DerivedPolicyID(key.Resource, key.Action)
+		}
+		if created.ID = preferredID; p.PolicyIDs[preferredID] {
+			created.ID = freeID(key.String(), func(id string) bool { return p.PolicyIDs[id] })
+		}
+	}
+	p.AddPolicy(created)
+	return created
+}
+
+// skipsCreation reports whether a policy is not to be created because NiFi
+// would ignore it, or because that is still to be found out.
+func (p *planner) skipsCreation(key access.PolicyKey) bool {
+	switch {
+	case p.RequestVersion(key.Resource):
+	case !p.IsIgnored(key.Resource):
+		return false
+	case key.Resource.ComponentID() != "" && key.Resource.Enforced(nifi.Version{}):
+		// This release has no components of that kind.
+		p.deferWork(p.Flow.Describe(key), "%s", access.ReasonNotInFlow)
+	default:
+		p.warn(p.Flow.Describe(key), "not created, since it would have no effect in this NiFi: take it out of the spec")
+	}
+	return true
+}
+
+// defersGrant reports whether t must wait for its place in a stored policy,
+// because the policy's component does not exist.
+func (p *planner) defersGrant(stored *access.Policy, t *access.Tenant) bool {
+	if stored.Members.IsStored(t) || !p.IsMissing(stored.Resource) {
+		return false
+	}
+	p.deferWork(p.Flow.Describe(stored.PolicyKey), "%s", access.ReasonNotInFlow)
+	return true
+}

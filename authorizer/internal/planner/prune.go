@@ -1,0 +1,113 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/nifikit/nifikit/authorizer/internal/access"
+)
+
+// prune removes the members that an exclusive policy or exactGrants rules out.
+func (pp *policyPlanner) prune(p *access.Policy, exclusive bool) {
+	for _, t := range slices.Collect(p.Members.Planned) {
+		switch {
+		case p.Members.IsInSpec(t), !exclusive && !t.ExactGrants:
+		case !exclusive && pp.repeatsInherited(p, t):
+		case pp.unresolvedChains[tenantChain{t, p.InheritanceChain()}]:
+			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays, since one of its deferred grants may mean this policy", t)
+		case t.IsDangling() && pp.hasUnavailableGrantees && !pp.IsLive():
+			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays, since it may be a tenant whose id is not known", t)
+		case !exclusive && pp.mayRepeatInherited(p, t):
+			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays, since the groups above are not known and this may be an inherited copy", t)
+		default:
+			p.Members.Remove(t)
+		}
+	}
+}
+
+// repeatsInherited reports whether t would have the permission anyway, were it not for p.
+func (pp *policyPlanner) repeatsInherited(p *access.Policy, t *access.Tenant) bool {
+	if p.Resource.Additive() {
+		return false
+	}
+	if p.Members.Marks[t] == access.MarkInherited {
+		return true
+	}
+	above := pp.inherited(p.PolicyKey)
+	return above != nil && above.Members.IsPlanned(t)
+}
+
+func (pp *policyPlanner) mayRepeatInherited(p *access.Policy, t *access.Tenant) bool {
+	_, found := pp.Parent(p.PolicyKey)
+	return found == access.ParentUnknown && !p.Resource.Additive() && p.IsMeaningful() && pp.exactGrantChains[tenantChain{t, p.InheritanceChain()}]
+}
+
+// listUnnamed lists the removals that would leave only what the spec names.
+func (pp *policyPlanner) listUnnamed() {
+	for _, gap := range pp.Gaps() {
+		pp.warn("the strict check is incomplete", "%s", gap)
+	}
+	steps := []access.Step{}
+	for _, group := range pp.Groups.All {
+		if !group.External && !group.Deleted {
+			steps = access.AppendStep(steps, access.Step{Kind: access.RemoveMember, Tenant: group, Members: unnamedIn(group.Members, nil)})
+		}
+	}
+	for _, p := range pp.Policies {
+		copied := func(t *access.Tenant) bool { return pp.repeatsInherited(p, t) }
+		steps = access.AppendStep(steps, access.Step{Kind: access.RemoveGrant, Policy: p, Members: unnamedIn(&p.Members, copied)})
+		if pp.checkOverride(p) {
+			steps = append(steps, access.Step{Kind: access.DeletePolicy, Policy: p})
+		}
+	}
+	for t := range pp.Tenants {
+		if !t.InSpec && !t.External && !t.Deleted && !t.Created && !t.IsDangling() {
+			steps = append(steps, access.Step{Kind: t.StepForKind(access.DeleteUser, access.DeleteGroup), Tenant: t})
+		}
+	}
+	slices.SortFunc(steps, access.CompareSteps)
+	pp.Unnamed = steps
+}
+
+func unnamedIn(r *access.MemberList, excused func(*access.Tenant) bool) []*access.Tenant {
+	var unnamed []*access.Tenant
+	for _, t := range r.Stored {
+		if r.IsPlanned(t) && !r.IsInSpec(t) && (excused == nil || !excused(t)) {
+			unnamed = append(unnamed, t)
+		}
+	}
+	slices.SortFunc(unnamed, (*access.Tenant).Compare)
+	return slices.Compact(unnamed)
+}
+
+// checkOverride warns if a stored policy shuts out someone who would inherit
+// and whom the spec does not shut out. It reports whether the policy should not
+// exist at all, because the spec does not ask for it.
+func (pp *policyPlanner) checkOverride(p *access.Policy) (unnamed bool) {
+	w := pp.wanted[p.PolicyKey]
+	if w == nil {
+		w = &wantedPolicy{}
+	}
+	if p.Created || w.exclusive || p.Resource.Additive() || !p.IsMeaningful() {
+		return false
+	}
+	if _, found := pp.Parent(p.PolicyKey); found == access.ParentUnknown {
+		// Whom it shuts out cannot be told. If it has members, they are listed as unnamed.
+		return len(p.Members.Stored) == 0 && !w.needsPolicy() && len(w.revoke) == 0
+	}
+	above := pp.inherited(p.PolicyKey)
+	if above == nil {
+		return false
+	}
+	var shutOut []string
+	for t := range above.Members.Planned {
+		if !t.IsDangling() && !p.WillHold(t) && !slices.Contains(w.revoke, t) {
+			shutOut = append(shutOut, t.String())
+		}
+	}
+	if len(shutOut) == 0 {
+		return false
+	}
+	pp.warn(pp.Flow.Describe(p.PolicyKey), "it overrides %s and shuts out %s: grant it to them, or list it under exclusive",
+		pp.Flow.Describe(above.PolicyKey), access.Abridge(shutOut))
+	return !w.needsPolicy()
+}
