@@ -73,12 +73,12 @@ func (d *Drainer) describe(request Request, next decision) Status {
 	return status
 }
 
-// report is describe, with an event if the status is news.
+// report is describe, with an event if the status has changed.
 func (d *Drainer) report(request Request, next decision) Status {
 	status := d.describe(request, next)
-	var news bool
-	d.memory.update(request.Target, func(r *record, _ time.Time) { news = r.recordIfChanged(status, next.waitsFor, request.Deadline) })
-	if news && d.opts.OnEvent != nil {
+	var changed bool
+	d.memory.update(request.Target, func(r *record, _ time.Time) { changed = r.recordIfChanged(status, next.waitsFor, request.Deadline) })
+	if changed && d.opts.OnEvent != nil {
 		d.opts.OnEvent(Event{Time: time.Now(), Status: status})
 	}
 	return status
@@ -90,8 +90,8 @@ func (d *Drainer) look(ctx context.Context, target Target) (situation, error) {
 	if err != nil {
 		return situation{}, err
 	}
-	roster := newRoster(nodes, nil)
-	s := situation{d.observe(roster, target), Request{Target: target}, roster, d.opts}
+	cluster := newClusterView(nodes, nil)
+	s := situation{d.observe(cluster, target), Request{Target: target}, cluster, d.opts}
 	if s.listed() {
 		if err := d.ask(ctx, target, nodes, &s.observation); err != nil {
 			return situation{}, fmt.Errorf("ask the node: %w", err)

@@ -29,6 +29,8 @@ func (d *Drainer) Cancel(ctx context.Context, target Target) (Status, error) {
 // nextStepBack decides how to bring one node back.
 func nextStepBack(s situation) decision {
 	offloading := s.member.State == nifi.Offloading
+	stalledInOffload := offloading && s.stalled()
+	takenForDead := s.history.died || stalledInOffload
 	switch {
 	case !s.listed() && s.replacedBy != "":
 		return s.unlisted()
@@ -40,7 +42,7 @@ func nextStepBack(s situation) decision {
 		return s.await(PhaseReconnecting, "the node is joining the cluster")
 	case s.orderPending(): // it would reach a connected node
 		return s.await(PhaseReconnecting, "an offload order is on its way")
-	case s.reply == silent && (s.history.died || offloading && s.stalled()):
+	case s.reply == silent && takenForDead:
 		return waitIn(PhaseRestartNeeded, "the node does not answer: start it, and it rejoins")
 	case s.reply == notReady:
 		return s.await(PhaseReconnecting, "the node is starting, or has not learned that it is disconnected")

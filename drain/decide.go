@@ -49,7 +49,7 @@ func blocked(reason Reason, format string, args ...any) decision {
 type situation struct {
 	observation
 	request Request
-	roster  roster
+	cluster clusterView
 	opts    Options
 }
 
@@ -65,7 +65,7 @@ func (o observation) orderPending() bool {
 // nextStep decides what to do about one node.
 func nextStep(s situation) decision {
 	d := s.towardsDrained()
-	if s.request.Abandon && d.blamesNode() && !s.member.State.InCluster() {
+	if s.request.Abandon && d.mayAbandon() && !s.member.State.InCluster() {
 		return s.abandon(d)
 	}
 	return d
@@ -122,7 +122,7 @@ func (s situation) whileConnected() decision {
 	switch {
 	case s.tooFewSurvivors():
 		return s.noSurvivor()
-	case s.roster.next != s.member.ID:
+	case s.cluster.next != s.member.ID:
 		return waitForTurn()
 	default:
 		return decision{phase: PhaseDisconnecting, action: ActionDisconnect, message: "leaving the cluster"}
@@ -145,7 +145,7 @@ func (s situation) whileDisconnected() decision {
 		return waitIn(PhaseHeld, "disconnected, and not yet asked to offload")
 	case s.tooFewSurvivors():
 		return s.noSurvivor()
-	case s.roster.offloadsWait:
+	case s.cluster.offloadsWait:
 		return waitForTurn()
 	case s.mustPause():
 		return s.offloadFailed()
@@ -155,13 +155,14 @@ func (s situation) whileDisconnected() decision {
 }
 
 func (s situation) whileOffloading() decision {
+	doneWaiting := s.request.Abandon || s.stalled()
 	switch {
-	case s.reply == silent && (s.request.Abandon || s.stalled()):
+	case s.reply == silent && doneWaiting:
 		return s.unreachable()
 	case s.reply != counted:
 		return s.await(PhaseOffloading, "the node gives no count of its own")
 	case s.orderLost():
-		return s.offloadAgain("nothing moves, and the order may have died with an earlier coordinator")
+		return s.offloadAgain("no FlowFiles are moving; the offload request may have been lost when the coordinator changed")
 	case !s.empty():
 		return s.await(PhaseOffloading, fmt.Sprintf("%d FlowFiles are left", s.backlog.FlowFiles))
 	case s.quiet < reportTimeout || s.orderPending():
@@ -195,11 +196,11 @@ func (s situation) await(phase Phase, message string) decision {
 
 func (s situation) stalled() bool { return s.quiet >= s.opts.StallTimeout }
 
-func (s situation) tooFewSurvivors() bool { return len(s.roster.survivors) < s.opts.MinSurvivors }
+func (s situation) tooFewSurvivors() bool { return len(s.cluster.survivors) < s.opts.MinSurvivors }
 
 func (s situation) noSurvivor() decision {
 	return blocked(ReasonNoSurvivor, "connected nodes that would stay: %d, of at least %d: connect another node to take the data",
-		len(s.roster.survivors), s.opts.MinSurvivors)
+		len(s.cluster.survivors), s.opts.MinSurvivors)
 }
 
 func (o observation) sharedAddress() decision {
@@ -220,9 +221,11 @@ func (o observation) offloadFailed() decision {
 	return blocked(ReasonOffloadFailed, "%d offloads did not finish: check the node's log and its cluster protocol port", o.offloads)
 }
 
-// blamesNode reports whether the drain is blocked by the node itself, rather
-// than by the rest of the cluster.
-func (d decision) blamesNode() bool { return d.phase == PhaseBlocked && d.reason != ReasonNoSurvivor }
+// mayAbandon reports whether deleting the membership would end a block. That
+// holds where the node is at fault, and for a stale entry at another's address.
+func (d decision) mayAbandon() bool {
+	return d.reason.liesWithNode() || d.reason == ReasonSharedAddress
+}
 
 func (s situation) abandon(block decision) decision {
 	if s.orderPending() {

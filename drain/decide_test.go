@@ -14,12 +14,12 @@ type fact func(*situation)
 // given returns the situation of a node in a state ("" for unlisted) beside
 // one survivor, with the default options.
 func given(state nifi.NodeState, facts ...fact) situation {
-	s := situation{roster: roster{survivors: nifi.Nodes{{ID: "survivor"}}}, opts: New(nil, Options{}).opts}
+	s := situation{cluster: clusterView{survivors: nifi.Nodes{{ID: "survivor"}}}, opts: New(nil, Options{}).opts}
 	if state != "" {
 		s.member = nifi.Node{ID: "target", State: state}
 	}
 	if state.InCluster() {
-		s.roster.next = "target"
+		s.cluster.next = "target"
 	}
 	for _, apply := range facts {
 		apply(&s)
@@ -51,9 +51,9 @@ func orderSent(s *situation)     { s.history.ordersKnown, s.history.pendingOrder
 func orderArrived(s *situation)  { s.history.ordersKnown = true }
 func noConnectors(s *situation)  { s.noConnectors = true }
 func replaced(s *situation)      { s.replacedBy = "newcomer" }
-func alone(s *situation)         { s.roster.survivors = nil }
+func alone(s *situation)         { s.cluster.survivors = nil }
 func needsTwo(s *situation)      { s.opts.MinSurvivors = 2 }
-func anotherIsNext(s *situation) { s.roster.next, s.roster.offloadsWait = "another", true }
+func anotherIsNext(s *situation) { s.cluster.next, s.cluster.offloadsWait = "another", true }
 func redoing(s *situation)       { s.redoing = true }
 func hold(s *situation)          { s.request.Hold = true }
 func keep(s *situation)          { s.request.KeepMembership = true }

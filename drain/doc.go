@@ -14,6 +14,12 @@
 // processors it can name the merges that an offload disturbs. It should be able
 // to reach each node at its advertised address, or through [nifi.WithNodeURL].
 //
+// # Words
+//
+//   - Member: a node that NiFi lists.
+//   - Survivor: a connected node that stays and takes the data.
+//   - Blocked: the drain waits, and goes on once its [Reason] has passed.
+//
 // # Steps
 //
 // NiFi deletes a member whatever it holds, and a node that is leaving may
@@ -48,6 +54,26 @@
 // A node that is out of the cluster does not say who it is. So where two member
 // ids have one address, or [nifi.WithNodeURL] gives them one URL, neither is
 // disconnected. Remove a stale entry with [Request.Abandon].
+//
+// # Canceling
+//
+// [Drainer.Cancel] takes the step in the first row that fits:
+//
+//	Seen                                   Step                        Phase
+//	Another id is at that address          Nothing.                    replaced
+//	Not listed                             Nothing.                    restartNeeded
+//	CONNECTED                              Nothing.                    canceled
+//	CONNECTING                             Wait.                       reconnecting
+//	An offload order is on its way         Wait.                       reconnecting
+//	Silent, and known to be dead or        Nothing.                    restartNeeded
+//	stalled in its offload
+//	Starting, or not yet told it is out    Wait.                       reconnecting
+//	DISCONNECTED again after our connect   Nothing.                    restartNeeded
+//	OFFLOADING, and shares its address     Wait.                       blocked
+//	OFFLOADING, with data or for under 5 s Wait: NiFi cannot stop it.  reconnecting
+//	Anything else                          Connect it.                 reconnecting
+//
+// A wait in which nothing moves for [Options.StallTimeout] shows as blocked.
 //
 // # Data in no queue
 //

@@ -75,7 +75,7 @@ type Drainer struct {
 	client      *nifi.Client
 	opts        Options
 	memory      memory
-	disconnects turnstile
+	disconnects disconnectLock
 }
 
 // New returns a Drainer for the cluster that client talks to. It sends no

@@ -22,7 +22,8 @@ func (o observation) seemsEmpty() bool {
 		return o.idle()
 	}
 	offloadSuffices := o.givesNoCount() && o.noConnectors && o.traits == nifi.FlowTraits{}
-	return o.member.State == nifi.Offloaded && (o.idle() || offloadSuffices)
+	holdsNothing := o.idle() || offloadSuffices
+	return o.member.State == nifi.Offloaded && holdsNothing
 }
 
 // sendersTimeLeft is how long a site-to-site sender may still confirm data that
@@ -54,7 +55,8 @@ func (s situation) whileOffloaded() decision {
 	b := s.backlog
 	movable, threads := b.FlowFiles-b.InConnectors, b.ActiveThreads+b.TerminatedThreads
 	offloadHelps := movable > 0 || b.Running > 0
-	offloadIsDue := offloadHelps && (threads == 0 || s.stalled()) && !s.mustPause()
+	doneWaitingForThreads := threads == 0 || s.stalled()
+	offloadIsDue := offloadHelps && doneWaitingForThreads && !s.mustPause()
 	switch {
 	case offloadIsDue && s.tooFewSurvivors():
 		return s.noSurvivor()

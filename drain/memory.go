@@ -102,7 +102,8 @@ func (r *record) count(queue nifi.Queue, now time.Time) {
 
 // wrote takes in a write, which left the node in the given state.
 func (r *record) wrote(action Action, state nifi.NodeState, now time.Time) {
-	r.redoing = action == ActionDisconnect && (r.state == nifi.Offloading || r.state == nifi.Offloaded)
+	offloadBegan := r.state == nifi.Offloading || r.state == nifi.Offloaded
+	r.redoing = action == ActionDisconnect && offloadBegan
 	r.reconnects = action == ActionConnect
 	if action == ActionOffload {
 		r.offloads++

@@ -5,12 +5,9 @@ import (
 	"errors"
 	"time"
 
+	"github.com/nifikit/nifikit/internal/probe"
 	"github.com/nifikit/nifikit/nifi"
 )
-
-// askTimeout bounds the reads that steps repeat, all but the node list, so that a machine that drops
-// packets, or is dead and still listed as connected, does not hold up the others.
-const askTimeout = 5 * time.Second
 
 // A reply classifies what a node said when asked for its backlog.
 type reply int
@@ -66,9 +63,9 @@ func (o observation) node(target Target) nifi.Node {
 }
 
 // observe returns what the node list says about a target.
-func (d *Drainer) observe(roster roster, target Target) observation {
-	o := roster.observe(target)
-	if o.sharers = d.client.SharingAddress(o.node(target), roster.nodes); len(o.sharers) > 0 {
+func (d *Drainer) observe(cluster clusterView, target Target) observation {
+	o := cluster.observe(target)
+	if o.sharers = d.client.SharingAddress(o.node(target), cluster.nodes); len(o.sharers) > 0 {
 		o.reply = ambiguous
 	}
 	return o
@@ -95,11 +92,9 @@ func (d *Drainer) ask(ctx context.Context, target Target, members nifi.Nodes, o 
 
 func (d *Drainer) count(ctx context.Context, node nifi.Node, o *observation) error {
 	o.asked = time.Now()
-	brief, cancel := context.WithTimeout(ctx, askTimeout)
-	defer cancel()
-	o.backlog, o.cause = d.client.Backlog(brief, node)
+	o.backlog, o.cause = probe.Backlog(ctx, d.client, node)
 	if err := ctx.Err(); err != nil {
-		return err // our own impatience is no evidence about the node
+		return err // the end of the caller's context is no evidence about the node
 	}
 	o.reply = classify(o.backlog, o.cause)
 	return nil
@@ -124,7 +119,7 @@ func (d *Drainer) examineFlow(ctx context.Context, target Target, o *observation
 
 // examineClusterFlow finds out whether NiFi's word can stand in for the node's.
 func (d *Drainer) examineClusterFlow(ctx context.Context, o *observation) error {
-	brief, cancel := context.WithTimeout(ctx, askTimeout)
+	brief, cancel := context.WithTimeout(ctx, probe.Timeout)
 	defer cancel()
 	connectors, err := d.client.Connectors(brief)
 	if err != nil || len(connectors) > 0 {
@@ -141,7 +136,7 @@ func classify(backlog nifi.Backlog, err error) reply {
 		return counted
 	case errors.Is(err, nifi.ErrAmbiguous): // by a newer list than ours, which the next step reads
 		return notReady
-	case errors.Is(err, nifi.ErrUnreachable), errors.Is(err, context.DeadlineExceeded):
+	case probe.Silent(err):
 		return silent
 	case err == nil, errors.Is(err, nifi.ErrUnavailable), errors.Is(err, nifi.ErrNotConnected):
 		return notReady

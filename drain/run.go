@@ -87,7 +87,9 @@ func (d *Drainer) stepUnfinished(ctx context.Context, requests []Request, status
 // nextPause returns the shortest wait of the requests that need another step.
 func nextPause(statuses []Status) (pause time.Duration, more bool) {
 	for _, status := range statuses {
-		if !status.Done() && status.Phase != PhaseHeld && (!more || status.RetryAfter < pause) {
+		needsStep := !status.Done() && status.Phase != PhaseHeld
+		soonest := !more || status.RetryAfter < pause
+		if needsStep && soonest {
 			pause, more = status.RetryAfter, true
 		}
 	}

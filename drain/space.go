@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/nifikit/nifikit/internal/probe"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -21,11 +22,11 @@ type disks struct {
 }
 
 // lacksSpace applies the disk check to all that is about to move.
-func (r *round) lacksSpace(ctx context.Context, roster roster) (block decision, full bool) {
+func (r *round) lacksSpace(ctx context.Context, cluster clusterView) (block decision, full bool) {
 	if r.opts.SkipDiskCheck || r.bytes == 0 {
 		return decision{}, false
 	}
-	receivers := slices.Concat(roster.survivors, roster.lagging)
+	receivers := slices.Concat(cluster.survivors, cluster.lagging)
 	if r.disks == nil {
 		r.disks = new(r.readDisks(ctx, r.bytes))
 	}
@@ -68,7 +69,7 @@ func (d disks) room(node nifi.NodeLoad) int64 {
 // is nothing if we may not read them, or while a dead node is listed as
 // connected, and neither is a reason to leave data on a node that is leaving.
 func (d *Drainer) readDisks(ctx context.Context, bytes int64) disks {
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	ctx, cancel := context.WithTimeout(ctx, probe.Timeout)
 	defer cancel()
 	load, err := d.client.Load(ctx)
 	if err != nil {

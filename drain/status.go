@@ -121,6 +121,16 @@ func (s Status) Done() bool {
 // that its process can be stopped and its disks discarded.
 func (s Status) SafeToStop() bool { return s.Phase == PhaseDrained }
 
+// BlockedByNode reports whether the node itself blocks its drain: it is
+// unreachable or stalled, its offloads fail, or data remains on it. A change to
+// the rest of the cluster does not help then, so a caller that ever gives up on
+// a node should start its clock here.
+func (s Status) BlockedByNode() bool { return s.Phase == PhaseBlocked && s.Reason.liesWithNode() }
+
+func (r Reason) liesWithNode() bool {
+	return r == ReasonUnreachable || r == ReasonStalled || r == ReasonOffloadFailed || r == ReasonDataRemains
+}
+
 // String returns the node, its phase and the message, safe for a terminal.
 func (s Status) String() string {
 	return fmt.Sprintf("%s: %s: %s", s.Target, s.Phase, text.Printable(s.Message))

@@ -51,10 +51,10 @@ func (d *Drainer) Plan(ctx context.Context, requests ...Request) ([]Status, erro
 // A round is one step for several requests.
 type round struct {
 	*Drainer
-	dryRun bool
-	ticket uint64
-	bytes  int64  // what is about to move, as far as is known
-	disks  *disks // read when first needed
+	dryRun      bool
+	lockVersion uint64
+	bytes       int64  // what is about to move, as far as is known
+	disks       *disks // read when first needed
 }
 
 // A task is one request's part in a round.
@@ -69,18 +69,18 @@ func (r *round) step(ctx context.Context, requests []Request) ([]Status, error) 
 	if len(requests) == 0 {
 		return nil, nil
 	}
-	r.ticket = r.disconnects.ticket()
+	r.lockVersion = r.disconnects.version()
 	nodes, err := r.client.Nodes(ctx)
 	if err != nil {
 		return r.stepWithoutList(ctx, requests, err)
 	}
 
-	roster := newRoster(nodes, r.leaving(requests, nodes))
-	r.addLiveSurvivors(ctx, &roster)
+	cluster := newClusterView(nodes, r.leaving(requests, nodes))
+	r.addLiveSurvivors(ctx, &cluster)
 	tasks := make([]task, len(requests))
 	var connected, others []*task
 	for i, request := range requests {
-		tasks[i].situation = situation{r.observe(roster, request.Target), request, roster, r.opts}
+		tasks[i].situation = situation{r.observe(cluster, request.Target), request, cluster, r.opts}
 		if tasks[i].member.State.InCluster() {
 			tasks[i].left = r.memory.recall(request.Target, &tasks[i].observation)
 			connected = append(connected, &tasks[i])
@@ -121,7 +121,7 @@ func (r *round) askAll(ctx context.Context, tasks []*task) {
 	asking.SetLimit(maxAsking)
 	for _, t := range tasks {
 		asking.Go(func() error {
-			if t.err = r.ask(ctx, t.request.Target, t.roster.nodes, &t.observation); t.err == nil {
+			if t.err = r.ask(ctx, t.request.Target, t.cluster.nodes, &t.observation); t.err == nil {
 				t.left = r.memory.recall(t.request.Target, &t.observation)
 				t.err = r.examineFlow(ctx, t.request.Target, &t.observation)
 			}
@@ -164,7 +164,7 @@ func (r *round) decide(ctx context.Context, s situation) decision {
 	if s.empty() {
 		return next
 	}
-	if block, full := r.lacksSpace(ctx, s.roster); full {
+	if block, full := r.lacksSpace(ctx, s.cluster); full {
 		return block
 	}
 	r.warnOfMerges(ctx, s)
@@ -174,10 +174,10 @@ func (r *round) decide(ctx context.Context, s situation) decision {
 // act carries out a decision, keeping disconnects one at a time.
 func (r *round) act(ctx context.Context, s situation, next decision) (decision, error) {
 	if next.action == ActionDisconnect && s.member.State.InCluster() {
-		if !r.disconnects.enter(r.ticket) {
+		if !r.disconnects.tryLock(r.lockVersion) {
 			return waitForTurn(), nil
 		}
-		defer r.disconnects.leave()
+		defer r.disconnects.unlock()
 	}
 	return r.carryOut(ctx, s, next)
 }

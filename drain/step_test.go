@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nifikit/nifikit/internal/probe"
 	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )
@@ -44,7 +45,7 @@ func TestStepIsBoundedBesideADeadPeer(t *testing.T) {
 			w.Node("nifi-1").Kill()
 			start := time.Now()
 			status, _ := w.Step(w.Context(), w.target("nifi-2"))
-			if took := time.Since(start); took > askTimeout || status.Done() {
+			if took := time.Since(start); took > probe.Timeout || status.Done() {
 				t.Errorf("%s: Step() = %q after %s", state, status, took)
 			}
 		})
@@ -247,5 +248,19 @@ func TestMessagesAreSafeForTerminals(t *testing.T) {
 	status := Status{Target: Target{Address: "a\x1b[2J:1"}, Phase: PhaseBlocked, Message: "one\ntwo"}
 	if got := status.String(); strings.ContainsAny(got, "\x1b\n") || !strings.Contains(got, "two") {
 		t.Errorf("String() = %q", got)
+	}
+}
+
+func TestBlockedByNode(t *testing.T) {
+	for reason, want := range map[Reason]bool{
+		ReasonUnreachable: true, ReasonStalled: true, ReasonOffloadFailed: true, ReasonDataRemains: true,
+		ReasonNoSurvivor: false, ReasonNoSpace: false, ReasonSharedAddress: false, ReasonRequestFailed: false,
+	} {
+		if got := (Status{Phase: PhaseBlocked, Reason: reason}).BlockedByNode(); got != want {
+			t.Errorf("blocked as %s: BlockedByNode() = %t, want %t", reason, got, want)
+		}
+		if (Status{Phase: PhaseAbandoned, Reason: reason}).BlockedByNode() {
+			t.Errorf("abandoned as %s: BlockedByNode() = true", reason)
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nifikit/nifikit/internal/probe"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -18,7 +19,7 @@ func (r *round) warnOfMerges(ctx context.Context, s situation) {
 	if s.givesNoCount() {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	ctx, cancel := context.WithTimeout(ctx, probe.Timeout)
 	defer cancel()
 	merges, err := r.client.PendingMerges(ctx, s.member)
 	warning := mergeWarning(merges)

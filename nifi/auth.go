@@ -16,6 +16,8 @@ import (
 
 type credentials struct{ user, password string }
 
+func (c credentials) incomplete() bool { return c.user == "" || c.password == "" }
+
 // A session holds the token that one node issued.
 type session struct {
 	// lock is held across a login, so that concurrent calls share one. Unlike

@@ -102,12 +102,14 @@ var errUntrustedProxy = fmt.Errorf("%w: untrusted proxy", ErrForbidden)
 // that the request requires.
 func diagnose(status int, body, needs string) diagnosis {
 	known, found := firstKnownText(body)
+	// NiFi 1 refuses a wrong host with status 200.
+	isRefusal := status >= http.StatusBadRequest || errors.Is(known.kind, ErrMisdirected)
 	switch {
 	case status == http.StatusUnauthorized:
 		return diagnosis{kind: ErrUnauthorized, hint: hintCredentials}
 	case status == http.StatusForbidden && !errors.Is(known.kind, ErrForbidden):
 		return diagnosis{kind: ErrForbidden, hint: missingPolicyHint(body, needs)}
-	case found && (status >= http.StatusBadRequest || errors.Is(known.kind, ErrMisdirected)):
+	case found && isRefusal:
 		return known
 	case status == http.StatusMisdirectedRequest:
 		return diagnosis{kind: ErrMisdirected, hint: hintHost}

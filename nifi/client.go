@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/nifikit/nifikit/internal/text"
@@ -63,7 +64,7 @@ func (c config) validate() error {
 		return invalidf("the response limit must be positive")
 	case c.login != nil && c.tokenSource != nil:
 		return invalidf("use a login or a token source, not both")
-	case c.login != nil && (c.login.user == "" || c.login.password == ""):
+	case c.login != nil && c.login.incomplete():
 		return invalidf("a login needs a user name and a password")
 	case c.proxiedUser != nil && c.sendsTokens():
 		return invalidf("a proxied user needs a client certificate, which a token would override")
@@ -82,7 +83,7 @@ func (c config) sendsTokens() bool { return c.login != nil || c.tokenSource != n
 func (c config) apiURL(raw string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(raw))
 	switch {
-	case err != nil || (u.Scheme != "https" && u.Scheme != "http") || u.Hostname() == "":
+	case err != nil || !slices.Contains([]string{"https", "http"}, u.Scheme) || u.Hostname() == "":
 		return nil, errors.New("it must look like https://host:8443")
 	case u.User != nil:
 		return nil, errors.New("it must not hold a user or password; use WithLogin")

@@ -33,9 +33,10 @@ func serverZone(nodes []nodeJSON, date time.Time) zone {
 func (z zone) parse(timestamp string) time.Time {
 	wall, name, ok := splitTimestamp(timestamp)
 	switch {
-	case ok && (name == "UTC" || name == "GMT"):
+	case !ok:
+	case name == "UTC", name == "GMT":
 		return wall
-	case ok && name == z.name:
+	case name == z.name:
 		return wall.Add(-z.offset)
 	}
 	return time.Time{}

@@ -85,7 +85,9 @@ func (c *Client) round(ctx context.Context, req request, out reply, patience tim
 		if failures = append(failures, failureAt(e, err)); ctx.Err() != nil {
 			return failures, nil //nolint:nilerr // err is among the failures, and retry adds that of ctx
 		}
-		clusterAnswered = clusterAnswered || (proven && errors.Is(err, ErrUnavailable))
+		if proven && errors.Is(err, ErrUnavailable) {
+			clusterAnswered = true
+		}
 	}
 	// A load balancer picks another node only for a new connection.
 	c.transport.closeIdle()
@@ -103,7 +105,8 @@ func (c *Client) attempt(ctx context.Context, e *endpoint, req request, out repl
 	}
 	proven = err == nil
 	// A caller that may not probe can still send what cannot come back stale.
-	if !proven && (req.scope == staleIfDetached || !errors.Is(err, ErrForbidden)) {
+	safeWithoutProbe := errors.Is(err, ErrForbidden) && req.scope != staleIfDetached
+	if !proven && !safeWithoutProbe {
 		return false, err
 	}
 	standalone := e.state().standalone
@@ -111,7 +114,8 @@ func (c *Client) attempt(ctx context.Context, e *endpoint, req request, out repl
 		return true, fmt.Errorf("%s: %w", e.base.Host, ErrNotClustered)
 	}
 	err = c.send(ctx, e, req, out)
-	if err == nil && (req.scope == refusedIfDetached || req.scope == clusterOnly) {
+	needsConnection := req.scope == refusedIfDetached || req.scope == clusterOnly
+	if err == nil && needsConnection {
 		e.setState(health{provenAt: time.Now(), standalone: standalone})
 	}
 	return proven, err
@@ -161,8 +165,8 @@ func (c *Client) turnsUsAway(err error) bool {
 // A 403 does unless the node is connected, since others hold outdated policies.
 func dependsOnNode(err error, proven bool) bool {
 	_, unfit := errors.AsType[unfitEndpointError](err)
-	return unfit || isAny(err, ErrUnreachable, ErrNotConnected, ErrUnavailable, ErrMisdirected, errUntrustedProxy) ||
-		(!proven && errors.Is(err, ErrForbidden))
+	mayBeOutdated := !proven && errors.Is(err, ErrForbidden)
+	return unfit || mayBeOutdated || isAny(err, ErrUnreachable, ErrNotConnected, ErrUnavailable, ErrMisdirected, errUntrustedProxy)
 }
 
 // needsSpare reports whether every node tried so far is gone or has left, or was no node.
@@ -176,5 +180,6 @@ func isGone(err error) bool { return isAny(err, ErrUnreachable, ErrNotConnected)
 
 func worthAnotherRound(failures []endpointFailure, rounds int) bool {
 	all := joinFailures(failures)
-	return errors.Is(all, ErrUnavailable) || (isGone(all) && rounds < maxFruitlessRounds)
+	mayComeBack := isGone(all) && rounds < maxFruitlessRounds
+	return errors.Is(all, ErrUnavailable) || mayComeBack
 }

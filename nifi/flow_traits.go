@@ -71,7 +71,8 @@ func readTraits(ctx context.Context, wanted FlowTraits, send func(context.Contex
 	reading, ctx := errgroup.WithContext(ctx)
 	reading.SetLimit(maxGroupReads)
 	for group := range top.allGroups() {
-		showsPorts := group.hasChildWithInputPorts() || (group.ID == top.ID && len(group.InputPorts) > 0)
+		topHasPorts := group.ID == top.ID && len(group.InputPorts) > 0
+		showsPorts := group.hasChildWithInputPorts() || topHasPorts
 		showsEngines := wanted.StatelessGroups && hasEngines && len(group.Groups) > 0
 		if !showsPorts && !showsEngines {
 			continue
@@ -85,7 +86,9 @@ func readTraits(ctx context.Context, wanted FlowTraits, send func(context.Contex
 			mu.Lock()
 			defer mu.Unlock()
 			found.RemoteInputPorts = found.RemoteInputPorts || contents.hasRemoteInputPorts()
-			found.StatelessGroups = found.StatelessGroups || (hasEngines && contents.mayHaveStatelessGroups())
+			if hasEngines && contents.mayHaveStatelessGroups() {
+				found.StatelessGroups = true
+			}
 			return nil
 		})
 	}

@@ -45,7 +45,8 @@ func pairKey(key crypto.PrivateKey, certs []*x509.Certificate) (tls.Certificate,
 		public, ok := cert.PublicKey.(interface{ Equal(crypto.PublicKey) bool })
 		fitsKey := ok && public.Equal(signer.Public())
 		// A renewal may have left the key's earlier certificate behind.
-		if fitsKey && (pair.Leaf == nil || cert.NotAfter.After(pair.Leaf.NotAfter)) {
+		newest := pair.Leaf == nil || cert.NotAfter.After(pair.Leaf.NotAfter)
+		if fitsKey && newest {
 			pair.Leaf = cert
 		}
 	}

@@ -70,7 +70,8 @@ func (c *Client) EffectivePolicy(ctx context.Context, resource Resource, action 
 // policies.
 func (c *Client) PolicyByID(ctx context.Context, id string) (Policy, error) {
 	policy, err := c.fetchPolicy(ctx, get(policyRoute, "read on /policies").withID(id))
-	missed := errors.Is(err, ErrNotFound) || (err == nil && policy.ID != id)
+	foundAnother := err == nil && policy.ID != id
+	missed := errors.Is(err, ErrNotFound) || foundAnother
 	if missed && !survivesURL(id) {
 		err = garbledID(id)
 	}
@@ -161,7 +162,8 @@ func (c *Client) nearestPolicy(ctx context.Context, resource Resource, action Ac
 	if nifiSaid(err, unknownResourceType) { // NiFi would not store one either
 		return Policy{}, fmt.Errorf("%w: %w", ErrNoPolicy, err)
 	}
-	foundNoneOfItsOwn := errors.Is(err, ErrNoPolicy) || (err == nil && nearest.Resource != resource)
+	inherits := err == nil && nearest.Resource != resource
+	foundNoneOfItsOwn := errors.Is(err, ErrNoPolicy) || inherits
 	if !resource.isRestrictedKind() || !foundNoneOfItsOwn {
 		return nearest, err
 	}

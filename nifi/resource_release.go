@@ -24,7 +24,10 @@ func (r Resource) Enforced(in Version) bool {
 }
 
 func (v Version) reaches(release Version) bool {
-	return v.Major > release.Major || (v.Major == release.Major && v.Minor >= release.Minor)
+	if v.Major != release.Major {
+		return v.Major > release.Major
+	}
+	return v.Minor >= release.Minor
 }
 
 // has reports whether components of type t have an aspect.

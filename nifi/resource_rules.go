@@ -65,8 +65,10 @@ func (p resourceParts) resource() Resource {
 
 func isID(s string) bool {
 	for i, c := range []byte(s) {
-		word := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_'
-		if !word && (i == 0 || c != '.' && c != '-') {
+		word := isAlphanumeric(rune(c)) || c == '_'
+		separator := c == '.' || c == '-'
+		innerSeparator := separator && i > 0
+		if !word && !innerSeparator {
 			return false
 		}
 	}
@@ -87,7 +89,8 @@ func (r Resource) parts() resourceParts {
 	a, rest := r.split()
 	if i := strings.LastIndexByte(string(rest), '/'); i > 0 {
 		kind, id := componentType(rest[:i]), string(rest[i+1:])
-		if inGroup, outside := kind.placement(); (inGroup || outside != "") && isID(id) {
+		inGroup, outside := kind.placement()
+		if knownKind := inGroup || outside != ""; knownKind && isID(id) {
 			return resourceParts{aspect: a, kind: kind, id: id}
 		}
 	}

@@ -74,7 +74,8 @@ func (c *Client) readTenant(ctx context.Context, kind tenantKind, id string) (te
 	req := kind.byID(http.MethodGet, id)
 	err := c.do(ctx, req, &tenant)
 	mayDangle := kind == groupKind && errors.Is(err, ErrNotFound)
-	garbled := req.err == nil && !survivesURL(id) && (err != nil || tenant.ID != id)
+	missed := err != nil || tenant.ID != id
+	garbled := req.err == nil && !survivesURL(id) && missed
 	if !mayDangle && !garbled {
 		return tenant, err
 	}

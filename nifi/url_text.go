@@ -10,8 +10,12 @@ const maxSearchBytes = 128
 // becomes a space, "&" ends the value, and accents are composed. Proxies have
 // faults of their own, so only characters known to pass are trusted.
 func mayBeGarbled(c rune) bool {
-	alphanumeric := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
-	return !alphanumeric && !strings.ContainsRune("-_.@=, ", c)
+	return !isAlphanumeric(c) && !strings.ContainsRune("-_.@=, ", c)
+}
+
+func isAlphanumeric(c rune) bool {
+	lower, upper, digit := 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', '0' <= c && c <= '9'
+	return lower || upper || digit
 }
 
 // survivesURL reports whether s reaches every node as it was sent.

@@ -35,7 +35,7 @@ func (v Version) String() string { return fmt.Sprintf("%d.%d.%d", v.Major, v.Min
 // this module is tested on. No call refuses such a NiFi, but answers may be
 // missing or wrong.
 func (v Version) CheckSupported() error {
-	if v.Major < 1 || (v.Major == 1 && v.Minor < 28) {
+	if !v.reaches(Version{Major: 1, Minor: 28}) {
 		return fmt.Errorf("NiFi %s is older than 1.28, the oldest supported release, so results may be wrong: upgrade NiFi", v)
 	}
 	return nil

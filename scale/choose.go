@@ -93,7 +93,8 @@ const (
 
 func (c candidate) standing() standing {
 	ranAsMember := c.running() && c.HasFlow
-	deleted := !c.isMember() && (c.State == Stopping || ranAsMember)
+	wasMember := c.State == Stopping || ranAsMember
+	deleted := !c.isMember() && wasMember
 	joining := c.inCluster() || !c.isMember()
 	switch {
 	case c.member.State == nifi.Offloading:

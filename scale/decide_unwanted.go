@@ -131,17 +131,6 @@ func reapedHow(status drain.Status) string {
 	return "removed from the cluster: data may remain on its volume"
 }
 
-// blamesNode reports whether a drain is blocked by the node itself, rather than
-// by the rest of the cluster.
-func blamesNode(status drain.Status) bool {
-	switch status.Reason {
-	case drain.ReasonUnreachable, drain.ReasonStalled, drain.ReasonOffloadFailed, drain.ReasonDataRemains:
-		return true
-	default:
-		return false
-	}
-}
-
 // fromDrainStatus reports a drain's status under a phase of ours, unless it is blocked.
 func fromDrainStatus(phase Phase, status drain.Status) decision {
 	d := decision{phase: phase, message: status.Message, progress: status.Progress, retry: status.RetryAfter}

@@ -70,7 +70,7 @@ func (n *node) noteDrain(status drain.Status, now time.Time) {
 	}
 	switch {
 	case status.Reason == drain.ReasonRequestFailed: // says nothing about the node
-	case !blamesNode(status):
+	case !status.BlockedByNode():
 		n.stuck = time.Time{}
 	case n.stuck.IsZero():
 		n.stuck = now

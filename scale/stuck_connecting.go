@@ -2,10 +2,10 @@ package scale
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
+	"github.com/nifikit/nifikit/internal/probe"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -37,5 +37,5 @@ func (s *survey) stuckConnecting(n *node) bool {
 
 // notConnecting reports whether a node's answer shows that it is not on its way in.
 func notConnecting(backlog nifi.Backlog, err error) bool {
-	return backlog.Detached || errors.Is(err, nifi.ErrUnreachable) || errors.Is(err, context.DeadlineExceeded)
+	return backlog.Detached || probe.Silent(err)
 }

@@ -80,7 +80,8 @@ func (c *imds) currentToken(ctx context.Context, refused string) (string, error)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := time.Now()
-	if now.Before(c.renewAt) && (refused == "" || refused != c.token) {
+	wasRefused := refused != "" && refused == c.token
+	if now.Before(c.renewAt) && !wasRefused {
 		return c.token, nil
 	}
 	status, body, err := c.send(ctx, http.MethodPut, "api/token", "X-aws-ec2-metadata-token-ttl-seconds", strconv.Itoa(int(tokenLifetime.Seconds())))

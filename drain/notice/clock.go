@@ -7,7 +7,8 @@ import (
 
 // earliest returns the earlier time, where the zero time means never.
 func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
+	bComesFirst := !b.IsZero() && b.Before(a)
+	if a.IsZero() || bComesFirst {
 		return b
 	}
 	return a

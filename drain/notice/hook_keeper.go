@@ -86,7 +86,8 @@ func (h *Handler) renew(ctx context.Context, r *record, k *hookKeeper, hook Hook
 			} else {
 				h.recordResult(&calls, err)
 			}
-			if r.work != nil && (settled || !k.tried) {
+			learnedSomething := settled || !k.tried
+			if r.work != nil && learnedSomething {
 				h.requestLookup(r, time.Now())
 			}
 			k.tried = true

@@ -91,7 +91,8 @@ func (h *Handler) acknowledge(ctx context.Context, source, key string, d *delive
 		err := call(ctx, receipt.Acknowledge)
 		h.updateIfRunning(ctx, func() {
 			h.recordResult(&calls, err)
-			done = receipt == d.receipt && (err == nil || calls.failures >= acknowledgeAttempts)
+			lastAttempt := err == nil || calls.failures >= acknowledgeAttempts
+			done = receipt == d.receipt && lastAttempt
 			if done {
 				delete(h.deliveries, key)
 			}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nifikit/nifikit/drain"
+	"github.com/nifikit/nifikit/internal/probe"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -19,7 +20,6 @@ const (
 
 	locateTimeout = 10 * time.Second
 	listTimeout   = 30 * time.Second
-	probeTimeout  = 5 * time.Second
 )
 
 // A lookupRequest is what a lookup is given, so that it need not touch the record.
@@ -109,7 +109,8 @@ func (h *Handler) lookUp(ctx context.Context, q lookupRequest) lookupResult {
 		s.matches, err = nodes.OnMachine(s.Names...)
 	}
 	s.listed, s.err = err == nil, errors.Join(s.err, err)
-	if s.listed && (q.probe || s.Gone) {
+	mayBeDead := q.probe || s.Gone
+	if s.listed && mayBeDead {
 		s.silent = h.probe(ctx, q.pinned, s.matches)
 	}
 	newMembers := len(q.pinned) == 0 && len(s.matches) > 0
@@ -129,10 +130,8 @@ func (h *Handler) probe(ctx context.Context, targets []drain.Target, matches []n
 	}
 	silent := map[drain.Target]bool{}
 	for _, target := range targets {
-		probeCtx, cancel := context.WithTimeout(ctx, probeTimeout)
-		_, err := h.client.Backlog(probeCtx, nifi.Node{ID: target.ID, Address: target.Address})
-		silent[target] = errors.Is(err, nifi.ErrUnreachable) || probeCtx.Err() != nil
-		cancel()
+		_, err := probe.Backlog(ctx, h.client, nifi.Node{ID: target.ID, Address: target.Address})
+		silent[target] = probe.Silent(err) || ctx.Err() != nil
 	}
 	return silent
 }

@@ -99,7 +99,8 @@ func mergeRequests(requests []drain.Request) []drain.Request {
 
 // afterStep returns the node's new status, and whether it is now stuck: blocked
 // by trouble that other nodes may not share. Without a survivor none can move,
-// so they keep their order.
+// so they keep their order. Unlike [drain.Status.BlockedByNode] this counts a
+// lack of space, since a smaller node may still fit.
 func (n *node) afterStep(status drain.Status, hadTurn bool) (_ drain.Status, stuck bool) {
 	// Only a turn can show that such trouble has passed.
 	needsTurnToTell := n.stuck && n.status.Member == nifi.Disconnected && n.status.Reason != drain.ReasonUnreachable
@@ -107,5 +108,6 @@ func (n *node) afterStep(status drain.Status, hadTurn bool) (_ drain.Status, stu
 		return n.status, true
 	}
 	blocked := status.Phase == drain.PhaseBlocked && status.Reason != drain.ReasonNoSurvivor
-	return status, blocked && (hadTurn || n.stuck || status.Reason == drain.ReasonUnreachable)
+	troubleIsItsOwn := hadTurn || n.stuck || status.Reason == drain.ReasonUnreachable
+	return status, blocked && troubleIsItsOwn
 }

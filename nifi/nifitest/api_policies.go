@@ -39,7 +39,8 @@ func (r *call) componentReference(resource string) object {
 // place: anything below it on NiFi 1, and on NiFi 2 any aspect of that.
 func (r *call) checkResource(resource string) *reply {
 	aspect, base := splitAspect(resource)
-	if strings.HasPrefix(base, "/controller/") && (aspect != "" || r.version.isOne()) {
+	cannotPlace := aspect != "" || r.version.isOne()
+	if strings.HasPrefix(base, "/controller/") && cannotPlace {
 		return failure(http.StatusBadRequest, "An unexpected type of resource in this policy /controller")
 	}
 	return nil

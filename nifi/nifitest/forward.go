@@ -27,7 +27,8 @@ func (r *call) respondents() []*machine {
 
 // saysConnected is the node's own opinion of whether it is in the cluster.
 func (r *call) saysConnected() bool {
-	return r.merged() && (r.node.phase == attached || r.version.isOne())
+	believesSo := r.node.phase == attached || r.version.isOne()
+	return r.merged() && believesSo
 }
 
 // forward returns what goes wrong as a request travels through the cluster.

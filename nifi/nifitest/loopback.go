@@ -125,7 +125,8 @@ func (l *listener) admit(conn net.Conn) bool {
 }
 
 func (l *listener) forget(conn net.Conn, state http.ConnState) {
-	if secured, ok := conn.(*tls.Conn); ok && (state == http.StateClosed || state == http.StateHijacked) {
+	ended := state == http.StateClosed || state == http.StateHijacked
+	if secured, ok := conn.(*tls.Conn); ok && ended {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		delete(l.open, secured.NetConn())

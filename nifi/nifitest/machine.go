@@ -142,7 +142,9 @@ func (c *Cluster) start(m *machine) {
 
 // join asks the coordinator for admission, or else starts the cluster.
 func (c *Cluster) join(m *machine) {
-	if c.vacant && !c.config.Standalone || c.coordinator == nil && c.yieldsElection(m) {
+	awaitsCoordinator := c.vacant && !c.config.Standalone
+	awaitsBetterFlow := c.coordinator == nil && c.yieldsElection(m)
+	if awaitsCoordinator || awaitsBetterFlow {
 		c.during(m, time.Second, func() { c.join(m) })
 		return
 	}

@@ -62,7 +62,10 @@ func (c *Cluster) offload(m *machine, user string) *reply {
 	entry, reason := m.member, "User "+user+" requested that node be offloaded"
 	c.setState(m, offloading, reason)
 	c.note(m, "Offload requested due to "+reason)
-	wanted := func() bool { return !m.listedAs(connected, connecting) && (m.member == nil || m.member.id == entry.id) }
+	wanted := func() bool {
+		replaced := m.member != nil && m.member.id != entry.id
+		return !m.listedAs(connected, connecting) && !replaced
+	}
 	c.order(m, wanted, func() {
 		c.tell(m, entry)
 		entry.events = c.prepend(entry.events, "INFO", "Node was offloaded due to "+reason)

@@ -111,7 +111,8 @@ func (r *call) answer() *reply {
 	if refusal != nil {
 		return refusal
 	}
-	if found.first != "" && (path != "/flow/current-user" || !r.version.hasConnectors()) {
+	openToAll := path == "/flow/current-user" && r.version.hasConnectors()
+	if found.first != "" && !openToAll {
 		if refusal := r.deny(r.action(), found.first); refusal != nil {
 			return refusal
 		}

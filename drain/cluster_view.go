@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/nifikit/nifikit/internal/probe"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -22,8 +23,8 @@ const (
 	passOverAfter = 3
 )
 
-// A roster divides one reading of the node list into who leaves and who stays.
-type roster struct {
+// A clusterView divides one reading of the node list into who leaves and who stays.
+type clusterView struct {
 	nodes nifi.Nodes
 	// survivors are connected, alive as far as the list shows, and in no request.
 	survivors nifi.Nodes
@@ -36,10 +37,10 @@ type roster struct {
 	offloadsWait bool
 }
 
-// newRoster takes the ids of the leaving nodes, each with the number of its
+// newClusterView takes the ids of the leaving nodes, each with the number of its
 // disconnects that have failed.
-func newRoster(nodes nifi.Nodes, leaving map[string]int) roster {
-	r := roster{nodes: nodes}
+func newClusterView(nodes nifi.Nodes, leaving map[string]int) clusterView {
+	v := clusterView{nodes: nodes}
 	latest := latestHeartbeat(nodes)
 	var queue nifi.Nodes
 	for _, node := range nodes {
@@ -49,13 +50,13 @@ func newRoster(nodes nifi.Nodes, leaving map[string]int) roster {
 		case leaves && node.State.InCluster():
 			queue = append(queue, node)
 		case node.State == nifi.Connected && alive:
-			r.survivors = append(r.survivors, node)
+			v.survivors = append(v.survivors, node)
 		case node.State == nifi.Connected:
-			r.lagging = append(r.lagging, node)
+			v.lagging = append(v.lagging, node)
 		}
 	}
 	if len(queue) == 0 {
-		return r
+		return v
 	}
 	rank := func(n nifi.Node) int {
 		rank := 2 * (leaving[n.ID] / passOverAfter)
@@ -64,32 +65,32 @@ func newRoster(nodes nifi.Nodes, leaving map[string]int) roster {
 		}
 		return rank
 	}
-	r.next = slices.MinFunc(queue, func(a, b nifi.Node) int { return rank(a) - rank(b) }).ID
-	r.offloadsWait = leaving[r.next] < passOverAfter
-	return r
+	v.next = slices.MinFunc(queue, func(a, b nifi.Node) int { return rank(a) - rank(b) }).ID
+	v.offloadsWait = leaving[v.next] < passOverAfter
+	return v
 }
 
 // addLiveSurvivors counts lagging nodes as survivors if the cluster can
 // reach them. It asks only while there are too few without them.
-func (d *Drainer) addLiveSurvivors(ctx context.Context, r *roster) {
-	if len(r.survivors) >= d.opts.MinSurvivors {
+func (d *Drainer) addLiveSurvivors(ctx context.Context, v *clusterView) {
+	if len(v.survivors) >= d.opts.MinSurvivors {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	ctx, cancel := context.WithTimeout(ctx, probe.Timeout)
 	defer cancel()
-	alive := make([]bool, len(r.lagging))
+	alive := make([]bool, len(v.lagging))
 	var asking errgroup.Group
 	asking.SetLimit(maxAsking)
-	for i, node := range r.lagging {
+	for i, node := range v.lagging {
 		asking.Go(func() error {
 			alive[i] = d.client.PingNode(ctx, node.ID) == nil
 			return nil
 		})
 	}
 	_ = asking.Wait() // a failure is an answer
-	for i, node := range r.lagging {
+	for i, node := range v.lagging {
 		if alive[i] {
-			r.survivors = append(r.survivors, node)
+			v.survivors = append(v.survivors, node)
 		}
 	}
 }
@@ -106,9 +107,9 @@ func latestHeartbeat(nodes nifi.Nodes) time.Time {
 }
 
 // observe returns what the list says about a target.
-func (r roster) observe(target Target) observation {
+func (v clusterView) observe(target Target) observation {
 	var o observation
-	for _, node := range r.nodes {
+	for _, node := range v.nodes {
 		if node.ID == target.ID {
 			return observation{member: node, history: readHistory(node.Events)}
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-func TestRoster(t *testing.T) {
+func TestClusterView(t *testing.T) {
 	beat := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	nodes := nifi.Nodes{
 		{ID: "leader", State: nifi.Connected, Heartbeat: beat, Coordinator: true},
@@ -34,7 +34,7 @@ func TestRoster(t *testing.T) {
 		for id := range strings.FieldsSeq(leaving) {
 			ids[id] = 0
 		}
-		got := newRoster(nodes, ids)
+		got := newClusterView(nodes, ids)
 		var survivors []string
 		for _, node := range got.survivors {
 			survivors = append(survivors, node.ID)
