@@ -50,6 +50,9 @@ func (c *Client) send(ctx context.Context, e *endpoint, req request, out reply) 
 	if token, err = c.token(ctx, e, token); err != nil {
 		return err
 	}
+	if req.stream.isUsed() {
+		return fmt.Errorf("%s %s on %s: %w: the login had expired, and the upload cannot be read again: repeat the call", req.method, req.path, e.base.Host, ErrUnavailable)
+	}
 	return c.exchange(ctx, e, req, token, out)
 }
 

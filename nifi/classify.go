@@ -26,6 +26,7 @@ const (
 	hintNotAPI      = "this is not NiFi's API: check the URL, its context path and any proxy in between"
 	hintContextPath = "add the proxy's context path to nifi.web.proxy.context.path"
 	hintUseHTTPS    = "this port speaks TLS: start the URL with https://"
+	hintNotJSON     = "this endpoint uses another media type: send an Upload with its ContentType, or receive into an io.Writer"
 	hintCredentials = "check the client certificate, the password or the token"
 )
 
@@ -123,6 +124,27 @@ func diagnose(status int, body, needs string) diagnosis {
 		return diagnosis{kind: ErrUnavailable, inDoubt: true}
 	}
 	return diagnosis{}
+}
+
+// forAnyEndpoint corrects a diagnosis for an endpoint of the caller's choice,
+// whose texts and types this package does not know.
+func (d diagnosis) forAnyEndpoint(resp response) diagnosis {
+	unexplained := d.hint == hintNotAPI
+	fromAPI := len(resp.body) > 0 && !looksLikeHTML(resp.body)
+	switch {
+	case errors.Is(d.kind, errUnknownRoute), resp.status == http.StatusNotImplemented, resp.status == http.StatusMethodNotAllowed:
+		// Not ErrNotFound, or a mistyped path would pass for something deleted.
+		return diagnosis{kind: ErrInvalid, hint: errUnknownRoute.Error() + ": check the method, the path and NiFi's version"}
+	case resp.status == http.StatusNotAcceptable, resp.status == http.StatusUnsupportedMediaType:
+		return diagnosis{kind: ErrInvalid, hint: hintNotJSON}
+	case unexplained && resp.status == http.StatusNotFound && fromAPI:
+		return diagnosis{kind: ErrNotFound}
+	case unexplained && resp.isSuccess() && !resp.isPage():
+		return diagnosis{kind: ErrInvalid, hint: hintNotJSON, inDoubt: true}
+	case unexplained && resp.status < http.StatusBadRequest:
+		d.inDoubt = true // a page or a redirect may also be how a write succeeds
+	}
+	return d
 }
 
 // firstKnownText picks the text that comes first in body. NiFi quotes users'

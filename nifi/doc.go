@@ -1,6 +1,7 @@
 // Package nifi is a typed client for the parts of Apache NiFi's REST API that
 // run a cluster: nodes, users, groups and policies. It works with NiFi 1.28
-// and 2.x, clustered or standalone.
+// and 2.x, clustered or standalone. [Client.Do] reaches the rest of the API in
+// the same way, and streams uploads and downloads.
 //
 // # Reaching a cluster
 //
@@ -12,6 +13,7 @@
 // moves behind the others, as does a URL that does not lead to NiFi or that
 // refuses the caller's certificate or token. If no URL is left, the client turns
 // to up to three connected members from the last node list that it read.
+// [Client.SetURLs] changes the URLs of a client that is in use.
 //
 // One load balancer works too, if it keeps a connection on one node and drops
 // nodes that are not connected. [Client.Backlog] must still reach each node
@@ -27,7 +29,8 @@
 // A write that may have been applied, as after a time-out or a 500, is never
 // resent blindly. The client reads again, and repeats the write only if it is
 // still needed, at most three times. If that settles nothing, the error matches
-// [ErrOutcomeUnknown]. Every call is safe to repeat then.
+// [ErrOutcomeUnknown]. Every call is safe to repeat then, except [Client.Do], which
+// cannot know what to read, and so reports that error at once.
 //
 // Changes to members are deltas. [Client.Grant], [Client.Revoke],
 // [Client.AddMembers] and [Client.RemoveMembers] read, change and write under

@@ -72,10 +72,11 @@ func (e *endpoint) setState(h health) {
 // An endpointPool holds the URLs given by the caller and those of single nodes.
 type endpointPool struct {
 	config config
-	given  []*endpoint
 
 	mu    sync.Mutex
-	nodes map[string]nodeEndpoint
+	given []*endpoint // replaced, never changed
+	// others are those of single nodes, and those that were given earlier.
+	others map[endpointKey]otherEndpoint
 	// spares are connected members from the last node list. They let a client
 	// that was given only the node being drained see the drain through.
 	spares []*endpoint
@@ -83,39 +84,19 @@ type endpointPool struct {
 	members Nodes
 }
 
-type nodeEndpoint struct {
+type endpointKey struct {
+	base       url.URL
+	serverName string
+}
+
+type otherEndpoint struct {
 	*endpoint
 	usedAt time.Time
 }
 
 func newEndpointPool(urls []string, cfg config) (*endpointPool, error) {
-	if len(urls) == 0 {
-		return nil, invalidf("no URL of NiFi is given")
-	}
-	p := &endpointPool{config: cfg, nodes: map[string]nodeEndpoint{}}
-	for i, raw := range urls {
-		base, err := cfg.apiURL(raw)
-		if err != nil {
-			return nil, invalidf("URL %d of %d: %w", i+1, len(urls), err)
-		}
-		if p.findGiven(base) == nil {
-			p.given = append(p.given, newEndpoint(base, cfg.serverName))
-		}
-	}
-	return p, nil
-}
-
-func newEndpoint(base *url.URL, serverName string) *endpoint {
-	return &endpoint{base: base, serverName: serverName, session: newSession(), probing: semaphore.NewWeighted(1)}
-}
-
-func (p *endpointPool) findGiven(base *url.URL) *endpoint {
-	for _, e := range p.given {
-		if *e.base == *base {
-			return e
-		}
-	}
-	return nil
+	p := &endpointPool{config: cfg, others: map[endpointKey]otherEndpoint{}}
+	return p, p.setGiven(urls)
 }
 
 // candidates returns the endpoints in the order to try them: those that have
@@ -148,7 +129,7 @@ func longestAgoFirst(endpoints []*endpoint) []*endpoint {
 	return endpoints
 }
 
-func (p *endpointPool) isGiven(e *endpoint) bool { return slices.Contains(p.given, e) }
+func (p *endpointPool) isGiven(e *endpoint) bool { return slices.Contains(p.givenNow(), e) }
 
 // forNode returns the endpoint of the node that advertises address.
 func (p *endpointPool) forNode(address string) (*endpoint, error) {
@@ -156,26 +137,31 @@ func (p *endpointPool) forNode(address string) (*endpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e := p.findGiven(base); e != nil {
-		return e, nil
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	node, known := p.nodes[base.String()]
-	if !known {
-		maps.DeleteFunc(p.nodes, func(_ string, n nodeEndpoint) bool { return time.Since(n.usedAt) > forgetPeriod })
-		node.endpoint = newEndpoint(base, serverName)
+	if i := slices.IndexFunc(p.given, func(e *endpoint) bool { return *e.base == *base }); i >= 0 {
+		return p.given[i], nil
 	}
-	node.usedAt = time.Now()
-	p.nodes[base.String()] = node
-	return node.endpoint, nil
+	return p.useOther(endpointKey{*base, serverName}), nil
+}
+
+// useOther returns an endpoint that is not given, adding it if need be. It needs mu.
+func (p *endpointPool) useOther(key endpointKey) *endpoint {
+	other, known := p.others[key]
+	if !known {
+		maps.DeleteFunc(p.others, func(_ endpointKey, o otherEndpoint) bool { return time.Since(o.usedAt) > forgetPeriod })
+		other.endpoint = &endpoint{base: &key.base, serverName: key.serverName, session: newSession(), probing: semaphore.NewWeighted(1)}
+	}
+	other.usedAt = time.Now()
+	p.others[key] = other
+	return other.endpoint
 }
 
 func (p *endpointPool) locate(address string) (base *url.URL, serverName string, err error) {
 	if !isHostPort(address) {
 		return nil, "", invalidf("node address %q is not host:port", address)
 	}
-	raw := p.given[0].base.Scheme + "://" + address
+	raw := p.givenNow()[0].base.Scheme + "://" + address
 	if p.config.nodeURL != nil {
 		raw, serverName = p.config.nodeURL(address), p.config.serverName
 	}
@@ -222,8 +208,8 @@ func (p *endpointPool) all() []*endpoint {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	all := slices.Clone(p.given)
-	for _, node := range p.nodes {
-		all = append(all, node.endpoint)
+	for _, other := range p.others {
+		all = append(all, other.endpoint)
 	}
 	return all
 }

@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/go-resty/resty/v2"
@@ -20,7 +22,8 @@ type Exchange struct {
 	// Method is the HTTP method.
 	Method string
 	// Route is the path below /nifi-api with placeholders, such as
-	// /tenants/users/{id}. There are few, so it suits a metric label.
+	// /tenants/users/{id}. There are few, so it suits a metric label. For
+	// [Client.Do] it has only the first segment, as in /process-groups/*.
 	Route string
 	// Node is the host and port that was asked.
 	Node string
@@ -44,28 +47,73 @@ func (c *Client) exchange(ctx context.Context, e *endpoint, req request, token s
 	return err
 }
 
+// A response is what a node answered.
+type response struct {
+	status int
+	header http.Header
+	body   []byte
+	unread io.ReadCloser // in place of body, for a download
+}
+
+func (r response) isSuccess() bool {
+	return r.status >= http.StatusOK && r.status < http.StatusMultipleChoices
+}
+
+// isPage catches the error pages that NiFi 1.x sends with status 200, where the
+// body may be of any type. A FlowFile's content comes as an attachment.
+func (r response) isPage() bool {
+	return strings.HasPrefix(r.header.Get("Content-Type"), "text/html") && r.header.Get("Content-Disposition") == ""
+}
+
+// answers reports whether r is the API's successful answer to req.
+func (r response) answers(req request) bool {
+	if req.anyType {
+		return r.isSuccess() && !r.isPage()
+	}
+	return r.isSuccess() && !looksLikeHTML(r.body)
+}
+
 func (c *Client) roundTrip(ctx context.Context, e *endpoint, req request, token string, out reply) (int, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.config.requestTimeout)
-	defer cancel()
-	resp, err := c.prepare(ctx, e, req, token).Execute(req.method, e.base.String()+req.path)
+	fetch := c.fetch
+	if req.stream != nil {
+		fetch = c.fetchStream
+	}
+	resp, err := fetch(ctx, e, req, token)
 	if err != nil {
 		return 0, c.silenceError(e, req, err)
 	}
 
-	body := resp.Body()
 	var d diagnosis
-	if resp.IsSuccess() && !looksLikeHTML(body) {
-		if d.kind = decode(body, resp.Header(), out); d.kind == nil {
-			return resp.StatusCode(), nil
+	body := resp.body
+	if resp.answers(req) {
+		if d.kind = decode(body, resp.header, out); d.kind == nil {
+			return resp.status, nil
 		}
 		d.hint, d.inDoubt, body = d.kind.Error(), true, nil
 	} else {
-		d = diagnose(resp.StatusCode(), string(body[:min(len(body), maxScannedBytes)]), req.needs)
+		d = diagnose(resp.status, string(body[:min(len(body), maxScannedBytes)]), req.needs)
+		if req.custom {
+			d = d.forAnyEndpoint(resp)
+		}
 	}
-	return resp.StatusCode(), doubt(req, d, &APIError{
-		Method: req.method, Node: e.base.Host, Path: req.path, StatusCode: resp.StatusCode(),
+	return resp.status, doubt(req, d, &APIError{
+		Method: req.method, Node: e.base.Host, Path: req.path, StatusCode: resp.status,
 		Message: readable(string(body), c.secrets(token)...), Hint: d.hint, kind: d.kind,
 	})
+}
+
+func (c *Client) fetch(ctx context.Context, e *endpoint, req request, token string) (response, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.config.requestTimeout)
+	defer cancel()
+	return execute(c.prepare(ctx, e, req, token), e, req)
+}
+
+func execute(r *resty.Request, e *endpoint, req request) (response, error) {
+	resp, err := r.Execute(req.method, e.base.String()+req.path)
+	if err != nil {
+		return response{}, err
+	}
+	return response{status: resp.StatusCode(), header: resp.Header(), body: resp.Body(), unread: resp.RawBody()}, nil
 }
 
 func (c *Client) prepare(ctx context.Context, e *endpoint, req request, token string) *resty.Request {
@@ -73,6 +121,9 @@ func (c *Client) prepare(ctx context.Context, e *endpoint, req request, token st
 	contentType, accept := "application/json", "application/json"
 	if req.form {
 		contentType, accept = "application/x-www-form-urlencoded", "text/plain"
+	}
+	if req.anyType {
+		accept = "*/*"
 	}
 	r.SetHeader("Accept", accept).SetHeader("User-Agent", "nifikit")
 	if req.body != nil {
@@ -98,6 +149,8 @@ func decode(body []byte, header http.Header, out reply) error {
 	switch out := out.(type) {
 	case nil:
 		return nil
+	case customReply:
+		return out.decode(body)
 	case *tokenReply:
 		*out = tokenReply(bytes.TrimSpace(body))
 		return out.check()
@@ -113,6 +166,9 @@ func decode(body []byte, header http.Header, out reply) error {
 }
 
 func (c *Client) silenceError(e *endpoint, req request, cause error) error {
+	if own, ok := errors.AsType[callerError](cause); ok {
+		return doubt(req, diagnosis{inDoubt: true}, fmt.Errorf("%s %s on %s: %w", req.method, req.path, e.base.Host, own))
+	}
 	d := diagnoseSilence(cause)
 	if errors.Is(cause, resty.ErrResponseBodyTooLarge) {
 		hint := fmt.Sprintf("the limit is %d bytes; raise it with WithResponseLimit", c.config.responseLimit)

@@ -79,7 +79,7 @@ func (c *Client) round(ctx context.Context, req request, out reply, patience tim
 		}
 		// Also when ctx ran out, or a caller with short deadlines would never get past e.
 		e.setState(health{failedAt: time.Now(), silent: errors.Is(err, ErrUnreachable)})
-		if errors.Is(err, ErrOutcomeUnknown) {
+		if errors.Is(err, ErrOutcomeUnknown) || req.stream.isUsed() {
 			return nil, err
 		}
 		if failures = append(failures, failureAt(e, err)); ctx.Err() != nil {
@@ -164,6 +164,9 @@ func (c *Client) turnsUsAway(err error) bool {
 // dependsOnNode reports whether another node, or a later try, might do better.
 // A 403 does unless the node is connected, since others hold outdated policies.
 func dependsOnNode(err error, proven bool) bool {
+	if _, own := errors.AsType[callerError](err); own {
+		return false
+	}
 	_, unfit := errors.AsType[unfitEndpointError](err)
 	mayBeOutdated := !proven && errors.Is(err, ErrForbidden)
 	return unfit || mayBeOutdated || isAny(err, ErrUnreachable, ErrNotConnected, ErrUnavailable, ErrMisdirected, errUntrustedProxy)

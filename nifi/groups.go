@@ -44,6 +44,19 @@ func (c *Client) FindGroup(ctx context.Context, name string) (Group, error) {
 	return groupOf(tenant), nil
 }
 
+// GroupByID returns the group with this id, or [ErrNotFound]. It also finds a
+// group with a dangling member, for which NiFi itself answers 404.
+//
+// Endpoints: GET /tenants/user-groups/{id}, and after a 404 the list of groups.
+// Needs read on /tenants.
+func (c *Client) GroupByID(ctx context.Context, id string) (Group, error) {
+	tenant, err := c.readTenant(ctx, groupKind, id)
+	if err != nil {
+		return Group{}, fmt.Errorf("read group with id %q: %w", id, err)
+	}
+	return groupOf(tenant), nil
+}
+
 // CreateGroup adds a group with these members, in one write. The error matches
 // [ErrExists] if the name is taken, and [ErrNotFound] if a member is unknown.
 //

@@ -25,15 +25,6 @@ func (c *Client) SharingAddress(node Node, members Nodes) Nodes {
 	return sharing
 }
 
-// Addresses returns the host:port of each URL given to [NewClient].
-func (c *Client) Addresses() []string {
-	addresses := make([]string, len(c.endpoints.given))
-	for i, e := range c.endpoints.given {
-		addresses[i] = net.JoinHostPort(e.base.Hostname(), portOf(e.base))
-	}
-	return addresses
-}
-
 // destination spells the URL of a node in one way, or is empty if it has none.
 func (p *endpointPool) destination(address string) string {
 	base, _, err := p.locate(address)

@@ -30,6 +30,7 @@ type config struct {
 	httpClient     *http.Client
 	logger         *slog.Logger
 	observer       func(Exchange)
+	warnUnchecked  func(Resource, Action)
 	requestTimeout time.Duration
 	retryTimeout   time.Duration
 	responseLimit  int
@@ -124,7 +125,16 @@ func WithObserver(observe func(Exchange)) Option {
 	return func(c *config) { c.observer = observe }
 }
 
-// WithRequestTimeout limits the wait for one response. The default is a minute.
+// WithUncheckedActions accepts policies that NiFi stores but never checks, such
+// as write on /flow or read on /proxy, which some operators grant. By default they
+// are [ErrInvalid], since they give no access: see [Resource.Actions]. Each call
+// about one first calls warn, possibly concurrently. A nil warn accepts none.
+func WithUncheckedActions(warn func(Resource, Action)) Option {
+	return func(c *config) { c.warnUnchecked = warn }
+}
+
+// WithRequestTimeout limits the wait for one response, and for each part of an
+// upload or a download. The default is a minute.
 func WithRequestTimeout(d time.Duration) Option {
 	return func(c *config) { c.requestTimeout = d }
 }
@@ -136,7 +146,8 @@ func WithRetryTimeout(d time.Duration) Option {
 }
 
 // WithResponseLimit sets the largest response body, in bytes after
-// decompression. The default is 256 MiB.
+// decompression. The default is 256 MiB. It does not limit a download to an
+// [io.Writer], which is not held in memory.
 func WithResponseLimit(bytes int) Option {
 	return func(c *config) { c.responseLimit = bytes }
 }

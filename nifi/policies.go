@@ -145,14 +145,27 @@ func (c *Client) resolve(ctx context.Context, resource Resource, action Action) 
 	if _, err := ParseResource(string(resource)); err != nil {
 		return "", err
 	}
-	if !slices.Contains(resource.Actions(), action) {
-		return "", invalidf("NiFi checks only %v there", resource.Actions())
+	if err := c.checkAction(resource, action); err != nil {
+		return "", err
 	}
 	if resource.ComponentID() != RootGroup {
 		return resource, nil
 	}
 	id, err := c.RootGroupID(ctx)
 	return resource.WithComponentID(id), err
+}
+
+func (c *Client) checkAction(resource Resource, action Action) error {
+	switch {
+	case slices.Contains(resource.Actions(), action):
+		return nil
+	case action != Read && action != Write:
+		return invalidf("NiFi checks only %v there", resource.Actions())
+	case c.config.warnUnchecked == nil:
+		return invalidf("NiFi checks only %v there: use that, or accept this policy with WithUncheckedActions", resource.Actions())
+	}
+	c.config.warnUnchecked(resource, action)
+	return nil
 }
 
 func (c *Client) nearestPolicy(ctx context.Context, resource Resource, action Action) (Policy, error) {

@@ -32,6 +32,11 @@ type request struct {
 	form   bool   // body is a form, and the reply plain text
 	needs  string // the policy that a 403 points to
 	scope  scope
+
+	custom  bool    // the caller of Client.Do chose the endpoint
+	anyType bool    // the reply need not be JSON
+	stream  *stream // nil unless the body or the reply is streamed
+
 	// err is the first mistake made while building the request.
 	err error
 }

@@ -102,7 +102,7 @@ func (t *transport) newClient(serverName string) *resty.Client {
 		}
 		client.Transport = own
 	}
-	return resty.NewWithClient(client).SetLogger(silentLogger{}).SetResponseBodyLimit(t.config.responseLimit)
+	return resty.NewWithClient(client).SetLogger(silentLogger{}).SetResponseBodyLimit(t.config.responseLimit).SetPreRequestHook(attachUpload)
 }
 
 func (t *transport) closeIdle() {

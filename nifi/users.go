@@ -47,6 +47,17 @@ func (c *Client) FindUser(ctx context.Context, identity string) (User, error) {
 	return userOf(tenant), nil
 }
 
+// UserByID returns the user with this id, or [ErrNotFound].
+//
+// Endpoint: GET /tenants/users/{id}. Needs read on /tenants.
+func (c *Client) UserByID(ctx context.Context, id string) (User, error) {
+	tenant, err := c.readTenant(ctx, userKind, id)
+	if err != nil {
+		return User{}, fmt.Errorf("read user with id %q: %w", id, err)
+	}
+	return userOf(tenant), nil
+}
+
 // CreateUser adds a user, whose id NiFi chooses. The error matches [ErrExists]
 // if the identity is taken, and [ErrInvalid] if it holds a control character.
 //
