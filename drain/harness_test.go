@@ -32,10 +32,8 @@ type world struct {
 func simulate(t *testing.T, config nifitest.Config, test func(w *world)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		w := &world{T: t}
+		w := &world{T: t, Cluster: nifitest.NewForTest(t, config)}
 		var err error
-		w.Cluster, err = nifitest.New(config)
-		w.must(err)
 		w.client, err = w.Client()
 		w.must(err)
 		for _, node := range w.Nodes() {

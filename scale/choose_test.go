@@ -111,7 +111,7 @@ func TestChoosingAtEveryStepDrainsEachNodeOnce(t *testing.T) {
 			status, err = s.Step(w.Context(), scale.Choose(candidates, 2, nodes, scale.LeastBusy))
 			w.must(err)
 		}
-		expect(w, "calls", slices.Sorted(slices.Values(w.calls)), "stop nifi-0 empty", "stop nifi-2 empty")
+		expect(w, "calls", slices.Sorted(slices.Values(w.Calls())), "stop nifi-0 empty", "stop nifi-2 empty")
 		if slices.Contains(w.writes(), "CONNECTING") {
 			w.Errorf("writes = %v, want no change of mind", w.writes())
 		}

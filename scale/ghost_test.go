@@ -77,7 +77,7 @@ func TestDoubtfulListRemovesNothing(t *testing.T) {
 			inWorld(t, 3, func(w *world) {
 				w.vanish("nifi-2")
 				s := w.scalerOn(overridden{
-					Provider: w.platform,
+					Provider: w.Provider,
 					list:     func(context.Context) ([]scale.Instance, error) { return tt.listed, tt.err },
 					stop: func(_ context.Context, r scale.StopRequest) error {
 						w.Errorf("%s was stopped", r.Name)
@@ -108,7 +108,7 @@ func TestMembersOutsideTheScopeAreIgnored(t *testing.T) {
 
 func TestUnmanagedMemberIsReportedAndGetsItsOwnGrace(t *testing.T) {
 	inWorld(t, 3, func(w *world) {
-		delete(w.instances, "nifi-2")
+		w.Forget("nifi-2")
 		s := w.scaler(scale.Options{})
 		w.expectNode(w.stepFor(time.Hour, s, instances(0, 1)), "nifi-2:8443", scale.PhaseBlocked, scale.ReasonUnmanaged)
 		w.cluster.Node("nifi-2").Stop()
@@ -121,7 +121,7 @@ func TestGhostThatAnswersIsDrainedFirst(t *testing.T) {
 	inWorld(t, 3, func(w *world) {
 		w.cluster.Node("nifi-2").Enqueue(60)
 		w.disconnect("nifi-2")
-		delete(w.instances, "nifi-2")
+		w.Forget("nifi-2")
 		_, err := w.scaler(scale.Options{GhostGrace: time.Second}).Run(w.within(time.Hour), instances(0, 1))
 		w.must(err)
 		expect(w, "writes", w.writes(), "OFFLOADING", "DELETE")

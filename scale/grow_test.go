@@ -15,7 +15,7 @@ import (
 func TestGrowAdmitsAllBeforeStartingAny(t *testing.T) {
 	inWorld(t, 2, func(w *world) {
 		w.converge(w.scaler(scale.Options{}), instances(0, 1, 2, 3))
-		expect(w, "calls", w.calls, "admit CN=nifi-2", "admit CN=nifi-3", "start nifi-2", "start nifi-3")
+		expect(w, "calls", w.Calls(), "admit CN=nifi-2", "admit CN=nifi-3", "start nifi-2", "start nifi-3")
 		expect(w, "events of a new node", w.phases("nifi-3"), scale.PhaseStarting, scale.PhaseJoining, scale.PhaseReady)
 		expect(w, "events of an old node", w.phases("nifi-0"))
 		expect(w, "writes", w.writes())
@@ -34,11 +34,11 @@ func TestFailedAdmissionHoldsUpOnlyItsNode(t *testing.T) {
 					if broken && identity == "CN=nifi-2" {
 						return refuse(ctx)
 					}
-					return w.admit(ctx, identity)
+					return w.Admit(ctx, identity)
 				}})
 				status := w.stepFor(3*time.Minute, s, instances(0, 2, 3))
 				w.expectNode(status, "nifi-2", scale.PhaseBlocked, scale.ReasonNotAdmitted)
-				expect(w, "calls", w.calls, "admit CN=nifi-3", "start nifi-3", "stop nifi-1 empty")
+				expect(w, "calls", w.Calls(), "admit CN=nifi-3", "start nifi-3", "stop nifi-1 empty")
 				expect(w, "events", w.phases("nifi-2"), scale.PhaseBlocked)
 
 				broken = false
@@ -57,7 +57,7 @@ func TestInstanceWithoutIdentityIsNotStarted(t *testing.T) {
 			w.Errorf("Run() = %v, want ErrInvalid at once", err)
 		}
 		w.expectNode(status, "nifi-1", scale.PhaseBlocked, scale.ReasonNotAdmitted)
-		expect(w, "calls", w.calls)
+		expect(w, "calls", w.Calls())
 	})
 }
 
@@ -65,7 +65,7 @@ func TestFailedStartIsRetriedWithoutAdmittingAgain(t *testing.T) {
 	inWorld(t, 1, func(w *world) {
 		quota := errors.New("quota exceeded")
 		failures := 3
-		s := w.scalerOn(overridden{Provider: w.platform, start: func(ctx context.Context, r scale.StartRequest) error {
+		s := w.scalerOn(overridden{Provider: w.Provider, start: func(ctx context.Context, r scale.StartRequest) error {
 			if failures--; failures >= 0 {
 				return quota
 			}
@@ -77,7 +77,7 @@ func TestFailedStartIsRetriedWithoutAdmittingAgain(t *testing.T) {
 		}
 		w.expectNode(status, "nifi-1", scale.PhaseBlocked, scale.ReasonRequestFailed)
 		w.converge(s, instances(0, 1))
-		expect(w, "calls", w.calls, "admit CN=nifi-1", "start nifi-1")
+		expect(w, "calls", w.Calls(), "admit CN=nifi-1", "start nifi-1")
 	})
 }
 
@@ -88,7 +88,7 @@ func TestNodeThatDoesNotJoinIsReportedAndLeftRunning(t *testing.T) {
 		w.expectNode(w.stepFor(14*time.Minute, s, wanted), "nifi-2", scale.PhaseJoining, "")
 		w.expectNode(w.stepFor(90*time.Minute, s, wanted), "nifi-2", scale.PhaseBlocked, scale.ReasonNotJoined)
 		w.converge(s, wanted)
-		expect(w, "calls", w.calls, "admit CN=nifi-2", "start nifi-2")
+		expect(w, "calls", w.Calls(), "admit CN=nifi-2", "start nifi-2")
 		expect(w, "events", w.phases("nifi-2"), scale.PhaseStarting, scale.PhaseJoining, scale.PhaseBlocked, scale.PhaseReady)
 	})
 }
@@ -96,7 +96,7 @@ func TestNodeThatDoesNotJoinIsReportedAndLeftRunning(t *testing.T) {
 func TestNodeThatKeepsExitingIsStartedRarely(t *testing.T) {
 	inWorld(t, 1, func(w *world) {
 		starts := 0
-		s := w.scalerOn(overridden{Provider: w.platform, start: func(ctx context.Context, r scale.StartRequest) error {
+		s := w.scalerOn(overridden{Provider: w.Provider, start: func(ctx context.Context, r scale.StartRequest) error {
 			starts++
 			defer w.kill(r.Name, scale.Failed)
 			return w.Start(ctx, r)
@@ -120,7 +120,7 @@ func TestFlappingWhileANodeNeedsTenMinutesToJoin(t *testing.T) {
 			w.stepFor(time.Minute, s, instances(0, 1))
 		}
 		w.converge(s, instances(0, 1))
-		expect(w, "calls", w.calls, "admit CN=nifi-2", "start nifi-2", "stop nifi-2 empty")
+		expect(w, "calls", w.Calls(), "admit CN=nifi-2", "start nifi-2", "stop nifi-2 empty")
 		expect(w, "events", w.phases("nifi-2"),
 			scale.PhaseStarting, scale.PhaseJoining, scale.PhaseDraining, scale.PhaseStopping, scale.PhaseRemoved)
 	})
@@ -152,14 +152,14 @@ func TestNodeWithoutFlowWaitsForOneThatHasIt(t *testing.T) {
 	inWorld(t, 2, func(w *world) {
 		w.kill("nifi-0", scale.Stopped)
 		w.kill("nifi-1", scale.Stopped)
-		w.edit("nifi-0", func(i *scale.Instance) { i.HasFlow = false })
+		w.Edit("nifi-0", func(i *scale.Instance) { i.HasFlow = false })
 		w.configure("nifi-1", func(c *nifitest.NodeConfig) { c.JoinDelay = 3 * time.Minute })
 		s, wanted := w.scaler(scale.Options{Bootstrap: true}), instances(0, 1, 2)
 
 		status := w.stepFor(2*time.Minute, s, wanted)
 		w.expectNode(status, "nifi-0", scale.PhaseBlocked, scale.ReasonNoFlow)
 		w.expectNode(status, "nifi-2", scale.PhaseBlocked, scale.ReasonNoFlow)
-		expect(w, "calls", w.calls, "start nifi-1")
+		expect(w, "calls", w.Calls(), "start nifi-1")
 		w.converge(s, wanted)
 	})
 }
@@ -186,7 +186,7 @@ func TestNodeWithoutFlowIsStoppedWhenLeftAlone(t *testing.T) {
 					s = w.scaler(scale.Options{})
 				}
 				w.expectNode(w.stepFor(5*time.Minute, s, instances(2)), "nifi-2", scale.PhaseBlocked, scale.ReasonNoFlow)
-				expect(w, "calls", w.calls, "admit CN=nifi-2", "start nifi-2", "stop nifi-2")
+				expect(w, "calls", w.Calls(), "admit CN=nifi-2", "start nifi-2", "stop nifi-2")
 
 				w.converge(s, instances(0, 2))
 				if w.cluster.RootGroupID() != flow {
@@ -204,11 +204,11 @@ func TestNewClusterNeedsBootstrap(t *testing.T) {
 			w.cluster.Grant(instance.Identity, nifi.ResourceProxy, nifi.Write) // as their files would
 		}
 		w.expectNode(w.stepFor(time.Minute, w.scaler(scale.Options{}), wanted), "nifi-0", scale.PhaseBlocked, scale.ReasonNoFlow)
-		expect(w, "calls", w.calls)
+		expect(w, "calls", w.Calls())
 
 		s := w.scaler(scale.Options{Bootstrap: true})
 		w.converge(s, wanted)
-		expect(w, "calls", w.calls, "start nifi-0", "start nifi-1")
+		expect(w, "calls", w.Calls(), "start nifi-0", "start nifi-1")
 
 		// Once there was a cluster, an empty list is more likely wrong than right.
 		w.vanish("nifi-0")
@@ -221,7 +221,8 @@ func TestBootstrapStartsNothingBesideAClusterThatTurnsUsAway(t *testing.T) {
 	inWorld(t, 1, func(w *world) {
 		stranger, err := w.cluster.ClientAs("CN=stranger")
 		w.must(err)
-		_, err = scale.New(stranger, newPlatform(w.cluster, 0), scale.Options{Bootstrap: true}).Run(w.within(time.Hour), instances(1))
+		w.Forget("nifi-0")
+		_, err = scale.New(stranger, w.Provider, scale.Options{Bootstrap: true}).Run(w.within(time.Hour), instances(1))
 		if !errors.Is(err, nifi.ErrForbidden) || errors.Is(err, context.DeadlineExceeded) || w.cluster.Node("nifi-1").Status().Running {
 			w.Errorf("Run() = %v, want ErrForbidden at once, and no start", err)
 		}
@@ -239,13 +240,13 @@ func TestKilledNodeIsNotReadyOnItsOldEntry(t *testing.T) {
 		if took := time.Since(killed); took < 25*time.Second {
 			w.Errorf("done after %s, when NiFi still listed the dead process as connected", took)
 		}
-		expect(w, "calls", w.calls, "stop nifi-2", "start nifi-2")
+		expect(w, "calls", w.Calls(), "stop nifi-2", "start nifi-2")
 	})
 }
 
 func TestAddressThatIsKnownOnlyOnceRunning(t *testing.T) {
 	inWorld(t, 1, func(w *world) {
-		s := w.scalerOn(overridden{Provider: w.platform, start: func(ctx context.Context, r scale.StartRequest) error {
+		s := w.scalerOn(overridden{Provider: w.Provider, start: func(ctx context.Context, r scale.StartRequest) error {
 			r.Address = "NIFI-1:8443"
 			return w.Start(ctx, r)
 		}}, scale.Options{})

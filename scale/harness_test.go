@@ -3,11 +3,9 @@ package scale_test
 import (
 	"context"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -18,6 +16,7 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 	"github.com/nifikit/nifikit/scale"
+	"github.com/nifikit/nifikit/scale/scaletest"
 )
 
 // instance returns the wanted instance nifi-i.
@@ -40,105 +39,6 @@ func names(instances []scale.Instance) []string {
 		all = append(all, instance.Name)
 	}
 	return all
-}
-
-// A platform is a Provider over simulated machines. It keeps a volume unless it
-// is told that the node is empty, and then wipes it, so that a false claim
-// shows in the cluster's ledger.
-type platform struct {
-	cluster *nifitest.Cluster
-
-	mu        sync.Mutex
-	instances map[string]scale.Instance
-	calls     []string // such as "start nifi-2" or "stop nifi-2 empty"
-}
-
-// newPlatform lists the cluster's first n nodes as having run for a day.
-func newPlatform(cluster *nifitest.Cluster, n int) *platform {
-	p := &platform{cluster: cluster, instances: make(map[string]scale.Instance)}
-	for i := range n {
-		listed := instance(i)
-		listed.State, listed.Since, listed.HasFlow = scale.Running, time.Now().Add(-24*time.Hour), true
-		p.instances[listed.Name] = listed
-	}
-	return p
-}
-
-func (p *platform) List(ctx context.Context) ([]scale.Instance, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for name, listed := range p.instances {
-		if !listed.HasFlow && listed.State == scale.Running && p.cluster.Node(name).Status().State == nifi.Connected {
-			listed.HasFlow = true
-			p.instances[name] = listed
-		}
-	}
-	return slices.SortedFunc(maps.Values(p.instances), func(a, b scale.Instance) int { return strings.Compare(a.Name, b.Name) }), ctx.Err()
-}
-
-func (p *platform) Start(ctx context.Context, r scale.StartRequest) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	old := p.instances[r.Name]
-	if ctx.Err() != nil || old.State == scale.Running {
-		return ctx.Err()
-	}
-	p.calls = append(p.calls, "start "+r.Name)
-	p.instances[r.Name] = scale.Instance{Name: r.Name, Address: r.Address, State: scale.Running, Since: time.Now(), HasFlow: old.HasFlow}
-	return p.cluster.Node(r.Name).Start()
-}
-
-func (p *platform) Stop(ctx context.Context, r scale.StopRequest) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	listed, ok := p.instances[r.Name]
-	if ctx.Err() != nil || !ok || listed.Since.After(r.Since) {
-		return ctx.Err()
-	}
-	if r.Empty {
-		p.calls = append(p.calls, "stop "+r.Name+" empty")
-		p.cluster.Node(r.Name).Wipe()
-		delete(p.instances, r.Name)
-		return nil
-	}
-	p.calls = append(p.calls, "stop "+r.Name)
-	p.cluster.Node(r.Name).Stop()
-	listed.State = scale.Stopped
-	p.instances[r.Name] = listed
-	return nil
-}
-
-// edit changes what the platform lists for an instance.
-func (p *platform) edit(name string, change func(*scale.Instance)) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	listed := p.instances[name]
-	change(&listed)
-	p.instances[name] = listed
-}
-
-// kill ends a process, and lists its instance in the given state.
-func (p *platform) kill(name string, state scale.State) {
-	p.cluster.Node(name).Kill()
-	p.edit(name, func(i *scale.Instance) { i.State = state })
-}
-
-// vanish takes a machine away without a trace.
-func (p *platform) vanish(name string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.cluster.Node(name).Kill()
-	delete(p.instances, name)
-}
-
-func (p *platform) admit(ctx context.Context, identity string) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if ctx.Err() == nil {
-		p.calls = append(p.calls, "admit "+identity)
-		p.cluster.Grant(identity, nifi.ResourceProxy, nifi.Write)
-	}
-	return ctx.Err()
 }
 
 // overridden is a provider with some of its methods replaced.
@@ -173,9 +73,10 @@ func (o overridden) Stop(ctx context.Context, r scale.StopRequest) error {
 // A world is a simulated cluster on a platform, under virtual time.
 type world struct {
 	*testing.T
-	*platform
-	client *nifi.Client
-	events []scale.NodeStatus
+	*scaletest.Provider
+	cluster *nifitest.Cluster
+	client  *nifi.Client
+	events  []scale.NodeStatus
 }
 
 // inWorld runs test on a cluster of that many nodes.
@@ -185,14 +86,11 @@ func inWorld(t *testing.T, nodes int, test func(w *world)) {
 }
 
 func newWorld(t *testing.T, config nifitest.Config) *world {
-	w := &world{T: t}
-	cluster, err := nifitest.New(config)
-	w.must(err)
-	w.platform = newPlatform(cluster, len(config.Nodes))
-	for _, name := range nifitest.Names(6) {
-		cluster.Node(name) // so that clients have its URL
-	}
-	w.client, err = cluster.Client()
+	w := &world{T: t, cluster: nifitest.NewForTest(t, config)}
+	w.Provider = scaletest.NewProvider(w.cluster)
+	w.Wanted(nifitest.Names(6)...) // so that clients have their URLs
+	var err error
+	w.client, err = w.cluster.Client()
 	w.must(err)
 	return w
 }
@@ -204,11 +102,23 @@ func (w *world) must(err error) {
 	}
 }
 
-func (w *world) scaler(opts scale.Options) *scale.Scaler { return w.scalerOn(w.platform, opts) }
+// kill ends a process, and lists its instance in the given state.
+func (w *world) kill(name string, state scale.State) {
+	w.cluster.Node(name).Kill()
+	w.Edit(name, func(i *scale.Instance) { i.State = state })
+}
+
+// vanish takes a machine away without a trace.
+func (w *world) vanish(name string) {
+	w.cluster.Node(name).Kill()
+	w.Forget(name)
+}
+
+func (w *world) scaler(opts scale.Options) *scale.Scaler { return w.scalerOn(w.Provider, opts) }
 
 func (w *world) scalerOn(provider scale.Provider, opts scale.Options) *scale.Scaler {
 	if opts.Admit == nil {
-		opts.Admit = w.admit
+		opts.Admit = w.Admit
 	}
 	opts.OnEvent = func(e scale.Event) { w.events = append(w.events, e.Node) }
 	return scale.New(w.client, provider, opts)

@@ -26,7 +26,7 @@ func TestNodeWantedAgainMidDrainComesBack(t *testing.T) {
 					if took := time.Since(began); !crashed && took > time.Minute {
 						w.Errorf("it took %s, want no pause", took)
 					}
-					expect(w, "calls", w.calls, calls...)
+					expect(w, "calls", w.Calls(), calls...)
 				})
 			})
 		}
@@ -35,7 +35,7 @@ func TestNodeWantedAgainMidDrainComesBack(t *testing.T) {
 
 func TestDisconnectedNodeIsReportedAndReconnectedOnRequest(t *testing.T) {
 	inWorld(t, 3, func(w *world) {
-		w.edit("nifi-1", func(i *scale.Instance) { i.Since = time.Now() }) // young, but not starting
+		w.Edit("nifi-1", func(i *scale.Instance) { i.Since = time.Now() }) // young, but not starting
 		w.disconnect("nifi-1")
 		s, wanted := w.scaler(scale.Options{}), instances(0, 1, 2)
 		w.expectNode(w.stepFor(time.Hour, s, wanted), "nifi-1", scale.PhaseBlocked, scale.ReasonDisconnected)
@@ -53,7 +53,7 @@ func TestReconnectingSkipsNodesThatAreBeingDrained(t *testing.T) {
 	inWorld(t, 4, func(w *world) {
 		w.cluster.Node("nifi-1").Enqueue(100)
 		w.configure("nifi-1", func(c *nifitest.NodeConfig) { c.OffloadBlocked = true })
-		w.edit("nifi-3", func(i *scale.Instance) { i.State = scale.Stopping })
+		w.Edit("nifi-3", func(i *scale.Instance) { i.State = scale.Stopping })
 		for _, name := range []string{"nifi-1", "nifi-2", "nifi-3"} {
 			w.disconnect(name)
 		}
@@ -82,7 +82,7 @@ func TestNodeThatMissedAWriteIsRestarted(t *testing.T) {
 		_, err := w.client.CreateUser(w.Context(), "alice") // a drain does not hold this up
 		w.must(err)
 		w.converge(s, instances(0, 1, 2))
-		expect(w, "calls", w.calls, "stop nifi-2", "start nifi-2")
+		expect(w, "calls", w.Calls(), "stop nifi-2", "start nifi-2")
 	})
 }
 
@@ -91,7 +91,7 @@ func TestSilentWantedNodeIsLeftToItsPlatform(t *testing.T) {
 		w.kill("nifi-2", scale.Running)
 		status := w.stepFor(time.Hour, w.scaler(scale.Options{ReconnectAfter: time.Minute}), instances(0, 1, 2))
 		w.expectNode(status, "nifi-2", scale.PhaseBlocked, scale.ReasonDisconnected)
-		expect(w, "calls", w.calls)
+		expect(w, "calls", w.Calls())
 		expect(w, "events", w.phases("nifi-2"), scale.PhaseBlocked)
 	})
 }
@@ -102,8 +102,8 @@ func TestNodeThatOutlivesItsClusterFormsANewOne(t *testing.T) {
 		w.kill("nifi-0", scale.Stopped)
 		s := w.scaler(scale.Options{ReconnectAfter: time.Minute})
 		w.expectNode(w.stepFor(14*time.Minute, s, instances(1)), "nifi-1", scale.PhaseUnknown, "")
-		expect(w, "calls while a drain may be under way", w.calls)
+		expect(w, "calls while a drain may be under way", w.Calls())
 		w.converge(s, instances(1))
-		expect(w, "calls", w.calls, "stop nifi-1", "start nifi-1")
+		expect(w, "calls", w.Calls(), "stop nifi-1", "start nifi-1")
 	})
 }

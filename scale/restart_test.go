@@ -34,7 +34,7 @@ func TestRollingRestart(t *testing.T) {
 				}
 				var lastStart time.Time
 				provider := overridden{
-					Provider: w.platform,
+					Provider: w.Provider,
 					start: func(ctx context.Context, r scale.StartRequest) error {
 						lastStart = time.Now()
 						return w.Start(ctx, r)
@@ -50,7 +50,7 @@ func TestRollingRestart(t *testing.T) {
 					},
 				}
 				w.restartForgetfully(provider)
-				expect(w, "calls", w.calls, "stop nifi-1", "start nifi-1", "stop nifi-2", "start nifi-2", "stop nifi-0", "start nifi-0")
+				expect(w, "calls", w.Calls(), "stop nifi-1", "start nifi-1", "stop nifi-2", "start nifi-2", "stop nifi-0", "start nifi-0")
 				expect(w, "writes", w.writes())
 				if held := w.cluster.Ledger().Held; held["nifi-0"] != 100 || held["nifi-1"] != 100 || held["nifi-2"] != 100 {
 					w.Errorf("held = %v, want no data moved", held)
@@ -62,10 +62,10 @@ func TestRollingRestart(t *testing.T) {
 
 func TestStepRestartsOutdatedInstances(t *testing.T) {
 	inWorld(t, 3, func(w *world) {
-		w.edit("nifi-0", outdate)
-		w.edit("nifi-2", outdate)
+		w.Edit("nifi-0", outdate)
+		w.Edit("nifi-2", outdate)
 		w.converge(w.scaler(scale.Options{}), instances(0, 1, 2))
-		expect(w, "calls", w.calls, "stop nifi-2", "start nifi-2", "stop nifi-0", "start nifi-0")
+		expect(w, "calls", w.Calls(), "stop nifi-2", "start nifi-2", "stop nifi-0", "start nifi-0")
 		expect(w, "events", w.phases("nifi-0"),
 			scale.PhaseOutdated, scale.PhaseRestarting, scale.PhaseStarting, scale.PhaseJoining, scale.PhaseReady)
 	})
@@ -76,14 +76,14 @@ func TestRestartWaitsWhileANodeIsConnecting(t *testing.T) {
 		w.disconnect("nifi-1")
 		_, err := w.client.ConnectNode(w.Context(), w.id("nifi-1"))
 		w.must(err)
-		w.edit("nifi-2", outdate)
+		w.Edit("nifi-2", outdate)
 		status, err := w.scaler(scale.Options{}).Step(w.Context(), instances(0, 1, 2))
 		w.must(err)
 		if status.Nodes[1].Member != nifi.Connecting {
 			w.Fatalf("status = %+v, want nifi-1 CONNECTING", status.Nodes)
 		}
 		w.expectNode(status, "nifi-2", scale.PhaseOutdated, "")
-		expect(w, "calls", w.calls)
+		expect(w, "calls", w.Calls())
 	})
 }
 
@@ -96,39 +96,39 @@ func TestRestartStopsAtANodeThatDoesNotComeBack(t *testing.T) {
 			w.Errorf("Restart() = %v, want ErrUnfinished", err)
 		}
 		w.expectNode(status, "nifi-1", scale.PhaseBlocked, scale.ReasonNotJoined)
-		expect(w, "calls", w.calls, "stop nifi-1", "start nifi-1")
+		expect(w, "calls", w.Calls(), "stop nifi-1", "start nifi-1")
 
 		// The mended configuration reaches the stuck node, although it is not connected.
 		w.configure("nifi-1", func(c *nifitest.NodeConfig) { c.JoinDelay = time.Second })
 		_, err = s.Restart(w.within(30*time.Minute), instances(0, 1, 2), time.Now())
 		w.must(err)
-		expect(w, "calls", w.calls[2:], "stop nifi-1", "start nifi-1", "stop nifi-2", "start nifi-2", "stop nifi-0", "start nifi-0")
+		expect(w, "calls", w.Calls()[2:], "stop nifi-1", "start nifi-1", "stop nifi-2", "start nifi-2", "stop nifi-0", "start nifi-0")
 	})
 }
 
 func TestRestartWaitsForADrain(t *testing.T) {
 	inWorld(t, 3, func(w *world) {
 		w.cluster.Node("nifi-2").Enqueue(50_000)
-		w.edit("nifi-1", outdate)
+		w.Edit("nifi-1", outdate)
 		s := w.scaler(scale.Options{})
 		w.stepUntil(s, instances(0, 1), nifi.Offloaded)
-		expect(w, "calls", w.calls)
+		expect(w, "calls", w.Calls())
 		w.converge(s, instances(0, 1))
 	})
 }
 
 func TestOnlyNodeIsRestartedIfItKeepsItsFlow(t *testing.T) {
 	inWorld(t, 1, func(w *world) {
-		w.edit("nifi-0", outdate)
-		forgetful := overridden{Provider: w.platform, list: func(ctx context.Context) ([]scale.Instance, error) {
+		w.Edit("nifi-0", outdate)
+		forgetful := overridden{Provider: w.Provider, list: func(ctx context.Context) ([]scale.Instance, error) {
 			listed, err := w.List(ctx)
 			listed[0].HasFlow = false
 			return listed, err
 		}}
 		w.expectNode(w.stepFor(time.Minute, w.scalerOn(forgetful, scale.Options{}), instances(0)), "nifi-0", scale.PhaseBlocked, scale.ReasonNoFlow)
-		expect(w, "calls while its flow might not survive a stop", w.calls)
+		expect(w, "calls while its flow might not survive a stop", w.Calls())
 		w.converge(w.scaler(scale.Options{}), instances(0))
-		expect(w, "calls", w.calls, "stop nifi-0", "start nifi-0")
+		expect(w, "calls", w.Calls(), "stop nifi-0", "start nifi-0")
 	})
 }
 
@@ -141,8 +141,8 @@ func TestRestartThatCouldNeverEndIsRefused(t *testing.T) {
 		}
 		refused("no time", time.Time{})
 		refused("the future", time.Now().Add(time.Minute))
-		w.edit("nifi-1", func(i *scale.Instance) { i.Since = time.Time{} })
+		w.Edit("nifi-1", func(i *scale.Instance) { i.Since = time.Time{} })
 		refused("no start time", time.Now())
-		expect(w, "calls", w.calls)
+		expect(w, "calls", w.Calls())
 	})
 }

@@ -33,7 +33,7 @@ func TestShrinkFromFourToTwo(t *testing.T) {
 			if held := w.cluster.Ledger().Held; held["nifi-2"]+held["nifi-3"] != 4000 {
 				t.Errorf("%s: held = %v, want 4000 on the survivors", version, held)
 			}
-			expect(w, "calls", slices.Sorted(slices.Values(w.calls)), "stop nifi-0 empty", "stop nifi-1 empty")
+			expect(w, "calls", slices.Sorted(slices.Values(w.Calls())), "stop nifi-0 empty", "stop nifi-1 empty")
 			expect(w, "events", w.phases("nifi-1"), scale.PhaseDraining, scale.PhaseStopping, scale.PhaseRemoved)
 		})
 	}
@@ -57,8 +57,8 @@ func TestCallerDiesAfterEachRequestInTurn(t *testing.T) {
 			remove()
 
 			w.converge(w.scaler(scale.Options{}), instances(0, 1, 3))
-			if !slices.Contains(w.calls, "stop nifi-2 empty") {
-				w.Errorf("after request %d: calls = %v, want nifi-2 stopped as empty", nth, w.calls)
+			if !slices.Contains(w.Calls(), "stop nifi-2 empty") {
+				w.Errorf("after request %d: calls = %v, want nifi-2 stopped as empty", nth, w.Calls())
 			}
 		})
 	}
@@ -89,7 +89,7 @@ func TestUnlistedNodeIsFinalAtOnce(t *testing.T) {
 		s := w.scaler(scale.Options{})
 		_, err := s.Step(w.Context(), instances(0))
 		w.must(err)
-		expect(w, "calls after one step", w.calls, "stop nifi-2")
+		expect(w, "calls after one step", w.Calls(), "stop nifi-2")
 		w.converge(s, instances(0))
 		expect(w, "writes, all for nifi-1", w.writes(), "DISCONNECTING", "OFFLOADING", "DELETE")
 	})
@@ -106,7 +106,7 @@ func TestStuckOffloadIsBlockedAndHoldsUpNobody(t *testing.T) {
 		}
 		w.expectNode(status, "nifi-3", scale.PhaseBlocked, drain.ReasonStalled)
 		w.expectNode(status, "nifi-4", scale.PhaseReady, "")
-		expect(w, "calls", w.calls, "admit CN=nifi-4", "start nifi-4", "stop nifi-2 empty")
+		expect(w, "calls", w.Calls(), "admit CN=nifi-4", "start nifi-4", "stop nifi-2 empty")
 		expect(w, "events", w.phases("nifi-3"), scale.PhaseDraining, scale.PhaseBlocked)
 		if w.state("nifi-3") != nifi.Offloading {
 			w.Errorf("nifi-3 is %q, want it still OFFLOADING", w.state("nifi-3"))
@@ -125,7 +125,7 @@ func TestOffloadThatFallsBackIsNeverCalledEmpty(t *testing.T) {
 		if status.Done() || len(w.writes()) > 10 || slices.Contains(w.writes(), http.MethodDelete) {
 			w.Errorf("status %q after the writes %v, want few writes and no end", status, w.writes())
 		}
-		expect(w, "calls", w.calls)
+		expect(w, "calls", w.Calls())
 	})
 }
 
@@ -175,9 +175,9 @@ func TestSilentNodeIsKeptUnlessAbandoned(t *testing.T) {
 
 		s := w.scaler(scale.Options{AbandonAfter: 10 * time.Minute})
 		w.stepFor(9*time.Minute, s, instances(0, 1))
-		expect(w, "calls", w.calls)
+		expect(w, "calls", w.Calls())
 		w.converge(s, instances(0, 1))
-		expect(w, "calls", w.calls, "stop nifi-2")
+		expect(w, "calls", w.Calls(), "stop nifi-2")
 		expect(w, "writes", w.writes(), "DELETE")
 	})
 }
@@ -187,7 +187,7 @@ func TestFailedInstanceIsClearedAwayWithItsData(t *testing.T) {
 		w.cluster.Node("nifi-2").Enqueue(40)
 		w.kill("nifi-2", scale.Failed)
 		w.converge(w.scaler(scale.Options{}), instances(0, 1))
-		expect(w, "calls", w.calls, "stop nifi-2")
+		expect(w, "calls", w.Calls(), "stop nifi-2")
 		expect(w, "events", w.phases("nifi-2"), scale.PhaseStopping, scale.PhaseReaped)
 	})
 }
@@ -212,21 +212,21 @@ func TestStaleVerdictReleasesNoVolume(t *testing.T) {
 			}}
 		})
 		w.converge(w.scaler(scale.Options{}), instances(0, 1))
-		expect(w, "calls", w.calls, "stop nifi-2")
+		expect(w, "calls", w.Calls(), "stop nifi-2")
 	})
 }
 
 func TestVerdictDoesNotAgeWhileAnotherNodeIsAsked(t *testing.T) {
 	inWorld(t, 3, func(w *world) {
 		var began time.Time
-		s := w.scalerOn(overridden{Provider: w.platform, stop: func(ctx context.Context, r scale.StopRequest) error {
+		s := w.scalerOn(overridden{Provider: w.Provider, stop: func(ctx context.Context, r scale.StopRequest) error {
 			if waited := time.Since(began); !r.Empty || waited > 0 {
 				w.Errorf("Stop(%+v) came %s after the verdict", r, waited)
 			}
 			return w.Stop(ctx, r)
 		}}, scale.Options{})
 		w.stepUntil(s, instances(0, 1), "")
-		w.edit("nifi-1", func(i *scale.Instance) { i.Since = time.Now() }) // a new process, which is asked
+		w.Edit("nifi-1", func(i *scale.Instance) { i.Since = time.Now() }) // a new process, which is asked
 		w.cluster.Intercept(func(r nifitest.Request) nifitest.Fault {
 			if r.Node == "nifi-1" {
 				return nifitest.Fault{Delay: time.Hour}
@@ -235,33 +235,33 @@ func TestVerdictDoesNotAgeWhileAnotherNodeIsAsked(t *testing.T) {
 		})
 		began = time.Now()
 		w.stepFor(time.Second, s, instances(0, 1))
-		expect(w, "calls", w.calls, "stop nifi-2 empty")
+		expect(w, "calls", w.Calls(), "stop nifi-2 empty")
 	})
 }
 
 func TestFailedStopIsRetriedAsEmpty(t *testing.T) {
 	inWorld(t, 2, func(w *world) {
 		failures := 10
-		s := w.scalerOn(overridden{Provider: w.platform, stop: func(ctx context.Context, r scale.StopRequest) error {
+		s := w.scalerOn(overridden{Provider: w.Provider, stop: func(ctx context.Context, r scale.StopRequest) error {
 			if failures--; failures >= 0 {
 				return errors.New("try later")
 			}
 			return w.Stop(ctx, r)
 		}}, scale.Options{})
 		w.converge(s, instances(0))
-		expect(w, "calls", w.calls, "stop nifi-1 empty")
+		expect(w, "calls", w.Calls(), "stop nifi-1 empty")
 	})
 }
 
 func TestStoppingNodeInheritsNothing(t *testing.T) {
 	inWorld(t, 3, func(w *world) {
 		w.cluster.Node("nifi-1").Enqueue(1000)
-		w.edit("nifi-2", func(i *scale.Instance) { i.State = scale.Stopping })
+		w.Edit("nifi-2", func(i *scale.Instance) { i.State = scale.Stopping })
 		w.expectNode(w.stepFor(time.Minute, w.scaler(scale.Options{}), instances(0)), "nifi-2", scale.PhaseStopping, "")
 		if held := w.cluster.Ledger().Held; held["nifi-0"] != 1000 {
 			w.Errorf("held = %v, want all on nifi-0", held)
 		}
-		expect(w, "calls", w.calls, "stop nifi-1 empty")
+		expect(w, "calls", w.Calls(), "stop nifi-1 empty")
 	})
 }
 
@@ -273,7 +273,7 @@ func TestNodeTooLargeToMoveHoldsUpNoOther(t *testing.T) {
 		w.cluster.Node("nifi-3").Enqueue(1000)
 		s := w.scaler(scale.Options{})
 		status := w.stepFor(5*time.Minute, s, instances(0))
-		expect(w, "calls", w.calls, "stop nifi-3 empty")
+		expect(w, "calls", w.Calls(), "stop nifi-3 empty")
 		w.expectNode(status, "nifi-1", scale.PhaseBlocked, drain.ReasonNoSpace)
 		expect(w, "events", w.phases("nifi-1"), scale.PhaseDraining, scale.PhaseBlocked)
 

@@ -29,7 +29,7 @@ func (s *simulation) keepCalling(ctx context.Context, rng *rand.Rand) {
 			return
 		}
 		scaler := scale.New(client, c, scale.Options{
-			Admit: s.admit, GhostGrace: 30 * time.Second, JoinTimeout: 2 * time.Minute, ReconnectAfter: 20 * time.Second,
+			Admit: s.Admit, GhostGrace: 30 * time.Second, JoinTimeout: 2 * time.Minute, ReconnectAfter: 20 * time.Second,
 			OnEvent: func(e scale.Event) {
 				if e.Node.Phase == scale.PhaseReaped {
 					s.count(string(scale.PhaseReaped))
@@ -144,7 +144,7 @@ func (c *caller) inspect(request *http.Request, response *http.Response) error {
 
 func (c *caller) List(ctx context.Context) (listed []scale.Instance, err error) {
 	err = c.attempt(ctx, "list", false, func() error {
-		listed, err = c.platform.List(ctx)
+		listed, err = c.Provider.List(ctx)
 		return err
 	})
 	return listed, err
@@ -155,7 +155,7 @@ func (c *caller) Start(ctx context.Context, r scale.StartRequest) error {
 		if c.cluster.RootGroupID() == c.flow && !c.cluster.Allowed(r.Identity, nifi.ResourceProxy, nifi.Write) {
 			c.violate("%s was started before it was admitted", r.Name)
 		}
-		return c.platform.Start(ctx, r)
+		return c.Provider.Start(ctx, r)
 	})
 }
 
@@ -165,7 +165,7 @@ func (c *caller) Stop(ctx context.Context, r scale.StopRequest) error {
 	}
 	return c.attempt(ctx, "stop "+r.Name, true, func() error {
 		before, held := serving(), c.cluster.Node(r.Name).Status().FlowFiles
-		err := c.platform.Stop(ctx, r)
+		err := c.Provider.Stop(ctx, r)
 		switch {
 		case r.Empty:
 			c.count("stop empty")

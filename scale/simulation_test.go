@@ -6,7 +6,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"maps"
 	globalrand "math/rand"
 	"math/rand/v2"
 	"runtime"
@@ -57,7 +56,7 @@ func TestSimulation(t *testing.T) {
 	for i := range runs {
 		s := simulate(t, *firstSeed+i, false)
 		if len(s.violations) > 0 {
-			t.Errorf("seed %d: %s\nprovider calls: %s", s.seed, strings.Join(s.violations, "\n"), strings.Join(s.calls, ", "))
+			t.Errorf("seed %d: %s\nprovider calls: %s", s.seed, strings.Join(s.violations, "\n"), strings.Join(s.Calls(), ", "))
 		}
 		for kind, count := range s.tally {
 			tally[kind] += count
@@ -197,12 +196,11 @@ func (s *simulation) disturb(ctx context.Context, rng *rand.Rand, background *sy
 }
 
 func (s *simulation) editIfRunning(name string, change func(*scale.Instance)) {
-	s.platform.mu.Lock()
-	defer s.platform.mu.Unlock()
-	if listed := s.instances[name]; listed.State == scale.Running {
-		change(&listed)
-		s.instances[name] = listed
-	}
+	s.Edit(name, func(listed *scale.Instance) {
+		if listed.State == scale.Running {
+			change(listed)
+		}
+	})
 }
 
 // relaunch is the platform restarting a process that has ended.
@@ -249,11 +247,10 @@ func (s *simulation) reviveDeadCluster() {
 	if slices.ContainsFunc(nodes, func(n nifitest.NodeStatus) bool { return n.Running && inCluster(n) }) {
 		return
 	}
-	s.platform.mu.Lock()
-	defer s.platform.mu.Unlock()
+	all, _ := s.List(context.Background()) // only the context can fail it
 	var dead []scale.Instance
-	for _, name := range slices.Sorted(maps.Keys(s.instances)) {
-		switch listed := s.instances[name]; {
+	for _, listed := range all {
+		switch name := listed.Name; {
 		case listed.State == scale.Running && time.Since(listed.Since) < time.Minute:
 			return // it may yet form a cluster
 		case !listed.HasFlow || s.cluster.Node(name).Status().Running:
@@ -265,13 +262,12 @@ func (s *simulation) reviveDeadCluster() {
 	}
 	if len(dead) > 0 {
 		s.count("revived by hand")
-		s.relaunch(&dead[0])
-		s.instances[dead[0].Name] = dead[0]
+		s.Edit(dead[0].Name, s.relaunch)
 	}
 }
 
 func inCluster(n nifitest.NodeStatus) bool {
-	return n.State == nifi.Connected || n.State == nifi.Connecting
+	return n.State.InCluster()
 }
 
 // upTo is exact to the nanosecond, because goroutines that wake at the same

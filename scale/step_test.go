@@ -78,7 +78,7 @@ func TestOutageCausesNoEventAndNoStop(t *testing.T) {
 		w.expectNode(w.stepFor(30*time.Minute, s, instances(0, 1)), "nifi-2", scale.PhaseUnknown, "")
 		remove()
 		w.converge(s, instances(0, 1, 2))
-		expect(w, "calls", w.calls)
+		expect(w, "calls", w.Calls())
 		expect(w, "events", w.events)
 	})
 }
@@ -97,7 +97,7 @@ func TestWriteThatHangsDoesNotHoldUpGrowth(t *testing.T) {
 			w.Errorf("Step() = %v after %s, want an error within 20s", err, took)
 		}
 		w.expectNode(status, "nifi-1", scale.PhaseBlocked, scale.ReasonRequestFailed)
-		expect(w, "calls", w.calls, "admit CN=nifi-2", "start nifi-2")
+		expect(w, "calls", w.Calls(), "admit CN=nifi-2", "start nifi-2")
 	})
 }
 
@@ -105,7 +105,7 @@ func TestStepIsBoundedBesideADeadPeer(t *testing.T) {
 	inWorld(t, 4, func(w *world) {
 		w.cluster.Node("nifi-2").Enqueue(100)
 		w.disconnect("nifi-2")
-		w.edit("nifi-1", func(i *scale.Instance) { i.Outdated = true })
+		w.Edit("nifi-1", func(i *scale.Instance) { i.Outdated = true })
 		w.kill("nifi-3", scale.Running)
 		s := w.scaler(scale.Options{})
 		for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(time.Second) {
@@ -115,7 +115,7 @@ func TestStepIsBoundedBesideADeadPeer(t *testing.T) {
 				w.Errorf("Step() = %q after %s", status, took)
 			}
 		}
-		expect(w, "calls", w.calls, "stop nifi-2 empty")
+		expect(w, "calls", w.Calls(), "stop nifi-2 empty")
 	})
 }
 
@@ -125,7 +125,7 @@ func TestCanceledStepBlamesNoNode(t *testing.T) {
 		defer cancel()
 		s := w.scaler(scale.Options{Admit: func(ctx context.Context, identity string) error {
 			cancel()
-			return w.admit(ctx, identity)
+			return w.Admit(ctx, identity)
 		}})
 		if _, err := s.Step(ctx, instances(0, 1)); !errors.Is(err, context.Canceled) {
 			w.Errorf("Step() = %v, want it canceled", err)
@@ -149,7 +149,7 @@ func TestConcurrentStepsTakeTurns(t *testing.T) {
 			})
 		}
 		callers.Wait()
-		expect(w, "calls", w.calls, "admit CN=nifi-3", "start nifi-3", "stop nifi-2 empty")
+		expect(w, "calls", w.Calls(), "admit CN=nifi-3", "start nifi-3", "stop nifi-2 empty")
 		expect(w, "events", w.phases("nifi-2"), scale.PhaseDraining, scale.PhaseStopping, scale.PhaseRemoved)
 	})
 }

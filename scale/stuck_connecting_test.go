@@ -45,7 +45,7 @@ func TestLostOrderToReconnectIsMended(t *testing.T) {
 		w.stepUntil(s, instances(0, 1), nifi.Disconnected)
 		time.Sleep(3 * time.Second)
 		w.cluster.Intercept(func(r nifitest.Request) nifitest.Fault {
-			if r.Method != http.MethodPut || len(w.calls) > 0 {
+			if r.Method != http.MethodPut || len(w.Calls()) > 0 {
 				return nifitest.Fault{}
 			}
 			return nifitest.Fault{After: true, Do: func() { w.kill("nifi-0", scale.Failed) }} // the coordinator

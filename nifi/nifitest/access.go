@@ -151,6 +151,9 @@ func (c *Cluster) grant(t *tenancy, identity, resource, action string) {
 // seed makes an empty flow, and the tenants with which NiFi begins.
 func (c *Cluster) seed(nodes []*machine) {
 	c.components, c.connectors = map[string]*component{}, nil
+	for _, q := range c.queues {
+		q.config = QueueConfig{} // its processors went with the old flow
+	}
 	c.rootID = c.addComponent(nil, "process-groups", "NiFi Flow").id
 	c.tenants = &tenancy{revisions: map[string]revision{}}
 	root := "/process-groups/" + c.rootID

@@ -40,12 +40,7 @@ func (r *call) getGroupFlow() *reply {
 		if child.kind != "process-groups" {
 			continue
 		}
-		entity := object{"id": child.id, "permissions": r.permissions(child.resource())}
-		if r.permissions(child.resource()).CanRead {
-			entity["component"] = object{"id": child.id, "parentGroupId": group.id, "name": child.name}
-		}
-		r.describeContents(child, entity)
-		children = append(children, entity)
+		children = append(children, r.processGroupEntity(child))
 	}
 	flow := object{
 		"id": group.id, "uri": r.uri("/flow" + group.resource()),

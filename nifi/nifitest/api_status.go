@@ -22,15 +22,19 @@ func newQueueDTO(flowFiles int64) queueDTO {
 
 // A load is what some nodes hold and do, together.
 type load struct {
-	queued, fullest                              int64
+	nodes                                        []*machine
+	queued                                       int64
 	threads, generators, terminated, remotePorts int
+	// These two are of the one connection that is not a Queue.
+	parked, fullest int64
 }
 
 func loadOf(nodes ...*machine) load {
-	var total load
+	total := load{nodes: nodes}
 	for _, m := range nodes {
 		total.queued += m.queued
-		total.fullest = max(total.fullest, m.queued)
+		total.parked += m.heldIn(nil)
+		total.fullest = max(total.fullest, m.heldIn(nil))
 		total.threads += m.threads() + m.transactions
 		total.generators += m.threads()
 		total.terminated += m.config.TerminatedThreads
@@ -72,6 +76,26 @@ type connectionSnapshot struct {
 	PercentUseCount int64  `json:"percentUseCount"`
 	PercentUseBytes int64  `json:"percentUseBytes"`
 	DestinationName string `json:"destinationName"`
+	// Only a Queue has the rest.
+	Name       string `json:"name,omitempty"`
+	SourceName string `json:"sourceName,omitempty"`
+	*trafficDTO
+}
+
+// trafficDTO covers the last five minutes.
+type trafficDTO struct {
+	FlowFilesIn  int64 `json:"flowFilesIn"`
+	BytesIn      int64 `json:"bytesIn"`
+	FlowFilesOut int64 `json:"flowFilesOut"`
+	BytesOut     int64 `json:"bytesOut"`
+}
+
+// newConnectionSnapshot shows the back pressure of the fullest node, as NiFi does.
+func newConnectionSnapshot(id string, queued, fullest, backPressure int64) connectionSnapshot {
+	return connectionSnapshot{
+		ID: id, queueDTO: newQueueDTO(queued),
+		PercentUseCount: min(100, fullest*100/backPressure), PercentUseBytes: min(100, fullest*flowFileSize*100/pressureBytes),
+	}
 }
 
 // A nodeSnapshot is one node's part of a merged answer.
@@ -111,6 +135,12 @@ func (r *call) statusEntity(p *component, key string, snapshot object) object {
 
 // briefSnapshot describes a group without what is in it.
 func (r *call) briefSnapshot(group *component, l load) groupSnapshot {
+	if group.id == r.rootID {
+		_, threads := r.queueProcessors(l.nodes)
+		l.threads += threads
+	} else {
+		l.queued = l.parked
+	}
 	snapshot := groupSnapshot{
 		ID: group.id, Name: r.visibleName(group), queueDTO: newQueueDTO(l.queued),
 		ActiveThreadCount: l.threads, TerminatedThreadCount: l.terminated,
@@ -121,7 +151,7 @@ func (r *call) briefSnapshot(group *component, l load) groupSnapshot {
 	return snapshot
 }
 
-// groupSnapshot describes a group. All FlowFiles are in one connection.
+// groupSnapshot describes a group. All FlowFiles that are in no Queue are in one connection.
 func (r *call) groupSnapshot(group *component, l load, recursive bool) groupSnapshot {
 	snapshot := r.briefSnapshot(group, l)
 	snapshot.Connections, snapshot.Groups = []connectionEntity{}, []groupEntity{}
@@ -135,9 +165,12 @@ func (r *call) groupSnapshot(group *component, l load, recursive bool) groupSnap
 			destination = r.visibleName(consumer)
 			snapshot.Processors = []object{r.statusEntity(consumer, "processorStatusSnapshot", object{"type": r.visibleType(consumer), "activeThreadCount": 0, "terminatedThreadCount": 0})}
 		}
-		snapshot.Connections = []connectionEntity{{id, r.permissions(group.resource()).CanRead, connectionSnapshot{
-			id, snapshot.queueDTO, min(100, l.fullest*100/pressureCount), min(100, l.fullest*flowFileSize*100/pressureBytes), destination,
-		}}}
+		connection := newConnectionSnapshot(id, l.parked, l.fullest, pressureCount)
+		connection.DestinationName = destination
+		snapshot.Connections = []connectionEntity{{id, r.permissions(group.resource()).CanRead, connection}}
+	}
+	if group.id == r.rootID {
+		r.describeQueues(group, l.nodes, &snapshot)
 	}
 	for _, child := range group.children {
 		if child.kind != "process-groups" {
@@ -203,6 +236,7 @@ func (r *call) getStatus() *reply {
 	nodes := r.respondents()
 	total := loadOf(nodes...)
 	running := min(total.generators, 1) // The nodes run copies of one generator.
+	runningInQueues, threadsInQueues := r.queueProcessors(nodes)
 	status := struct {
 		queueDTO
 		ActiveThreadCount     int `json:"activeThreadCount"`
@@ -210,7 +244,7 @@ func (r *call) getStatus() *reply {
 		StoppedCount          int `json:"stoppedCount"`
 		ActiveRemotePortCount int `json:"activeRemotePortCount"`
 		TerminatedThreadCount int `json:"terminatedThreadCount"`
-	}{newQueueDTO(total.queued), total.threads, running, 1 - running, total.remotePorts, total.terminated}
+	}{newQueueDTO(total.queued), total.threads + threadsInQueues, running + runningInQueues, 1 - running, total.remotePorts, total.terminated}
 	if len(nodes) == 1 {
 		status.Queued = formatCount(status.FlowFilesQueued) + " / " + formatSize(status.BytesQueued)
 	}

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
+	"testing"
 	"time"
 )
 
@@ -60,6 +62,8 @@ type Cluster struct {
 	version  version
 	loopback *loopback // nil in memory
 	faults   interceptors
+	handlers http.ServeMux
+	test     testing.TB // nil unless from NewForTest
 
 	// editing keeps requests out while EditAccess runs its caller's code. It is
 	// taken before mu.
@@ -80,9 +84,10 @@ type Cluster struct {
 	components map[string]*component
 	connectors []*component
 	parts      flowParts
+	queues     []*Queue // each after its upstream
 
-	generated, lost int64
-	requests        []*Request
+	generated, consumed, lost int64
+	requests                  []*Request
 }
 
 // New returns a cluster whose nodes are all connected. The first is the
@@ -190,18 +195,20 @@ func (c *Cluster) Close() error {
 	return c.loopback.close()
 }
 
-// A Ledger accounts for every FlowFile: Generated equals Lost plus the sum of
-// Held. Data on a machine that is stopped or no longer a member counts as held.
+// A Ledger accounts for every FlowFile: Generated equals Consumed, plus Lost, plus
+// the sum of Held. Data on a machine that is stopped or no longer a member counts as held.
 type Ledger struct {
 	Generated int64            `json:"generated"` // enqueued or ingested
 	Lost      int64            `json:"lost"`      // destroyed by Node.Wipe
 	Held      map[string]int64 `json:"held"`      // by node name, connectors included
+	// Consumed were processed by the last consumer behind a [Queue].
+	Consumed int64 `json:"consumed,omitempty"`
 }
 
 // Ledger returns where the FlowFiles are now.
 func (c *Cluster) Ledger() Ledger {
 	defer c.lock()()
-	ledger := Ledger{Generated: c.generated, Lost: c.lost, Held: make(map[string]int64, len(c.machines))}
+	ledger := Ledger{Generated: c.generated, Consumed: c.consumed, Lost: c.lost, Held: make(map[string]int64, len(c.machines))}
 	for _, m := range c.machines {
 		ledger.Held[m.name] = m.held()
 	}

@@ -1,13 +1,16 @@
 // Package nifitest simulates an Apache NiFi cluster, for testing code that uses
 // package nifi. It needs no Java, and is as awkward as the real one.
 //
-// [New] returns a connected [Cluster], and [Cluster.Client] a client for it.
-// Your code then sends real requests, while your test works behind the API:
+// [NewForTest] or [New] returns a connected [Cluster], and [Cluster.Client] a client
+// for it. Your code then sends real requests, while your test works behind the API:
 //
 //   - A [Node] starts, stops, dies, queues FlowFiles, and has things wrong with
 //     it: see [NodeConfig].
 //   - [Cluster.EditAccess] and [Cluster.AddProcessGroup] set up tenants, policies
 //     and the flow.
+//   - [Cluster.AddQueue] adds a flow that takes FlowFiles in and consumes them.
+//   - [Cluster.Handle] serves endpoints that the simulator lacks.
+//   - Package scale/scaletest starts and stops the nodes for package scale.
 //   - [Cluster.Intercept] injects a [Fault] before or after a request is applied.
 //   - [Cluster.Nodes], [Cluster.Ledger], [Cluster.Access], [Cluster.Allowed] and
 //     [Cluster.Requests] tell the truth, whatever the API would say.
@@ -28,8 +31,8 @@
 //
 // # What is recorded
 //
-// Exchanges with NiFi 1.28.1 and 2.6.0 are replayed against the simulator, which
-// must give the same statuses, error texts, fields and order of states for:
+// Exchanges with NiFi 1.28.1, 2.6.0 and 2.9.0 are replayed against the simulator,
+// which must give the same statuses, error texts, fields and order of states for:
 //
 //   - The node list, summary, version, current user, status and diagnostics.
 //   - How remote input ports and stateless groups show in the flow.
@@ -44,10 +47,11 @@
 //     and a policy's dangling members. Writes wait while a node is connecting.
 //   - Policies on missing components, inheritance from /operation/controller and
 //     between parameter contexts, and how a NiFi 2 cluster garbles a URL.
+//   - Creating, reading and deleting a process group, and listing connectors.
 //   - Logins, tokens that work on one node, proxied users, a follower without
 //     /proxy, a wrong Host header, and unknown paths.
 //
-// These were seen on the same releases, but are not replayed:
+// These were seen on 1.28.1 and 2.6.0, but are not replayed:
 //
 //   - Starting, stopping, restarting and wiping nodes, a dead coordinator, a
 //     coordinator without /proxy, and a node without a flow that starts alone.
@@ -58,19 +62,20 @@
 //
 // These come only from NiFi's source:
 //
-//   - Everything about releases after 2.6.0, connectors included.
+//   - Everything about releases after 2.9.0, and connectors that run or hold data.
+//   - The figures of a [Queue] and its processors.
 //   - Read-only tenants, expired tokens, and the 503 while there is no coordinator.
-//   - Inheritance for parameter providers, registry clients, flow analysis rules
-//     and /data-transfer.
+//   - Inheritance for parameter providers, registry clients and flow analysis rules.
 //   - Reconnecting a node that is still offloading, how a reconnect fails, and
 //     that a node that dies while CONNECTING stays so.
 //
 // # What is not simulated
 //
 // The API is the part that package nifi uses, with most of the fields that it
-// ignores left out. Other parts of NiFi's API answer 501. The flow processes
-// nothing: all FlowFiles wait in one connection (see [Cluster.SetConsumer]), whose
-// back pressure is 100% at 10,000 and stops nothing. There are no files, no
+// ignores left out. Other parts of NiFi's API answer 501, unless [Cluster.Handle]
+// serves them. FlowFiles have no content, and all are 1 KiB. Those that are in no
+// [Queue] wait in one connection (see [Cluster.SetConsumer]), whose back pressure
+// is 100% at 10,000 and stops nothing. There are no files, no
 // identity mapping, no votes between flows and no network partitions. A node that is
 // deleted before it learns of its disconnection stays out, where NiFi may call
 // it back. A starting node answers at once, where NiFi holds requests: use

@@ -59,6 +59,7 @@ type submission struct {
 	} `json:"revision"`
 	Component *struct {
 		ID         string    `json:"id"`
+		Name       string    `json:"name"`
 		Identity   string    `json:"identity"`
 		Resource   string    `json:"resource"`
 		Action     string    `json:"action"`

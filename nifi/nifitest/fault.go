@@ -123,6 +123,9 @@ func (c *Cluster) exchange(r *call) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
+	if answer == nil {
+		answer = c.runHandler(r.handled, request)
+	}
 	if instead, err := strike(ctx, faults, true); err != nil {
 		return nil, err
 	} else if instead != nil {

@@ -52,9 +52,9 @@ func (c *Cluster) AddStatelessGroup(parentID, name string) (id string, err error
 	return group.id, nil
 }
 
-// SetConsumer makes all queued FlowFiles wait for a stopped processor of this
-// type, such as "MergeContent", in a new child of the root group. It returns the
-// processor's id.
+// SetConsumer makes the FlowFiles of [Node.Enqueue] wait for a stopped processor
+// of this type, such as "MergeContent", in a new child of the root group. It
+// returns the processor's id. For a consumer that runs, see [Cluster.AddQueue].
 func (c *Cluster) SetConsumer(processorType string) (id string) {
 	defer c.lock()()
 	group := c.addComponent(c.processGroup(c.rootID), "process-groups", "consumer")
@@ -62,7 +62,7 @@ func (c *Cluster) SetConsumer(processorType string) (id string) {
 	return c.parts.consumer.id
 }
 
-// queueGroup returns the group of the connection that holds all FlowFiles.
+// queueGroup returns the group of the connection that is not a Queue.
 func (c *Cluster) queueGroup() *component {
 	if c.parts.consumer != nil {
 		return c.parts.consumer.group

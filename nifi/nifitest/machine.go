@@ -38,7 +38,8 @@ type machine struct {
 	// The volume.
 	id           string
 	hasFlow      bool
-	queued       int64
+	queued       int64 // in all connections
+	parts        map[*Queue]*queuePart
 	inConnectors map[string]int64
 	ownTenants   *tenancy // its copy while it misses the cluster's writes
 	tokens       map[string]*token
@@ -63,11 +64,7 @@ func (c *Cluster) machine(name string) *machine {
 	if m := c.byName[strings.ToLower(name)]; m != nil {
 		return m
 	}
-	m := &machine{
-		name: name, host: name, port: 8443, id: c.newID(),
-		inConnectors: map[string]int64{}, tokens: map[string]*token{},
-		config: NodeConfig{Identity: "CN=" + name, JoinDelay: 2 * time.Second, OffloadRate: 2000, FreeDisk: diskSize / 2},
-	}
+	m := c.newMachine(name)
 	switch {
 	case !hostPattern.MatchString(name):
 		m.unusable = fmt.Errorf("nifitest: %q is not a host name", name)
@@ -83,6 +80,14 @@ func (c *Cluster) machine(name string) *machine {
 	c.machines = append(c.machines, m)
 	c.byName[strings.ToLower(name)], c.byAddress[strings.ToLower(m.address)] = m, m
 	return m
+}
+
+func (c *Cluster) newMachine(name string) *machine {
+	return &machine{
+		name: name, host: name, port: 8443, id: c.newID(),
+		inConnectors: map[string]int64{}, tokens: map[string]*token{},
+		config: NodeConfig{Identity: "CN=" + name, JoinDelay: 2 * time.Second, OffloadRate: 2000, FreeDisk: diskSize / 2},
+	}
 }
 
 func (m *machine) url() string { return "https://" + m.address }
@@ -202,6 +207,9 @@ func (c *Cluster) kill(m *machine) {
 func (c *Cluster) exit(m *machine) {
 	c.setProcessing(m, false)
 	m.life++
+	for _, part := range m.parts {
+		part.recent = nil
+	}
 	m.transactions, m.config.TerminatedThreads = 0, 0
 	m.phase, m.offloading, m.exiting, m.deaf = stopped, false, false, false
 	m.hangUpIfSilent()
@@ -211,6 +219,7 @@ func (c *Cluster) wipe(m *machine) {
 	c.kill(m)
 	c.lost += m.held()
 	m.id, m.hasFlow, m.queued = c.newID(), false, 0
+	clear(m.parts)
 	clear(m.inConnectors)
 	clear(m.tokens)
 }

@@ -3,6 +3,7 @@ package nifitest
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nifikit/nifikit/nifi"
@@ -77,9 +78,20 @@ type NodeStatus struct {
 	FlowFiles   int64          `json:"flowFiles"` // connectors included
 }
 
-// Node returns the machine with this host name. A new name adds a machine that
-// is stopped, has no flow, and is not a user.
+// Node returns the machine with this host name. A new name fails the test of
+// [NewForTest]. In a cluster from [New], it adds a machine as [Cluster.AddNode] does.
 func (c *Cluster) Node(name string) *Node {
+	defer c.lock()()
+	if c.test != nil && c.byName[strings.ToLower(name)] == nil {
+		c.test.Helper()
+		return &Node{c, c.refuseName(name)}
+	}
+	return &Node{c, c.machine(name)}
+}
+
+// AddNode adds a machine that is stopped, has no flow, and is not a user. If one
+// has that host name already, it returns that one.
+func (c *Cluster) AddNode(name string) *Node {
 	defer c.lock()()
 	return &Node{c, c.machine(name)}
 }
@@ -195,7 +207,7 @@ func (n *Node) AddStaleEntry() (id string) {
 func (n *Node) Enqueue(flowFiles int64) {
 	defer n.cluster.lock()()
 	m := n.machine
-	flowFiles = max(flowFiles, -m.queued)
+	flowFiles = max(flowFiles, -m.heldIn(nil))
 	m.queued += flowFiles
 	n.cluster.generated += flowFiles
 	if m.member != nil && m.member.heartbeat != nil {

@@ -122,14 +122,18 @@ func (c *Cluster) move(from *machine, limit int64) {
 	// whose turn falls to the first.
 	slices.SortFunc(peers, func(a, b *machine) int { return strings.Compare(a.address, b.address) })
 	turns := slices.Concat(peers, peers[:1])
-	next := from.dealt
-	from.dealt += max(count, 0)
-	for i := range int64(len(turns)) {
-		left := int64(len(turns)) - i
-		share := (max(count, 0) + left - 1) / left
-		turns[(next+i)%int64(len(turns))].queued += share
-		from.queued -= share
-		count -= share
+	for _, q := range slices.Concat([]*Queue{nil}, c.queues) {
+		part := max(min(count, from.heldIn(q)), 0)
+		next := from.dealt
+		from.dealt += part
+		count -= part
+		for i := range int64(len(turns)) {
+			left := int64(len(turns)) - i
+			share := (part + left - 1) / left
+			turns[(next+i)%int64(len(turns))].add(q, share)
+			from.add(q, -share)
+			part -= share
+		}
 	}
 }
 

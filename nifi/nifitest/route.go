@@ -27,6 +27,8 @@ type call struct {
 	query  url.Values
 	params []string // the parts of the path that the route leaves open
 	known  map[string]permissions
+	// handled is set, in place of a reply, if a handler of Cluster.Handle is to answer.
+	handled *http.Request
 }
 
 // A scope says which nodes answer a request.
@@ -46,7 +48,7 @@ type route struct {
 	handle func(*call) *reply
 }
 
-func routes() [28]route {
+func routes() [31]route {
 	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
 	return [...]route{
 		{get, "/controller/cluster", coordinated, "/controller", (*call).getCluster},
@@ -75,6 +77,9 @@ func routes() [28]route {
 		{put, "/policies/*", replicated, "", (*call).putPolicy},
 		{del, "/policies/*", replicated, "", (*call).deletePolicy},
 		{get, "/policies/*/**", replicated, "", (*call).getPolicyFor},
+		{post, "/process-groups/*/process-groups", replicated, "", (*call).createProcessGroup},
+		{get, "/process-groups/*", replicated, "", (*call).getProcessGroup},
+		{del, "/process-groups/*", replicated, "", (*call).deleteProcessGroup},
 		{post, "/access/token", alone, "", (*call).login},
 		{del, "/access/logout", alone, "", (*call).logout},
 	}
@@ -106,6 +111,9 @@ func (r *call) answer() *reply {
 	path := strings.TrimSuffix(strings.TrimPrefix(r.request.URL.Path, apiRoot), "/")
 	if refusal := r.authenticate(); refusal != nil && path != "/access/token" {
 		return refusal
+	}
+	if r.handled = r.forHandler(); r.handled != nil {
+		return r.forward(replicated)
 	}
 	found, refusal := r.route(path)
 	if refusal != nil {
@@ -183,11 +191,11 @@ func (r *call) route(path string) (route, *reply) {
 	}
 	area, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
 	switch {
-	case otherMethod && !strings.HasPrefix(path, "/flow/process-groups/"):
+	case otherMethod && !strings.Contains(path, "/process-groups/"):
 		return route{}, failure(http.StatusMethodNotAllowed, "HTTP 405 Method Not Allowed")
 	case isAPIArea(area):
 		// NiFi may well serve this, so a 404 would mislead.
-		return route{}, failure(http.StatusNotImplemented, "nifitest does not simulate %s %s", r.request.Method, path)
+		return route{}, failure(http.StatusNotImplemented, "nifitest does not simulate %s %s: add it with Cluster.Handle", r.request.Method, path)
 	}
 	return route{}, notFound()
 }
