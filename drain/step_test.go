@@ -191,7 +191,7 @@ func TestNodeThatCannotBeDisconnectedIsPassedOver(t *testing.T) {
 func TestConnectingNodeIsRemoved(t *testing.T) {
 	simulate(t, nifitest.Config{}, func(w *world) {
 		w.Grant("CN=nifi-3", nifi.ResourceProxy, nifi.Write)
-		w.must(w.Node("nifi-3").Start())
+		w.must(w.AddNode("nifi-3").Start())
 		for w.Node("nifi-3").Status().State != nifi.Connecting {
 			time.Sleep(100 * time.Millisecond)
 		}
