@@ -50,7 +50,8 @@ func (a *auditor) checkWipe() {
 func (a *auditor) checkAdministrators() {
 	const fix = "stop all nodes, and give a user the role admin in the files of each"
 	seedsItself := len(a.Seed.Grants) > 0 || a.Start.AwaitsStart != ""
-	if a.HasHiddenPolicies || len(a.Policies) == 0 && seedsItself {
+	awaitsSeed := len(a.Policies) == 0 && seedsItself
+	if a.HasHiddenPolicies || awaitsSeed {
 		return
 	}
 	switch a.FindAdmins((*access.Tenant).RightsBefore) {
@@ -153,8 +154,10 @@ func (a *auditor) checkNodes() {
 	}
 	for _, grant := range a.Seed.Grants {
 		t := a.Find(grant.To)
-		unauthorized, absent := t != nil && t.StoredRights&access.ProxyRight == 0, t == nil && len(a.ExternalProviders) == 0
-		if grant.PolicyKey == access.WriteProxy && (unauthorized || absent && !a.stopsStart(grant.To)) {
+		unauthorized := t != nil && t.StoredRights&access.ProxyRight == 0
+		absent := t == nil && len(a.ExternalProviders) == 0 && !a.stopsStart(grant.To)
+		lacksProxy := unauthorized || absent
+		if grant.PolicyKey == access.WriteProxy && lacksProxy {
 			a.flag(FindingNodeWithoutProxy, SeverityError, fix, "%s is a node by authorizers.xml, but may not %s", grant.To, access.WriteProxy)
 		}
 	}

@@ -128,6 +128,8 @@ func (e *exporter) portable(key access.PolicyKey) (Grant, bool) {
 	grant := Grant{Resource: key.Resource, Action: key.Action}
 	group := e.Flow.Group(key.Resource)
 	path := group.Path()
+	isRoot := group != nil && group.Parent == nil
+	hasUsablePath := path != nil && checkEach("path", path, text.CheckName) == nil
 	switch _, found := e.Parent(key); {
 	case !e.Consults(key):
 		e.warn(key.String(), "left out, since it means nothing to NiFi")
@@ -135,7 +137,7 @@ func (e *exporter) portable(key access.PolicyKey) (Grant, bool) {
 	case found == access.NotInFlow:
 		e.warn(key.String(), "left out, since %s", access.ReasonNotInFlow)
 		return grant, false
-	case group != nil && (group.Parent == nil || path != nil && checkEach("path", path, text.CheckName) == nil):
+	case isRoot || hasUsablePath:
 		grant.Resource, grant.Path = key.Resource.WithComponentID(nifi.RootGroup), path
 	case key.Resource.ComponentID() != "":
 		e.warn(key.String(), "named by an id that another cluster will not have, since no path of unique names is known to lead to it")

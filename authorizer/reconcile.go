@@ -178,7 +178,8 @@ func (s *Spec) idsIn(m *access.Model) (users, groups map[string]string) {
 	users, groups = make(map[string]string, len(s.Users)), make(map[string]string, len(s.Groups))
 	for d := range s.tenants {
 		switch t := m.Find(d.TenantName); {
-		case t == nil || t.Created && !t.Written:
+		case t == nil: // deferred or blocked
+		case t.Created && !t.Written: // its write failed, or was not reached
 		case t.IsGroup:
 			groups[d.Name] = t.ID
 		default:

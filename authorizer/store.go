@@ -79,7 +79,7 @@ func (s *Store) inspect(ctx context.Context, decision func(*access.Inquiry) erro
 // applied. Where the version is unknown, the subject is spelled as from 2.1 on.
 func (s *Store) Identity(ctx context.Context, cert *x509.Certificate) (string, error) {
 	switch {
-	case s == nil || s.client == nil && s.files == nil:
+	case s == nil || *s == Store{}:
 		return "", errNotOpen
 	case s.client != nil:
 		version, err := s.client.Version(ctx)

@@ -152,7 +152,8 @@ func (v *validator) rename(d specTenant) error {
 }
 
 func (v *validator) members(g Group) error {
-	if d := g.asTenant(); d.isExternal() && (len(g.Members) > 0 || g.ExactMembers) {
+	setsMembers := len(g.Members) > 0 || g.ExactMembers
+	if d := g.asTenant(); d.isExternal() && setsMembers {
 		return at("external", fmt.Errorf("%s is external, so only its own provider can set its members", d.TenantName))
 	}
 	return checkEach("members", g.Members, func(identity string) error {

@@ -19,7 +19,9 @@ func (s ContextSources) of(context nifi.Resource) (sources []nifi.Resource, comp
 	reached, complete := []nifi.Resource{context}, true
 	for i := 0; i < len(reached); i++ {
 		direct, known := s[reached[i]]
-		complete = complete && (known || !isContext(reached[i]))
+		if !known && isContext(reached[i]) {
+			complete = false
+		}
 		for _, source := range direct {
 			if !slices.Contains(reached, source) {
 				reached = append(reached, source)

@@ -24,6 +24,6 @@ func DerivedPolicyID(resource nifi.Resource, action nifi.Action) string {
 // IDInUse ignores dangling ids. It looks at both kinds of tenant, because NiFi
 // keeps one revision for each id.
 func (m *Model) IDInUse(id string) bool {
-	user, group := m.Users.ByID[id], m.Groups.ByID[id]
-	return user != nil && !user.IsDangling() || group != nil && !group.IsDangling()
+	exists := func(t *Tenant) bool { return t != nil && !t.IsDangling() }
+	return exists(m.Users.ByID[id]) || exists(m.Groups.ByID[id])
 }

@@ -20,7 +20,10 @@ func (p *Policy) MayHave(t *Tenant) bool {
 
 // Holds reports whether a user is a stored member, directly or through a group.
 func (p *Policy) Holds(user *Tenant) bool {
-	return slices.ContainsFunc(p.Members.Stored, func(t *Tenant) bool { return t == user || t.IsGroup && t.Members.IsStored(user) })
+	return slices.ContainsFunc(p.Members.Stored, func(t *Tenant) bool {
+		throughGroup := t.IsGroup && t.Members.IsStored(user)
+		return t == user || throughGroup
+	})
 }
 
 // WillHold reports whether a tenant is a member once the plan is applied, directly or through a group.

@@ -74,9 +74,11 @@ const (
 func (in *Inquiry) FindAdmins(held func(*Tenant) Rights) AdminEvidence {
 	best := NoAdmin
 	for t := range in.Tenants {
+		// Files do not show the members of an external group, which presumably has some.
+		external := t.External || t.IsDangling()
 		switch {
 		case held(t)&adminRights != adminRights || !in.MayExist(t):
-		case !t.IsGroup, !in.IsLive() && (t.External || t.IsDangling()):
+		case !t.IsGroup, external && !in.IsLive():
 			return StoredAdmin
 		default:
 			best = ClaimedAdmin

@@ -121,7 +121,8 @@ func (s *Step) rank() int {
 }
 
 func CompareSteps(a, b Step) int {
-	if a.Kind != b.Kind || a.Kind == RemoveMember && a.rank() != b.rank() {
+	onlyOneIsDangling := a.Kind == RemoveMember && a.rank() != b.rank()
+	if a.Kind != b.Kind || onlyOneIsDangling {
 		return cmp.Compare(a.rank(), b.rank())
 	}
 	if a.Tenant != nil {

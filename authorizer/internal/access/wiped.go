@@ -26,15 +26,25 @@ const (
 // It goes by the shape of a seed rather than by this node's, because a wiped
 // node that wins the election spreads its own. A store that was emptied on
 // purpose can have that shape too, so it also looks for traces of a loss.
-func WipedFiles(s *State, earlier *Model, test SeedTest) (lost FileSet) {
+func WipedFiles(s *State, earlier *Model, test SeedTest) (wiped FileSet) {
 	m := NewModel(s)
-	seedTenants := m.TenantsLookSeeded()
-	// Revoking empties a policy but keeps it, so a missing one is a trace.
-	missing := slices.ContainsFunc(earlier.Policies, func(p *Policy) bool { return m.ByKey[p.PolicyKey] == nil })
-	lost.Policies = len(m.Policies) == 0 ||
-		m.PoliciesLookSeeded() && (missing || seedTenants && (test == AnySeed || m.seedExplainsTenants(&s.Seed)))
-	lost.Tenants = !m.HasLocalTenants() || seedTenants && (lost.Policies || m.RefersToLostTenantOf(earlier))
-	return lost
+	switch {
+	case len(m.Policies) == 0:
+		wiped.Policies = true
+	case !m.PoliciesLookSeeded():
+	case slices.ContainsFunc(earlier.Policies, func(p *Policy) bool { return m.ByKey[p.PolicyKey] == nil }):
+		// Revoking empties a policy but keeps it, so a missing one was lost.
+		wiped.Policies = true
+	case m.TenantsLookSeeded():
+		wiped.Policies = test == AnySeed || m.seedExplainsTenants(&s.Seed)
+	}
+	switch {
+	case !m.HasLocalTenants():
+		wiped.Tenants = true
+	case m.TenantsLookSeeded():
+		wiped.Tenants = wiped.Policies || m.RefersToLostTenantOf(earlier)
+	}
+	return wiped
 }
 
 func (m *Model) HasLocalTenants() bool {
@@ -45,7 +55,11 @@ func (m *Model) HasLocalTenants() bool {
 // group more members than the one administrator that NiFi may add.
 func (m *Model) TenantsLookSeeded() bool {
 	for t := range m.Tenants {
-		if t.IsLocal() && (!t.HasDerivedID() || t.IsGroup && len(t.Members.Stored) > 1) {
+		if !t.IsLocal() {
+			continue
+		}
+		hasSeveralMembers := t.IsGroup && len(t.Members.Stored) > 1
+		if hasSeveralMembers || !t.HasDerivedID() {
 			return false
 		}
 	}
@@ -68,7 +82,10 @@ func (m *Model) PoliciesLookSeeded() bool {
 	return !slices.ContainsFunc(m.Policies, func(p *Policy) bool {
 		// The seed may come from a node of another version.
 		forNodes := NodeNeeds(p.PolicyKey, nifi.Version{})
-		unexpected := func(t *Tenant) bool { return !admins.IsStored(t) && (!forNodes || !nodes.IsStored(t)) }
+		unexpected := func(t *Tenant) bool {
+			heldAsNode := forNodes && nodes.IsStored(t)
+			return !admins.IsStored(t) && !heldAsNode
+		}
 		return !p.mayBeSeeded() || len(p.Members.Stored) == 0 || slices.ContainsFunc(p.Members.Stored, unexpected)
 	})
 }

@@ -107,7 +107,8 @@ func (s *scanner) ignored(attr xml.Attr) bool {
 	case "xmlns":
 		return attr.Value != ""
 	}
-	return s.schema[attr.Name.Space] && (attr.Name.Local == "schemaLocation" || attr.Name.Local == "noNamespaceSchemaLocation")
+	isLocation := attr.Name.Local == "schemaLocation" || attr.Name.Local == "noNamespaceSchemaLocation"
+	return s.schema[attr.Name.Space] && isLocation
 }
 
 // nextQuoted returns the next value, with its quotes, in a well-formed tag.

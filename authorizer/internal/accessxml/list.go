@@ -17,8 +17,8 @@ type list struct {
 	edited map[int]*draft // entries that were read, and that an edit has touched
 	added  []*draft
 
-	first    map[string]int   // the entry that counts for an id; made by the first edit
-	shadowed map[string][]int // later entries with the same id
+	first      map[string]int   // the entry that counts for an id; made by the first edit
+	duplicates map[string][]int // later entries with the same id
 }
 
 func (l *list) entries() *shape { return l.shape.slots[0] }
@@ -27,7 +27,7 @@ func (l *list) index() {
 	if l.first != nil {
 		return
 	}
-	l.first, l.shadowed, l.edited = make(map[string]int, len(l.starts)), map[string][]int{}, map[int]*draft{}
+	l.first, l.duplicates, l.edited = make(map[string]int, len(l.starts)), map[string][]int{}, map[int]*draft{}
 	for i := range l.starts {
 		l.register(l.idAt(i), i)
 	}
@@ -35,7 +35,7 @@ func (l *list) index() {
 
 func (l *list) register(id string, i int) {
 	if _, taken := l.first[id]; taken {
-		l.shadowed[id] = append(l.shadowed[id], i)
+		l.duplicates[id] = append(l.duplicates[id], i)
 	} else {
 		l.first[id] = i
 	}
@@ -103,15 +103,15 @@ func (l *list) removeMember(id string, slot int, memberID string) {
 	}
 }
 
-// remove drops every entry with the id: a shadowed one would count otherwise.
+// remove drops every entry with the id: a later one would count otherwise.
 func (l *list) remove(id string) {
 	l.index()
 	if i, ok := l.first[id]; ok {
-		for _, i := range append(l.shadowed[id], i) {
+		for _, i := range append(l.duplicates[id], i) {
 			l.draft(i).removed = true
 		}
 		delete(l.first, id)
-		delete(l.shadowed, id)
+		delete(l.duplicates, id)
 	}
 }
 

@@ -38,7 +38,7 @@ func stage(steps []access.Step, hasPolicies bool) (s stages) {
 		switch {
 		case one.Policy != nil:
 			s.policies = append(s.policies, one)
-		case one.Kind == access.DeleteUser || one.Kind == access.DeleteGroup, revokes && one.Kind == access.AddMember:
+		case one.Kind == access.DeleteUser, one.Kind == access.DeleteGroup, revokes && one.Kind == access.AddMember:
 			s.late = append(s.late, one)
 		case revokes && one.Kind == access.CreateGroup:
 			s.early = append(s.early, access.Step{Kind: access.CreateGroup, Tenant: one.Tenant})
@@ -52,7 +52,8 @@ func stage(steps []access.Step, hasPolicies bool) (s stages) {
 
 // mayRevoke reports whether the step may take a permission from a group.
 func mayRevoke(s access.Step) bool {
-	return s.Kind == access.RemoveGrant || s.Kind == access.CreatePolicy && shutsOut(s.Policy)
+	createsNarrower := s.Kind == access.CreatePolicy && shutsOut(s.Policy)
+	return s.Kind == access.RemoveGrant || createsNarrower
 }
 
 // shutsOut reports whether a new policy may leave out members of the one that it replaces.

@@ -33,28 +33,28 @@ func Backups(usersFile, authorizationsFile string) ([]Backup, error) {
 	if err := errors.Join(errUsers, errPolicies); err != nil {
 		return nil, err
 	}
-	halves := slices.Concat(users, policies)
-	slices.SortStableFunc(halves, func(a, b Backup) int { return a.Time.Compare(b.Time) })
+	files := slices.Concat(users, policies)
+	slices.SortStableFunc(files, func(a, b Backup) int { return a.Time.Compare(b.Time) })
 
 	var backups []Backup
-	for _, half := range halves {
-		if len(backups) == 0 || !backups[len(backups)-1].complete(half) {
-			backups = append(backups, half)
+	for _, file := range files {
+		if len(backups) == 0 || !backups[len(backups)-1].complete(file) {
+			backups = append(backups, file)
 		}
 	}
 	slices.Reverse(backups)
 	return backups, nil
 }
 
-// complete takes over half, a later file, if it is the one that b lacks.
-func (b *Backup) complete(half Backup) bool {
+// complete takes over file, a later file, if it is the one that b lacks.
+func (b *Backup) complete(file Backup) bool {
 	switch {
-	case half.Time.Sub(b.Time) > pairWindow:
+	case file.Time.Sub(b.Time) > pairWindow:
 		return false
-	case b.UsersFile == "" && half.UsersFile != "":
-		b.UsersFile = half.UsersFile
-	case b.AuthorizationsFile == "" && half.AuthorizationsFile != "":
-		b.AuthorizationsFile = half.AuthorizationsFile
+	case b.UsersFile == "" && file.UsersFile != "":
+		b.UsersFile = file.UsersFile
+	case b.AuthorizationsFile == "" && file.AuthorizationsFile != "":
+		b.AuthorizationsFile = file.AuthorizationsFile
 	default:
 		return false
 	}

@@ -88,7 +88,8 @@ func (h *Home) checkClass(p *provider) {
 	ps := &h.authorizerProblems
 	c, shipped := shippedClass(strings.TrimSpace(p.class))
 	// The milestones of 2.0 dropped these classes one by one, FileAuthorizer first.
-	gone := c.instead != "" && h.exactVersion && h.since(0) && (!h.milestone || c.role == roleFileAuthorizer)
+	stillInMilestone := h.milestone && c.role != roleFileAuthorizer
+	gone := c.instead != "" && h.exactVersion && h.since(0) && !stillInMilestone
 	switch {
 	case p.class == "": // the schema demands one
 	case p.class != strings.TrimSpace(p.class):

@@ -133,7 +133,8 @@ func (s settings) mappings(prefix string) (mappings []nifi.IdentityMapping) {
 			continue
 		}
 		m := nifi.IdentityMapping{Key: key, Pattern: s[name], Value: s[prefix+"value."+key], Transform: s.get(prefix+"transform."+key, "NONE")}
-		if m.Pattern != "" && m.Value != "" && (m.Transform == "NONE" || m.Transform == "UPPER" || m.Transform == "LOWER") {
+		knownTransform := m.Transform == "NONE" || m.Transform == "UPPER" || m.Transform == "LOWER"
+		if m.Pattern != "" && m.Value != "" && knownTransform {
 			mappings = append(mappings, m)
 		}
 	}

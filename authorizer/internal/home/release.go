@@ -43,7 +43,9 @@ func (h *Home) readLib(lib string) {
 func (h *Home) completeRelease() {
 	for key, dir := range h.props {
 		addsExtensions := key == "nifi.nar.library.autoload.directory" || strings.HasPrefix(key, "nifi.nar.library.directory.")
-		h.extended = h.extended || addsExtensions && len(namesIn(h.path(dir))) > 0
+		if !h.extended && addsExtensions {
+			h.extended = len(namesIn(h.path(dir))) > 0
+		}
 	}
 	if h.exactVersion {
 		return
@@ -64,13 +66,15 @@ func namesIn(dir string) (names []string) {
 
 // since reports whether NiFi is known to be 2.minor or later.
 func (h *Home) since(minor int) bool {
-	return h.Version.Major > 2 || h.Version.Major == 2 && h.Version.Minor >= minor
+	lateEnoughIn2 := h.Version.Major == 2 && h.Version.Minor >= minor
+	return h.Version.Major > 2 || lateEnoughIn2
 }
 
 // seedsGroups reports whether NiFi knows the properties for initial groups,
 // which came with 2.5. If only "2" is known, they are taken at their word.
 func (h *Home) seedsGroups() bool {
-	return h.since(5) || !h.exactVersion && h.Version.Major != 1
+	mayBeAny2 := !h.exactVersion && h.Version.Major != 1
+	return h.since(5) || mayBeAny2
 }
 
 // loadsInOrder reports whether NiFi reads authorizers.xml as it does from 2.7:

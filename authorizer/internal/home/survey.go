@@ -203,7 +203,7 @@ func (s *surveyor) noteOvertaken(seeder, first *seeder) {
 	}
 }
 
-// lookUp settles a lookup in the other files, or else leaves it to the caller.
+// lookUp decides a lookup in the other files, or else leaves it to the caller.
 func (s *surveyor) lookUp(by *seeder, l startup.Lookup) {
 	if l.Name == "" {
 		return
@@ -217,7 +217,8 @@ func (s *surveyor) lookUp(by *seeder, l startup.Lookup) {
 		switch {
 		case file != "" && sameFile(file, s.UsersFile):
 			inOwnFile, l.Seeded = true, first.seeds(l)
-			l.InDoubt = l.InDoubt || unknownSeed && !s.content.HasTenants
+			mayBeSeeded := unknownSeed && !s.content.HasTenants
+			l.InDoubt = l.InDoubt || mayBeSeeded
 		case other == nil, other.unknown, other.has(l), unknownSeed && !other.hasEntries:
 			return
 		}

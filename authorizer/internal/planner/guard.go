@@ -9,7 +9,11 @@ import (
 
 // guard refuses a plan after which access could not be repaired, unless that is allowed.
 func (p *planner) guard(allowed bool) error {
-	if allowed || p.IsLive() && (!p.mayAffectGuard() || p.requestGuardFacts()) {
+	switch {
+	case allowed:
+		return nil
+	case !p.IsLive(): // files are read whole, so they are always checked
+	case !p.mayAffectGuard() || p.requestGuardFacts():
 		return nil
 	}
 	p.ComputeRights()
@@ -27,14 +31,18 @@ func (p *planner) guard(allowed bool) error {
 func (p *planner) mayAffectGuard() bool {
 	var losing []*access.Tenant
 	for t := range p.Tenants {
-		if t.Deleted || t.IsRenamed() || t.IsGroup && t.Members.LosesMembers() {
+		shrinks := t.IsGroup && t.Members.LosesMembers()
+		if t.Deleted || t.IsRenamed() || shrinks {
 			losing = append(losing, t)
 		}
 	}
 	for _, key := range access.GuardedKeys() {
 		held := p.ByKey[key]
+		if held == nil {
+			continue
+		}
 		mayHold := func(t *access.Tenant) bool { return held.MayHave(t) || held.Holds(t) }
-		if held != nil && (held.Members.LosesMembers() || slices.ContainsFunc(losing, mayHold)) {
+		if held.Members.LosesMembers() || slices.ContainsFunc(losing, mayHold) {
 			return true
 		}
 	}

@@ -27,8 +27,11 @@ func (a *idAssigner) idFor(d *Declaration) string {
 		return derived
 	}
 	id := freeID(d.Name, func(id string) bool {
-		t := kind.ByID[id]
-		return a.IDInUse(id) || t != nil && !a.mayReuseID(d, t)
+		if a.IDInUse(id) {
+			return true
+		}
+		dangling := kind.ByID[id]
+		return dangling != nil && !a.mayReuseID(d, dangling)
 	})
 	if t := kind.ByID[derived]; t != nil && t.IsDangling() && t.ID != id {
 		a.warn(d.String(), "it gets a new id, because the dangling id %q that it may once have had holds access that the spec does not name: give that id to take it over", t.ID)
@@ -48,13 +51,13 @@ func (a *idAssigner) mayReuseID(d *Declaration, dangling *access.Tenant) bool {
 			wanted[key] = true
 		}
 	}
-	unwanted := func(key access.PolicyKey) bool {
+	unwantedPolicy := func(key access.PolicyKey) bool {
 		neededAsNode := d.IsNode && access.NodeNeeds(key, a.Version)
 		return !wanted[key] && !neededAsNode
 	}
-	foreign := func(group *access.Tenant) bool { return !a.specMemberships[[2]string{group.Name, d.Name}] }
+	unwantedGroup := func(group *access.Tenant) bool { return !a.specMemberships[[2]string{group.Name, d.Name}] }
 	refs := a.refs[dangling]
-	return !slices.ContainsFunc(refs.Policies, unwanted) && !slices.ContainsFunc(refs.Groups, foreign)
+	return !slices.ContainsFunc(refs.Policies, unwantedPolicy) && !slices.ContainsFunc(refs.Groups, unwantedGroup)
 }
 
 func (a *idAssigner) buildIndexes() {

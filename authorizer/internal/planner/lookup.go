@@ -22,7 +22,10 @@ func (p *planner) requestTenantsOf(spec *Input, opts Options) (pending bool) {
 	for name := range names {
 		p.Request(access.Question{Topic: access.AskTenant, Tenant: name})
 	}
-	return p.IsWaiting() || !p.searchSuffices(spec, names) && p.RequestTopic(access.AskAllTenants)
+	if p.IsWaiting() {
+		return true
+	}
+	return !p.searchSuffices(spec, names) && p.RequestTopic(access.AskAllTenants)
 }
 
 // searchSuffices reports whether each name was found where the spec expects it.

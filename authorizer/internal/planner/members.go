@@ -41,7 +41,7 @@ func (p *planner) planGroupMembers(declared *Declaration, unavailable map[string
 	complete := true
 	for _, identity := range declared.Members {
 		switch user := p.Users.ByName[identity]; {
-		case user == nil && (unavailable[identity] || p.blockIfDuplicateID(access.UserName(identity))):
+		case user == nil && unavailable[identity], user == nil && p.blockIfDuplicateID(access.UserName(identity)):
 			complete = false
 		case user == nil:
 			return fmt.Errorf("%w: member %q of %s: %w%s: correct the name, or declare it under users",
@@ -72,7 +72,8 @@ func (p *planner) planGroupMembers(declared *Declaration, unavailable map[string
 // blockUnwritable takes back the edits of a group that NiFi would refuse, or
 // accept only by dropping a member.
 func (p *planner) blockUnwritable(group *access.Tenant) {
-	if group.Deleted || !group.External && !p.IsLive() {
+	localInFiles := !group.External && !p.IsLive()
+	if group.Deleted || localInFiles {
 		return
 	}
 	joining, leaving := group.Members.Changes()

@@ -42,15 +42,16 @@ func (p *planner) merge(source *access.Model, parts access.FileSet, oldRoot stri
 // counterpart returns the tenant that t is here, creating it if allowed, or nil.
 func (p *planner) counterpart(t *access.Tenant, create bool) *access.Tenant {
 	kind := p.OfKind(t.IsGroup)
-	namesake, holder := p.Find(t.TenantName), kind.ByID[t.ID]
+	sameName, holder := p.Find(t.TenantName), kind.ByID[t.ID]
 	taken := holder != nil && !holder.IsDangling()
+	cannotCreate := !t.IsLocal() || p.NoUsersFile
 	switch {
 	// An id outlives a rename, unless it was derived anew from its holder's name.
 	case taken && !holder.Created && !holder.HasDerivedID():
 		return holder
-	case namesake != nil:
-		return namesake
-	case taken && (holder.Created || !t.IsLocal() || p.NoUsersFile):
+	case sameName != nil:
+		return sameName
+	case taken && holder.Created, taken && cannotCreate:
 		return holder
 	case t.IsDangling() && p.IsLive():
 		return nil

@@ -32,7 +32,11 @@ func (pp *policyPlanner) planPolicy(key access.PolicyKey) *access.Policy {
 	if p == nil {
 		p = pp.createPolicy(key, w)
 	}
-	if p == nil || p.Unread && (pp.needsNoChange(p, w) || pp.RequestPolicy(key)) {
+	switch {
+	case p == nil:
+		return nil
+	case !p.Unread: // all its members are known
+	case pp.needsNoChange(p, w) || pp.RequestPolicy(key):
 		return p
 	}
 	for _, t := range pp.granteesOf(key) {

@@ -49,7 +49,7 @@ func (pp *policyPlanner) listUnnamed() {
 	steps := []access.Step{}
 	for _, group := range pp.Groups.All {
 		if !group.External && !group.Deleted {
-			steps = access.AppendStep(steps, access.Step{Kind: access.RemoveMember, Tenant: group, Members: unnamedIn(group.Members, nil)})
+			steps = access.AppendStep(steps, access.Step{Kind: access.RemoveMember, Tenant: group, Members: unnamedIn(group.Members, nobody)})
 		}
 	}
 	for _, p := range pp.Policies {
@@ -68,10 +68,13 @@ func (pp *policyPlanner) listUnnamed() {
 	pp.Unnamed = steps
 }
 
+func nobody(*access.Tenant) bool { return false }
+
+// unnamedIn returns the stored members that stay although the spec does not ask for them.
 func unnamedIn(r *access.MemberList, excused func(*access.Tenant) bool) []*access.Tenant {
 	var unnamed []*access.Tenant
 	for _, t := range r.Stored {
-		if r.IsPlanned(t) && !r.IsInSpec(t) && (excused == nil || !excused(t)) {
+		if r.IsPlanned(t) && !r.IsInSpec(t) && !excused(t) {
 			unnamed = append(unnamed, t)
 		}
 	}

@@ -16,16 +16,16 @@ func (p *planner) planRemovals(spec *Input) error {
 	if p.requestDanglingIDs(names) {
 		return nil
 	}
-	foreign := map[*access.Tenant]access.TenantName{}
+	external := map[*access.Tenant]access.TenantName{}
 	for _, name := range names {
 		if t := p.DanglingFor(name); t != nil {
-			foreign[t] = name
+			external[t] = name
 		}
 		switch t := p.Find(name); {
 		case t == nil:
 			p.blockIfDuplicateID(name)
 		case t.External:
-			foreign[t] = name
+			external[t] = name
 		case t.SharesID:
 			p.block(t.String(), "another entry has its id %q and would take its place: give that one an id of its own in the users file", t.ID)
 		default:
@@ -34,11 +34,11 @@ func (p *planner) planRemovals(spec *Input) error {
 	}
 	for _, pair := range p.LocalDuplicates {
 		if pair.Local.Deleted {
-			foreign[pair.External] = pair.External.TenantName
+			external[pair.External] = pair.External.TenantName
 		}
 	}
-	p.endLocalAccess(foreign)
-	for t, name := range foreign {
+	p.endLocalAccess(external)
+	for t, name := range external {
 		p.noteWhatRemains(t, name)
 	}
 	return nil
@@ -161,7 +161,8 @@ func (p *planner) noteUnmatchedRemovals(removals *Removals) {
 	for name, revocations := range missing {
 		for _, t := range p.Resembling(name) {
 			// Declaring one spelling and deleting another is how a misspelling is mended.
-			fixesSpelling := revocations == 0 && (t.InSpec || t.IsGroup != name.IsGroup)
+			meantToStay := t.InSpec || t.IsGroup != name.IsGroup
+			fixesSpelling := revocations == 0 && meantToStay
 			if !fixesSpelling && !t.Deleted {
 				p.warn(name.String(), "it does not exist, so nothing is taken from it, but there is %s", t)
 			}

@@ -102,7 +102,8 @@ func (p *planner) addMissing(spec *Input, missing []*Declaration) error {
 
 // addTenant returns nil for a tenant that is deferred or blocked.
 func (p *planner) addTenant(d *Declaration, ids *idAssigner) (*access.Tenant, error) {
-	if p.blockIfDuplicateID(d.TenantName) || d.RenamedFrom != "" && p.Find(d.WithName(d.RenamedFrom)) != nil {
+	renameWasBlocked := d.RenamedFrom != "" && p.Find(d.WithName(d.RenamedFrom)) != nil
+	if p.blockIfDuplicateID(d.TenantName) || renameWasBlocked {
 		return nil, nil
 	}
 	if owner := p.OfKind(d.IsGroup).ByID[d.ID]; owner != nil && !owner.IsDangling() && !p.IsLive() {

@@ -46,7 +46,10 @@ type policyPlanner struct {
 
 func (p *planner) planPolicies(strict bool) func(*Input) error {
 	return func(spec *Input) error {
-		if p.awaitsSeed || strict && p.RequestEverything(true) {
+		if p.awaitsSeed {
+			return nil
+		}
+		if strict && p.RequestEverything(true) {
 			return nil
 		}
 		pp := &policyPlanner{
@@ -176,11 +179,13 @@ func (pp *policyPlanner) collectNodes() {
 	stored := pp.ByKey[access.ReadController]
 	matters := stored == nil || pp.wanted[access.ReadController] != nil ||
 		slices.ContainsFunc(nodes, func(t *access.Tenant) bool { return t.ExactGrants || !stored.Members.IsStored(t) })
-	if matters && pp.RequestTopic(access.AskVersion) || !access.NodeNeeds(access.ReadController, pp.Version) {
+	if matters && pp.RequestTopic(access.AskVersion) {
 		return
 	}
-	w := pp.wantedAt(access.ReadController)
-	w.grant = append(w.grant, nodes...)
+	if access.NodeNeeds(access.ReadController, pp.Version) {
+		w := pp.wantedAt(access.ReadController)
+		w.grant = append(w.grant, nodes...)
+	}
 }
 
 // collectStored brings in the policies that the spec reaches without naming them.
@@ -188,11 +193,13 @@ func (pp *policyPlanner) collectStored() {
 	if !pp.anyExact && len(pp.nodeTenants) == 0 {
 		return
 	}
-	unseen := pp.HasHiddenPolicies && len(pp.nodeTenants) > 0
+	concernsHidden := pp.HasHiddenPolicies && len(pp.nodeTenants) > 0
 	for t := range pp.Tenants {
-		unseen = unseen || t.ExactGrants && pp.HoldsHidden(t)
+		if t.ExactGrants && pp.HoldsHidden(t) {
+			concernsHidden = true
+		}
 	}
-	if unseen {
+	if concernsHidden {
 		pp.block("exactGrants and the role node", "some policies are hidden, and were left as they are: the caller needs read on /policies")
 	}
 	for _, policy := range pp.Policies {

@@ -110,7 +110,9 @@ func (pp *policyPlanner) warnOfUnreachedOverrides() {
 	}
 	stoppedAt := map[grant][]string{}
 	for _, p := range pp.Policies {
-		if w := pp.wanted[p.PolicyKey]; p.Created || w != nil && w.exclusive || !p.IsMeaningful() {
+		w := pp.wanted[p.PolicyKey]
+		exclusive := w != nil && w.exclusive
+		if p.Created || exclusive || !p.IsMeaningful() {
 			continue
 		}
 		for key := range pp.overridden(p.PolicyKey) {

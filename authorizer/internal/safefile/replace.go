@@ -218,7 +218,9 @@ func (f FS) checkUnchanged(s *step) error {
 		}), r)
 		return err
 	})
-	if errors.Is(err, ErrChanged) || err == nil && (exists != s.File.Exists || len(rest) > 0) {
+	differs := exists != s.File.Exists || len(rest) > 0
+	changed := err == nil && differs
+	if errors.Is(err, ErrChanged) || changed {
 		return fmt.Errorf("%w: nothing was written; stop the other writer and try again", ErrChanged)
 	}
 	return err

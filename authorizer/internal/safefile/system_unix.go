@@ -28,7 +28,10 @@ func setOwner(file *os.File, model fs.FileInfo) error {
 	}
 	has, _ := info.Sys().(*syscall.Stat_t)
 	want, _ := model.Sys().(*syscall.Stat_t)
-	if has == nil || want == nil || has.Uid == want.Uid && has.Gid == want.Gid {
+	if has == nil || want == nil {
+		return nil
+	}
+	if has.Uid == want.Uid && has.Gid == want.Gid {
 		return nil
 	}
 	if err := file.Chown(int(want.Uid), int(want.Gid)); err != nil {
