@@ -126,7 +126,7 @@ func (a *auditor) sorted() []Finding {
 	return slices.Compact(a.findings)
 }
 
-// rank puts a cause before its symptoms, whose own fixes would be the wrong ones.
+// rank lists a cause, such as a wipe, before its symptoms. Fixing those one by one would be wrong.
 func (k FindingKind) rank() int {
 	if slices.Contains([]FindingKind{FindingDamaged, FindingDoesNotStart, FindingNotEnforced, FindingWiped}, k) {
 		return 0

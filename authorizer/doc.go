@@ -6,6 +6,19 @@
 // [Restore] undo a wipe, [Export] writes a spec from a store, and [Audit],
 // [WhoCan], [WhoCanWithin] and [WhatCan] explain one.
 //
+// # Words
+//
+//	Tenant       A user or a group.
+//	External     A tenant of another provider, such as LDAP. A local one is in users.xml.
+//	Spec         The access that you want.
+//	Store        Where access is kept: in two files, or in a running NiFi.
+//	Home         NiFi's installation folder.
+//	Seed         What NiFi writes into empty files from authorizers.xml.
+//	Wiped        A file that is missing, empty or only the seed.
+//	Dangling id  One that a group or policy lists and no tenant has.
+//	Deferred     Work that cannot be decided yet. A later run may do it.
+//	Blocked      Work that needs a person.
+//
 // # The spec
 //
 //	version: 1
@@ -47,6 +60,23 @@
 // NiFi accepts a tab, and that is how to be rid of it. A snapshot keeps such a
 // name and files get it back; an export and a live restore leave it out and say so.
 //
+// # Roles
+//
+// R is read, W is write, and root is the root process group.
+//
+//	Resource                admin  node  editor  reader
+//	/flow                   R            R       R
+//	root                    RW           RW      R
+//	/data of root           RW     RW
+//	any stored /data               RW
+//	/controller             RW     R
+//	/proxy                         W
+//	/tenants, /policies     RW
+//	/restricted-components  W
+//	/system, /resources     R
+//
+// On NiFi 1 a node gets nothing on /controller. See [Role] for the details.
+//
 // # What is promised
 //
 // A merge never truncates. Unless the spec says exactMembers, exactGrants,
@@ -64,14 +94,6 @@
 // not reach the child, and a later revocation warns of the copies that remain.
 // No policy is ever deleted, since that would restore inheritance.
 //
-// What cannot be decided yet is deferred, and the rest applies: "root" before
-// there is a flow, a path that leads nowhere, a child whose ancestors are not
-// known, an external tenant that NiFi has not synced. What would need a guess
-// or a loss is blocked: an ambiguous path, a rename onto another tenant, a live
-// group with a dangling member. Neither is an error, so ask [Plan.Complete].
-//
-// A grant on a component that is not in the flow is deferred too, whatever its
-// kind. Files without a flow cannot tell, and [Restore] brings back every policy.
 // A policy that this release of NiFi would ignore is not created, with a warning.
 //
 // Removing what is absent succeeds. A plan warns if a name that is new, or that
@@ -79,6 +101,34 @@
 // quotes or dashes. It also warns of a /data policy that leaves out a node, and
 // of what a template may have left blank: a path, which then means the process
 // group itself, and the list beside exactMembers or exactGrants.
+//
+// # Deferred and blocked work
+//
+// Neither is an error, and the rest of the plan applies, so ask [Plan.Complete].
+//
+//	Deferred                              Fix
+//	"root" or a path, without a flow      Start NiFi once, or use the live cluster.
+//	A child policy, ancestors unknown     The same.
+//	A revocation that depends on either   The same.
+//	A path that leads nowhere             Create the group, or correct the path.
+//	A path through hidden names           Grant the caller read on /resources.
+//	A component that is not in the flow   Create it, or correct the id.
+//	An external tenant, not yet synced    Wait for NiFi's next sync.
+//	An external tenant, in files          Give its id, or use the live cluster.
+//	Files that only NiFi can seed         Start NiFi once.
+//
+//	Blocked                               Fix
+//	A path that fits several groups       Rename one, or give its id.
+//	A rename onto another tenant          Remove one of the two.
+//	An edit of an external tenant         Make it in that provider.
+//	A live group with a dangling member   Bring the user back, or say exactMembers.
+//	A name both local and external        List it under remove once.
+//	An entry that shares another's id     Give it an id of its own in the file.
+//	A removal, exactGrants or the role    Grant the caller read on /policies.
+//	node, while policies are hidden
+//
+// Files without a flow cannot tell that a component is missing, and [Restore]
+// brings back every policy.
 //
 // # The lock-out guard
 //
@@ -112,10 +162,9 @@
 // removal is deferred in files, and a live cluster warns of the ids that remain.
 //
 // No list leads to the grants of a name that is gone, so a live run beside a
-// directory looks for them as [TakeSnapshot] does, at about eight requests for
-// each component. Take finished removals out of a spec that runs often. If NiFi
-// shows no tenant of a directory, it looks only if the id is in a group or may
-// read /flow.
+// directory looks for them as [TakeSnapshot] does, and at the same cost. Take
+// finished removals out of a spec that runs often. If NiFi shows no tenant of a
+// directory, it looks only if the id is in a group or may read /flow.
 //
 // # Files
 //
@@ -135,9 +184,15 @@
 // is [ErrDamaged], and is never taken for empty. The limits are 256 MiB for each
 // file, and 1 GiB and 2,000 nested groups for the unpacked flow.
 //
-// A new tenant gets the id that NiFi would derive from its name. If that id
-// dangles in groups or policies, as after users.xml was lost, the tenant takes
-// it only if the spec asks for all that it holds, or gives it as the tenant's id.
+// A new tenant gets the id that NiFi would derive from its name. That id may be
+// dangling. Say users.xml was lost, and the policies to read /flow and /counters
+// still list bob's id:
+//
+//	The spec gives bob   He gets
+//	both grants          His old id.
+//	only /flow           A new id and a warning, since the old one would bring
+//	                     back /counters.
+//	his old id, as "id"  That id, with both grants.
 //
 // # NiFi Registry
 //
@@ -149,13 +204,19 @@
 //
 // # A live cluster
 //
-// A spec with up to four names that all exist, without the role node and
-// without deletions, is read by search; any other from the two lists of
-// tenants. A policy is read only if those do not prove it right, so a run with
-// nothing to do takes about four requests, whatever the number of users.
+// A run reads only what it needs:
+//
+//	The spec                               Tenants are read
+//	has up to four names, which all exist  by one search for each
+//	has more names, or one that is new     from the two lists
+//	has the role node, or deletes tenants  from the two lists
+//
+// A policy is read only if the tenants do not prove it right. So a run with
+// nothing to do takes the same few requests whatever the number of users;
+// internal/test/bench/README.md has the counts.
 //
 // Runs may overlap, as those of an operator with one spec for each user do:
-// each write is a delta, and a run that is overtaken plans again. Two specs
+// each write is a delta, and a run that loses a race plans again. Two specs
 // that contradict each other take turns to win. An exclusive /data policy also
 // removes the nodes that its spec does not name, those from [Admit] included.
 //
@@ -172,8 +233,18 @@
 // same ids. Take one regularly, and keep it off the node's volume. At each start
 // call [Restore], ignore [ErrNotWiped], and then call [Reconcile].
 //
-// A wipe is recognised by its shape: a file that is missing, empty, or holds no
-// more than NiFi would seed. Once other entries have been added, only
-// [RestoreOptions.Force] restores, and [Snapshot.Save] no longer refuses. A file
-// that a kill left cut off needs [RestoreOptions.ReplaceDamaged].
+// Restore judges each of the two files by what it holds:
+//
+//	The file                        Restore
+//	is missing or has no entries    Fills it from the snapshot.
+//	holds only what NiFi seeds      Replaces it, and merges the seed back in.
+//	is from an unfinished restore   Finishes that restore.
+//	cannot be parsed, as after a    Returns ErrDamaged. With ReplaceDamaged it
+//	kill                            fills it, and keeps the old one beside it.
+//	has other entries               Leaves it. With Force it merges the snapshot.
+//
+// If neither file is wiped and the snapshot would change something, the error is
+// [ErrNotWiped]. A live cluster always needs [RestoreOptions.Force]. Once a wiped
+// store has gained other entries it no longer counts as wiped, for Restore or
+// for [Snapshot.Save], which otherwise refuses to overwrite a good snapshot.
 package authorizer

@@ -56,8 +56,9 @@ func (s *State) isUnenforced(r nifi.Resource) bool {
 	return r.Actions() != nil && !r.Enforced(s.Version)
 }
 
-// IsIgnored is isUnenforced, but for /restricted-components as a whole, which the
-// role admin grants in any release.
+// IsIgnored reports whether this release of NiFi ignores policies on r.
+// /restricted-components itself does not count, since the role admin grants it
+// in any release.
 func (s *State) IsIgnored(r nifi.Resource) bool {
 	return r != nifi.ResourceRestrictedComponents && s.isUnenforced(r)
 }

@@ -8,8 +8,8 @@ import (
 
 const conditionSources = "only with read on every context that it inherits from and on its provider, which could not be seen"
 
-// ContextSources maps each parameter context whose sources are known to them:
-// the contexts that it inherits from, and its provider.
+// ContextSources maps a parameter context to its sources: the contexts that it
+// inherits from, and its provider. A context that may not be read has no entry.
 type ContextSources map[nifi.Resource][]nifi.Resource
 
 func isContext(r nifi.Resource) bool { return r == nifi.ParameterContext(r.ComponentID()) }

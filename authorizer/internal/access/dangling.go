@@ -1,6 +1,6 @@
 package access
 
-// An DanglingRefs is what refers to one dangling id.
+// DanglingRefs are the groups and policies that list one dangling id.
 type DanglingRefs struct {
 	Groups   []*Tenant
 	Policies []PolicyKey

@@ -21,7 +21,8 @@ type Entitlement struct {
 	Condition string
 }
 
-// AccessTo explains a permission for the tenants of interest.
+// AccessTo returns who has a permission by the stored policies, and why. It
+// lists only the tenants for which interesting is true.
 func (in *Inquiry) AccessTo(key PolicyKey, interesting func(*Tenant) bool) ([]Entitlement, error) {
 	if in.Start.HTTPOnly {
 		return []Entitlement{{Permission: key}}, nil
@@ -44,6 +45,9 @@ func (in *Inquiry) AccessTo(key PolicyKey, interesting func(*Tenant) bool) ([]En
 	return holdersOf(key, policies, needs.condition, qualifies), cmp.Or(err, needsErr)
 }
 
+// AccessOf returns what a user may do by the stored policies, on global
+// resources and process groups, and on the components that have a policy of
+// their own.
 func (in *Inquiry) AccessOf(user *Tenant) (found []Entitlement, err error) {
 	keys := map[PolicyKey]bool{}
 	for _, held := range in.Policies {
@@ -188,6 +192,7 @@ func holdersOf(key PolicyKey, policies []*Policy, condition string, interesting 
 	return found
 }
 
+// Everyone makes [Inquiry.AccessTo] list all tenants.
 func Everyone(*Tenant) bool { return true }
 
 // UserForCaller returns the user as whom NiFi would treat a caller.

@@ -20,6 +20,7 @@ type Flow struct {
 	Kinds map[string]nifi.Resource
 }
 
+// A ProcessGroup is one group of a [Flow]. The root has no Parent.
 type ProcessGroup struct {
 	id, name string
 	hidden   bool // the name may not be read
@@ -28,8 +29,10 @@ type ProcessGroup struct {
 	children map[string][]*ProcessGroup // by name; hidden ones are under ""
 }
 
-func NewFlow(tree nifi.ProcessGroupTree, holders map[string]string) *Flow {
-	f := &Flow{Groups: map[string]*ProcessGroup{}, parentIDs: holders}
+// NewFlow returns the flow of a tree. parentIDs maps each component's id to that
+// of its group, and is nil for a live cluster.
+func NewFlow(tree nifi.ProcessGroupTree, parentIDs map[string]string) *Flow {
+	f := &Flow{Groups: map[string]*ProcessGroup{}, parentIDs: parentIDs}
 	f.root = f.add(tree, nil)
 	return f
 }
@@ -53,7 +56,7 @@ func (f *Flow) add(tree nifi.ProcessGroupTree, parent *ProcessGroup) *ProcessGro
 	return g
 }
 
-// RootID is empty if there is no flow.
+// RootID returns the root group's id, or "" if there is no flow.
 func (f *Flow) RootID() string {
 	if f == nil {
 		return ""
@@ -91,11 +94,13 @@ func (f *Flow) Label(key PolicyKey) Grant {
 	return Grant{key.Resource, f.Group(key.Resource).Path(), key.Action}
 }
 
+// Describe returns the text of [Flow.Label].
 func (f *Flow) Describe(key PolicyKey) string { return f.Label(key).Describe() }
 
 var (
-	errPending    = errors.New("a question is open")
-	errNoFlow     = errors.New("the flow is not known: it needs a NiFi home that has started once, or a live cluster")
+	errPending = errors.New("a question is open")
+	errNoFlow  = errors.New("the flow is not known: it needs a NiFi home that has started once, or a live cluster")
+	// ErrNameHidden means that a path may lead through a group whose name the caller may not read.
 	ErrNameHidden = errors.New("the names of some process groups are hidden: the caller needs read on them, or on /resources")
 )
 

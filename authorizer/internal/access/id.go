@@ -17,12 +17,13 @@ func DerivedID(seed string) string {
 	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:])
 }
 
+// DerivedPolicyID returns the id for a new policy in files whose NiFi is not known.
 func DerivedPolicyID(resource nifi.Resource, action nifi.Action) string {
 	return DerivedID(string(resource) + ActionCode(action))
 }
 
-// IDInUse ignores dangling ids. It looks at both kinds of tenant, because NiFi
-// keeps one revision for each id.
+// IDInUse reports whether a user or a group has this id; a dangling id is free.
+// It looks at both kinds, because NiFi keeps one revision for each id.
 func (m *Model) IDInUse(id string) bool {
 	exists := func(t *Tenant) bool { return t != nil && !t.IsDangling() }
 	return exists(m.Users.ByID[id]) || exists(m.Groups.ByID[id])

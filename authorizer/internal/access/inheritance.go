@@ -9,6 +9,7 @@ import (
 // ParentStatus says what is known about a resource's place in the chain of inheritance.
 type ParentStatus int
 
+// What [Inquiry.Parent] may find.
 const (
 	HasParent     ParentStatus = iota
 	HasNoParent                // it is at the top
@@ -51,8 +52,8 @@ func (in *Inquiry) enclosingGroup(r nifi.Resource) (string, ParentStatus) {
 	return "", NotInFlow
 }
 
-// storedParent is parent, with the help of what a live cluster has told along
-// with the component's stored policies.
+// storedParent is Parent, but also knows a component's group where a live
+// cluster named it along with one of the component's policies.
 func (in *Inquiry) storedParent(key PolicyKey) (PolicyKey, ParentStatus) {
 	parent, found := in.Parent(key)
 	at := in.Locations[key.Resource.Component()]

@@ -11,8 +11,10 @@ type Question struct {
 	Policy PolicyKey  // for AskPolicy and AskProbe, and its resource for AskComponent
 }
 
+// A Topic is a kind of [Question].
 type Topic int
 
+// The topics.
 const (
 	AskTenant     Topic = iota // one tenant, by name
 	AskAllTenants              // both lists
@@ -23,9 +25,9 @@ const (
 	AskResources               // all resources, with the names of hidden process groups
 	AskComponent               // whether one component exists
 	AskContexts                // the parameter contexts, with their sources
-	AskVersion
-	AskCaller
-	AskNodes
+	AskVersion                 // NiFi's release
+	AskCaller                  // the caller's identity
+	AskNodes                   // the cluster's members
 )
 
 // An Inquiry is one attempt at a decision: a state, its model, and the questions
@@ -52,8 +54,10 @@ func (in *Inquiry) Request(q Question) (pending bool) {
 	return true
 }
 
+// RequestTopic asks about a topic that needs no tenant or policy.
 func (in *Inquiry) RequestTopic(t Topic) (pending bool) { return in.Request(Question{Topic: t}) }
 
+// RequestPolicy asks for a policy's members, or for the policy that it inherits if it is missing.
 func (in *Inquiry) RequestPolicy(key PolicyKey) (pending bool) {
 	return in.Request(Question{Topic: AskPolicy, Policy: key})
 }
@@ -63,7 +67,7 @@ func (in *Inquiry) RequestProbe(key PolicyKey) (pending bool) {
 	return !in.Answered[Question{Topic: AskPolicy, Policy: key}] && in.Request(Question{Topic: AskProbe, Policy: key})
 }
 
-// IsWaiting reports whether a question is open, which makes the decision void.
+// IsWaiting reports whether a question is open. The decision must then be made again.
 func (in *Inquiry) IsWaiting() bool { return len(in.OpenQuestions) > 0 }
 
 // requestTenantsAndPolicies asks for all tenants, and for the members of every policy that they hold.

@@ -5,71 +5,73 @@ import "slices"
 // A MemberList is the members of a group or a policy: as stored, and as planned.
 type MemberList struct {
 	Stored []*Tenant
-	index  map[*Tenant]struct{} // of stored, built on first use
+	index  map[*Tenant]struct{} // of Stored, built on first use
 	Marks  map[*Tenant]Mark
 }
 
-// A Mark is the plan's verdict on one member, and its reason. A later reason
-// in this list outranks an earlier one.
+// A Mark says whether the plan removes a member, or else why it keeps or adds it.
 type Mark uint8
 
+// The marks, from the lowest reason to the highest.
 const (
-	Unmarked Mark = iota
-	MarkRemoved
-	MarkSeeded
-	MarkInherited
-	MarkRestored
-	MarkInSpec
+	Unmarked      Mark = iota // the plan leaves it as it is stored
+	MarkRemoved               // it is not to be a member
+	MarkSeeded                // NiFi's seed has it
+	MarkInherited             // it is copied from the policy that a new one overrides
+	MarkRestored              // a snapshot has it
+	MarkInSpec                // the spec asks for it
 )
 
 // maxScanLength is the length up to which a scan beats an index.
 const maxScanLength = 16
 
 // IsStored reports whether t is a stored member.
-func (r *MemberList) IsStored(t *Tenant) bool {
-	if len(r.Stored) <= maxScanLength {
-		return slices.Contains(r.Stored, t)
+func (l *MemberList) IsStored(t *Tenant) bool {
+	if len(l.Stored) <= maxScanLength {
+		return slices.Contains(l.Stored, t)
 	}
-	if r.index == nil {
-		r.index = make(map[*Tenant]struct{}, len(r.Stored))
-		for _, member := range r.Stored {
-			r.index[member] = struct{}{}
+	if l.index == nil {
+		l.index = make(map[*Tenant]struct{}, len(l.Stored))
+		for _, member := range l.Stored {
+			l.index[member] = struct{}{}
 		}
 	}
-	_, ok := r.index[t]
+	_, ok := l.index[t]
 	return ok
 }
 
 // IsPlanned reports whether t is a member once the plan is applied.
-func (r *MemberList) IsPlanned(t *Tenant) bool {
-	if m := r.Marks[t]; m != Unmarked || t.Deleted {
+func (l *MemberList) IsPlanned(t *Tenant) bool {
+	if m := l.Marks[t]; m != Unmarked || t.Deleted {
 		return m != MarkRemoved && !t.Deleted
 	}
-	return r.IsStored(t)
+	return l.IsStored(t)
 }
 
 // IsInSpec reports whether the spec itself asks for t as a member.
-func (r *MemberList) IsInSpec(t *Tenant) bool { return r.Marks[t] == MarkInSpec }
+func (l *MemberList) IsInSpec(t *Tenant) bool { return l.Marks[t] == MarkInSpec }
 
-func (r *MemberList) Add(t *Tenant, reason Mark) { r.set(t, max(reason, r.Marks[t])) }
+// Add plans t as a member. Of several reasons the highest counts.
+func (l *MemberList) Add(t *Tenant, reason Mark) { l.set(t, max(reason, l.Marks[t])) }
 
-func (r *MemberList) Remove(t *Tenant) { r.set(t, MarkRemoved) }
+// Remove plans that t is not a member.
+func (l *MemberList) Remove(t *Tenant) { l.set(t, MarkRemoved) }
 
-func (r *MemberList) set(t *Tenant, m Mark) {
-	if r.Marks == nil {
-		r.Marks = map[*Tenant]Mark{}
+func (l *MemberList) set(t *Tenant, m Mark) {
+	if l.Marks == nil {
+		l.Marks = map[*Tenant]Mark{}
 	}
-	r.Marks[t] = m
+	l.Marks[t] = m
 }
 
 // Planned yields the members once the plan is applied, in no fixed order.
-func (r *MemberList) Planned(yield func(*Tenant) bool) {
-	for _, t := range r.Stored {
-		if !t.Deleted && r.Marks[t] == Unmarked && !yield(t) {
+func (l *MemberList) Planned(yield func(*Tenant) bool) {
+	for _, t := range l.Stored {
+		if !t.Deleted && l.Marks[t] == Unmarked && !yield(t) {
 			return
 		}
 	}
-	for t, m := range r.Marks {
+	for t, m := range l.Marks {
 		if !t.Deleted && m != MarkRemoved && !yield(t) {
 			return
 		}
@@ -78,9 +80,9 @@ func (r *MemberList) Planned(yield func(*Tenant) bool) {
 
 // Changes returns who joins and who leaves, each in order. A deleted tenant
 // is in neither list, since its deletion says it all.
-func (r *MemberList) Changes() (joining, leaving []*Tenant) {
-	for t, m := range r.Marks {
-		switch stored := r.IsStored(t); {
+func (l *MemberList) Changes() (joining, leaving []*Tenant) {
+	for t, m := range l.Marks {
+		switch stored := l.IsStored(t); {
 		case t.Deleted:
 		case m == MarkRemoved && stored:
 			leaving = append(leaving, t)
@@ -93,7 +95,8 @@ func (r *MemberList) Changes() (joining, leaving []*Tenant) {
 	return joining, leaving
 }
 
-func (r *MemberList) LosesMembers() bool {
-	_, leaving := r.Changes()
+// LosesMembers reports whether the plan removes a stored member that it does not delete.
+func (l *MemberList) LosesMembers() bool {
+	_, leaving := l.Changes()
 	return len(leaving) > 0
 }

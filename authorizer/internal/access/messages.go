@@ -6,15 +6,17 @@ import (
 	"strings"
 )
 
+// ReasonLocalDuplicate explains a [LocalDuplicate], and how to repair it.
 const ReasonLocalDuplicate = "it exists both locally and in another provider, such as LDAP, and NiFi does not start with both: " +
 	`list it under remove once, which deletes the local one, and then declare it with "external: true"`
 
 // ReasonNotInFlow is why a policy has no effect, or is deferred.
 const ReasonNotInFlow = "its component is not in the flow"
 
+// ProblemHTTPOnly explains a home whose NiFi enforces no policy.
 const ProblemHTTPOnly = "nifi.properties has an HTTP port and no HTTPS port, so NiFi ignores these files and lets everyone do everything"
 
-// Abridge joins the first few items of a list.
+// Abridge sorts a list in place, and joins its first few items.
 func Abridge(items []string) string {
 	const shown = 3
 	slices.Sort(items)

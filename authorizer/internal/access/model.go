@@ -16,17 +16,18 @@ type Model struct {
 	IgnoredPolicies map[PolicyKey]string
 	// DuplicateNames are names stored under two ids, with which NiFi does not start.
 	DuplicateNames []string
-	// LocalDuplicates are the clashes that a spec can mend, by removing the local tenant.
+	// LocalDuplicates are the duplicate names that a spec can repair, by removing the local tenant.
 	LocalDuplicates []LocalDuplicate
 	// showsExternal is set if the store shows a tenant of another provider.
 	showsExternal bool
 
-	byFoldedName map[string][]*Tenant // built on first use; see resembling
+	byFoldedName map[string][]*Tenant // built on first use; see Resembling
 }
 
 // A LocalDuplicate is a local tenant whose name another provider has too.
 type LocalDuplicate struct{ Local, External *Tenant }
 
+// NewModel returns the model of a state, with nothing planned.
 func NewModel(s *State) *Model {
 	m := &Model{
 		Groups:          TenantSet{isGroup: true},
@@ -110,12 +111,14 @@ func (m *Model) loadPolicy(r *PolicyRecord) {
 	m.AddPolicy(p)
 }
 
+// AddPolicy adds a policy to the list and its indexes.
 func (m *Model) AddPolicy(p *Policy) {
 	m.Policies = append(m.Policies, p)
 	m.ByKey[p.PolicyKey] = p
 	m.PolicyIDs[p.ID] = true
 }
 
+// OfKind returns the groups or the users.
 func (m *Model) OfKind(group bool) *TenantSet {
 	if group {
 		return &m.Groups

@@ -40,7 +40,7 @@ func appendFolded(buffer []byte, name TenantName) []byte {
 	return buffer
 }
 
-// Fold returns what the near misses of a name have in common, whatever they name.
+// Fold returns a name without what people overlook, so that near misses become equal.
 func Fold(name string) string { return string(appendFolded(nil, UserName(name))[1:]) }
 
 // Resembling returns the stored tenants, of either kind, that a missing name may
@@ -58,7 +58,8 @@ func (m *Model) Resembling(name TenantName) []*Tenant {
 	return m.byFoldedName[Fold(name.Name)]
 }
 
-// NearMissHint returns the end of a sentence that says that a name is missing, or nothing.
+// NearMissHint returns a clause that names a similar tenant, for the end of a
+// "not found" message. It is empty if there is none.
 func (m *Model) NearMissHint(name TenantName) string {
 	for _, t := range m.Resembling(name) {
 		if t.IsGroup == name.IsGroup {

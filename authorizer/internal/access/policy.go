@@ -2,6 +2,7 @@ package access
 
 import "slices"
 
+// A Policy is a stored or planned policy.
 type Policy struct {
 	PolicyKey
 	ID      string // empty until a live cluster has chosen it

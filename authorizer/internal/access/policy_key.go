@@ -14,14 +14,17 @@ type PolicyKey struct {
 	Action   nifi.Action
 }
 
+// Compare orders keys by resource, and then by action.
 func (k PolicyKey) Compare(other PolicyKey) int {
 	return cmp.Or(cmp.Compare(k.Resource, other.Resource), cmp.Compare(k.Action, other.Action))
 }
 
+// String returns text such as "read /flow".
 func (k PolicyKey) String() string { return string(k.Action) + " " + string(k.Resource) }
 
-// InheritanceChain returns what all keys on one chain of process groups have in common:
-// the action, and the aspect such as /data. It is zero outside process groups.
+// InheritanceChain returns the key that this one would have on "root". Keys can
+// inherit from each other only if that is equal. It is zero outside process
+// groups.
 func (k PolicyKey) InheritanceChain() PolicyKey {
 	if !k.Resource.InGroup() {
 		return PolicyKey{}

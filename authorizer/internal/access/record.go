@@ -14,6 +14,7 @@ type Record struct {
 	Policies []PolicyRecord `json:"policies"`
 }
 
+// A TenantRecord is a stored user or group. Members are the ids of a group's users.
 type TenantRecord struct {
 	ID       string   `json:"id"`
 	Name     string   `json:"name"`
@@ -21,6 +22,7 @@ type TenantRecord struct {
 	Members  []string `json:"members,omitempty"`
 }
 
+// A PolicyRecord is a stored policy. Users and Groups are ids.
 type PolicyRecord struct {
 	ID       string        `json:"id"`
 	Resource nifi.Resource `json:"resource"`
@@ -28,19 +30,20 @@ type PolicyRecord struct {
 	Users    []string      `json:"users,omitempty"`
 	Groups   []string      `json:"groups,omitempty"`
 
-	// An Unread policy is known only from the lists of tenants. Its Users and
-	// Groups are proven members, and perhaps holds users that may have it
-	// only through a group.
+	// Unread is set if the policy is known only from the lists of tenants. Users
+	// and Groups are then the proven members. PossibleMembers are the users whose
+	// list shows the policy, but who may have it only through a group.
 	Unread          bool     `json:"-"`
 	PossibleMembers []string `json:"-"`
 }
 
-// HasTenants reports whether the store has tenants of its own, which switches their seeding off.
+// HasTenants reports whether the users file has entries. NiFi then does not seed it.
 func (r *Record) HasTenants() bool {
 	own := func(t TenantRecord) bool { return !t.External }
 	return slices.ContainsFunc(r.Users, own) || slices.ContainsFunc(r.Groups, own)
 }
 
+// Key returns the policy's resource and action.
 func (p *PolicyRecord) Key() PolicyKey { return PolicyKey{p.Resource, p.Action} }
 
 // Model returns the model of a record alone.

@@ -27,12 +27,14 @@ func (k PolicyKey) InRegistry() bool {
 // A Product is the program that a store or a grant is meant for.
 type Product string
 
+// The products.
 const (
 	eitherProduct   Product = ""
 	ProductNiFi     Product = "NiFi"
 	ProductRegistry Product = "NiFi Registry"
 )
 
+// product returns the only product that consults this key, or eitherProduct.
 func (k PolicyKey) product() Product {
 	switch inNiFi, inRegistry := slices.Contains(k.Resource.Actions(), k.Action), k.InRegistry(); {
 	case inNiFi == inRegistry:
@@ -43,8 +45,9 @@ func (k PolicyKey) product() Product {
 	return ProductNiFi
 }
 
-// Product tells whose two bare files are by their first policy that only one of
-// the two consults. Each seeds such policies before anything else is added.
+// Product tells whose store this is. Bare files show it by their first policy
+// that only one of the two consults; each seeds such policies before anything
+// else is added.
 func (s *State) Product() Product {
 	if hasHome := s.DerivePolicyID != nil; hasHome || s.IsLive() {
 		return ProductNiFi
@@ -57,6 +60,7 @@ func (s *State) Product() Product {
 	return eitherProduct
 }
 
+// IsRegistry reports whether the store is known to be NiFi Registry's.
 func (s *State) IsRegistry() bool { return s.Product() == ProductRegistry }
 
 // Consults reports whether the store's product ever looks at a policy with this key.
@@ -67,7 +71,7 @@ func (s *State) Consults(key PolicyKey) bool {
 	return key.IsMeaningful()
 }
 
-// Accept refuses a key of the other product, and settles on that of key if p was undecided.
+// Accept refuses a key of the other product. If p is still undecided, it becomes the key's product.
 func (p *Product) Accept(key PolicyKey) error {
 	switch needed := key.product(); {
 	case *p == eitherProduct:

@@ -5,12 +5,14 @@ import "github.com/nifikit/nifikit/nifi"
 // Rights is a set of the policies in GuardedKeys, by position.
 type Rights uint8
 
+// The sets that the lock-out guard asks about.
 const (
 	adminRights  Rights = 0b001111 // enough to repair any access
-	CallerRights Rights = 0b011111 // and to read the flow, as this package must
+	CallerRights Rights = 0b011111 // and to read the flow, as a live store must
 	ProxyRight   Rights = 0b100000
 )
 
+// GuardedKeys returns the policies that the lock-out guard watches.
 func GuardedKeys() []PolicyKey {
 	return []PolicyKey{
 		{nifi.ResourceTenants, nifi.Read}, {nifi.ResourceTenants, nifi.Write},
@@ -35,11 +37,11 @@ func (m *Model) ComputeRights() {
 }
 
 // grantRights gives rights to the stored and to the planned members.
-func (r *MemberList) grantRights(before, after Rights) {
-	for _, t := range r.Stored {
+func (l *MemberList) grantRights(before, after Rights) {
+	for _, t := range l.Stored {
 		t.StoredRights |= before
 	}
-	for t := range r.Planned {
+	for t := range l.Planned {
 		t.PlannedRights |= after
 	}
 }
@@ -52,6 +54,7 @@ func (t *Tenant) LostRights() Rights {
 	return t.StoredRights &^ t.PlannedRights
 }
 
+// First returns one policy of the set, for a message.
 func (r Rights) First() PolicyKey {
 	for i, key := range GuardedKeys() {
 		if r&(1<<i) != 0 {
@@ -64,10 +67,11 @@ func (r Rights) First() PolicyKey {
 // AdminEvidence ranks the evidence that somebody can administer.
 type AdminEvidence int
 
+// The evidence, from the weakest to the strongest.
 const (
 	NoAdmin      AdminEvidence = iota
 	ClaimedAdmin               // only a group without stored members, which a token may name
-	StoredAdmin
+	StoredAdmin                // a user, or in files an external group
 )
 
 // FindAdmins judges who holds the rights of an administrator, as held returns them.
@@ -87,8 +91,10 @@ func (in *Inquiry) FindAdmins(held func(*Tenant) Rights) AdminEvidence {
 	return best
 }
 
+// RightsAfter returns the rights that t has once the plan is applied.
 func (t *Tenant) RightsAfter() Rights { return t.PlannedRights }
 
+// RightsBefore returns the rights that t can use now. A new tenant has none, even if its id has.
 func (t *Tenant) RightsBefore() Rights {
 	if t.Created {
 		return 0

@@ -28,8 +28,10 @@ func (m *Model) CheckDuplicateNames() error {
 	return fmt.Errorf("%w: %s, so NiFi would not start: merge the two entries by hand", ErrDamaged, strings.Join(m.DuplicateNames, "; "))
 }
 
+// NameOf returns the tenant that NiFi looks up at its start.
 func NameOf(l startup.Lookup) TenantName { return TenantName{l.Name, l.Group} }
 
+// IsStored reports whether the store has this name, whatever the plan does to it.
 func (m *Model) IsStored(name TenantName) bool {
 	return slices.ContainsFunc(m.OfKind(name.IsGroup).All, func(t *Tenant) bool { return t.StoredName == name.Name })
 }

@@ -20,7 +20,7 @@ type State struct {
 	Start             startup.Facts
 	Mappings          []nifi.IdentityMapping
 	ExternalProviders []string // other providers of tenants, which files do not show
-	NoUsersFile       bool     // there is no users file: all tenants come from directories
+	NoUsersFile       bool     // there is no users file: all tenants come from other providers
 	// DerivePolicyID derives ids as this home's NiFi does. Without a home it is nil.
 	DerivePolicyID func(nifi.Resource, nifi.Action) string
 
@@ -36,6 +36,7 @@ type State struct {
 	ClusterNodes      nifi.Nodes           // nil if they may not be listed
 }
 
+// IsLive reports whether the state is that of a running NiFi.
 func (s *State) IsLive() bool { return s.Answered != nil }
 
 // A Seed is what NiFi writes into files that have no entries.
@@ -45,6 +46,7 @@ type Seed struct {
 	Grants  []SeedGrant
 }
 
+// A SeedGrant is one member of a policy that NiFi seeds.
 type SeedGrant struct {
 	PolicyKey
 	To TenantName
@@ -59,7 +61,7 @@ type TenantID struct {
 // HoldsHidden reports whether a tenant's own list shows a policy that may not be read.
 func (s *State) HoldsHidden(t *Tenant) bool { return s.HiddenFor[TenantID{t.ID, t.IsGroup}] }
 
-// Gaps says what a reading of everything may have missed.
+// Gaps says, for people, what [Inquiry.RequestEverything] may have missed.
 func (s *State) Gaps() (gaps []string) {
 	if s.HasHiddenPolicies {
 		gaps = append(gaps, "some policies are hidden: the caller needs read on /policies")
@@ -79,7 +81,8 @@ func (s *State) CheckSupported() error {
 	return s.Version.CheckSupported()
 }
 
-// MayExist allows for ids that belong to a provider that files do not show.
+// MayExist reports whether t is a tenant, or an id that may belong to a provider
+// that files do not show.
 func (s *State) MayExist(t *Tenant) bool { return !t.IsDangling() || len(s.ExternalProviders) > 0 }
 
 // HasExternalProvider reports whether NiFi is known to take tenants from LDAP or the like.

@@ -31,7 +31,7 @@ type Step struct {
 	Tenant  *Tenant   // the user or group that is written, or else
 	Policy  *Policy   // the policy
 	Members []*Tenant // who joins or leaves it
-	depth   int       // of a new policy, as flow.depth has it
+	depth   int       // of a new policy, see Flow.depth
 }
 
 // Steps lists the difference between what is stored and what is planned, in
@@ -91,7 +91,7 @@ func (m *Model) appendTenantSteps(steps []Step, t *Tenant) []Step {
 	return AppendStep(steps, Step{Kind: RemoveMember, Tenant: t, Members: leaving[named:]})
 }
 
-// AppendStep skips a step that moves nobody.
+// AppendStep appends a step that adds or removes members, unless it has none.
 func AppendStep(steps []Step, s Step) []Step {
 	if len(s.Members) == 0 {
 		return steps
@@ -99,6 +99,7 @@ func AppendStep(steps []Step, s Step) []Step {
 	return append(steps, s)
 }
 
+// StepForKind returns forUser or forGroup, by t's kind.
 func (t *Tenant) StepForKind(forUser, forGroup StepKind) StepKind {
 	if t.IsGroup {
 		return forGroup
@@ -120,6 +121,7 @@ func (s *Step) rank() int {
 	}, s.Kind)
 }
 
+// CompareSteps orders steps as a live cluster takes them.
 func CompareSteps(a, b Step) int {
 	onlyOneIsDangling := a.Kind == RemoveMember && a.rank() != b.rank()
 	if a.Kind != b.Kind || onlyOneIsDangling {
@@ -132,6 +134,7 @@ func CompareSteps(a, b Step) int {
 	return cmp.Or(cmp.Compare(b.depth, a.depth), a.Policy.Compare(b.Policy.PolicyKey))
 }
 
+// CountChanges returns the number of lines that these steps have in a plan.
 func CountChanges(steps []Step) (count int) {
 	for i := range steps {
 		count += len(steps[i].Members)

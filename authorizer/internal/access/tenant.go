@@ -16,24 +16,29 @@ type Tenant struct {
 	Members    *MemberList // of a group
 
 	External    bool // it lives in another provider
-	SharesID    bool // a shadowed entry has the same id
-	Created     bool
+	SharesID    bool // a later entry, which NiFi ignores, has the same id
+	Created     bool // the plan creates it
 	Written     bool // its creation has been applied
-	Deleted     bool
+	Deleted     bool // the plan deletes it
 	InSpec      bool // the spec mentions it
 	ExactGrants bool // the spec names all its direct grants
 
-	StoredRights, PlannedRights Rights // filled in by the lock-out guard
+	StoredRights, PlannedRights Rights // filled in by ComputeRights
 }
 
+// IsDangling reports whether t is only an id that a group or policy lists.
 func (t *Tenant) IsDangling() bool { return t.Name == "" }
 
+// IsRenamed reports whether the plan gives a stored tenant another name.
 func (t *Tenant) IsRenamed() bool { return t.StoredName != "" && t.StoredName != t.Name }
 
+// IsLocal reports whether t lives in the users file, and so can be edited.
 func (t *Tenant) IsLocal() bool { return !t.IsDangling() && !t.External }
 
+// HasDerivedID reports whether t has the id that NiFi derives from its name.
 func (t *Tenant) HasDerivedID() bool { return t.ID == DerivedID(t.Name) }
 
+// String names the tenant for people, by its id if it is dangling.
 func (t *Tenant) String() string {
 	if t.IsDangling() {
 		return "unknown " + t.Kind() + " id " + strconv.Quote(t.ID)
@@ -41,6 +46,7 @@ func (t *Tenant) String() string {
 	return t.TenantName.String()
 }
 
+// Compare orders tenants by kind, name and id. Dangling ones come first in their kind.
 func (t *Tenant) Compare(other *Tenant) int {
 	if order := t.TenantName.Compare(other.TenantName); order != 0 {
 		return order
@@ -92,12 +98,14 @@ func (ts *TenantSet) WithID(id string) *Tenant {
 	return t
 }
 
+// SetName names or renames a tenant, and updates ByName.
 func (ts *TenantSet) SetName(t *Tenant, name string) {
 	delete(ts.ByName, t.Name)
 	t.Name = name
 	ts.ByName[name] = t
 }
 
+// SplitIDs returns the ids of the groups and of the users among members.
 func SplitIDs(members []*Tenant) (groups, users []string) {
 	for _, member := range members {
 		if member.IsGroup {

@@ -11,8 +11,10 @@ type TenantName struct {
 	IsGroup bool
 }
 
+// UserName names the user with this identity.
 func UserName(identity string) TenantName { return TenantName{Name: identity} }
 
+// GroupName names a group.
 func GroupName(name string) TenantName { return TenantName{Name: name, IsGroup: true} }
 
 // WithName returns another name of the same kind.
@@ -20,6 +22,7 @@ func (n TenantName) WithName(name string) TenantName {
 	return TenantName{Name: name, IsGroup: n.IsGroup}
 }
 
+// Kind returns "user" or "group".
 func (n TenantName) Kind() string {
 	if n.IsGroup {
 		return "group"
@@ -27,6 +30,7 @@ func (n TenantName) Kind() string {
 	return "user"
 }
 
+// String returns the kind and the quoted name.
 func (n TenantName) String() string { return n.Kind() + " " + strconv.Quote(n.Name) }
 
 // Compare orders users before groups, and then by name.

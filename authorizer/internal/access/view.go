@@ -15,8 +15,10 @@ type View interface {
 	Close()
 }
 
+// A Purpose says why a [View] is opened. Files are locked only for writing.
 type Purpose bool
 
+// The purposes.
 const (
 	ForReading Purpose = false
 	ForWriting Purpose = true

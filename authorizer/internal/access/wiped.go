@@ -6,16 +6,19 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// FileSet says something about each of the two files, which are lost and seeded apart.
+// A FileSet is a choice of the two files, which are lost and seeded separately.
+// Tenants is users.xml, and Policies is authorizations.xml.
 type FileSet struct{ Tenants, Policies bool }
 
-func (h FileSet) Any() bool { return h.Tenants || h.Policies }
+// Any reports whether a file is chosen.
+func (f FileSet) Any() bool { return f.Tenants || f.Policies }
 
-// A SeedTest says how much doubt counts against a wipe. Restoring must not
-// revive revoked access, and saving must not destroy the only good copy, so
-// each errs on its own side.
+// A SeedTest says which tenants count as NiFi's seed. Restoring uses the strict
+// test, so that it never revives revoked access. Saving a snapshot uses the
+// loose one, so that it never overwrites the only good copy.
 type SeedTest bool
 
+// The loose test and the strict one.
 const (
 	AnySeed       SeedTest = false // any tenants that some authorizers.xml could have seeded
 	ExplainedSeed SeedTest = true  // only tenants that are known to be in the seed
@@ -47,6 +50,7 @@ func WipedFiles(s *State, earlier *Model, test SeedTest) (wiped FileSet) {
 	return wiped
 }
 
+// HasLocalTenants reports whether a tenant lives in the users file, or is planned to.
 func (m *Model) HasLocalTenants() bool {
 	return slices.ContainsFunc(m.Users.All, (*Tenant).IsLocal) || slices.ContainsFunc(m.Groups.All, (*Tenant).IsLocal)
 }

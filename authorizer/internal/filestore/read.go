@@ -15,6 +15,8 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
+// A Store is a users file and an authorizations file. Neither need exist, and
+// UsersPath is empty for a home whose tenants all come from other providers.
 type Store struct {
 	UsersPath, PoliciesPath string
 	Home                    *home.Home // nil for bare files
@@ -33,7 +35,7 @@ type View struct {
 	unlock                  func()
 }
 
-// A storedFile is one of the two files, with its twin in NiFi's restore directory.
+// A storedFile is one of the two files, with its copy in NiFi's restore directory.
 type storedFile struct {
 	file, restoreCopy *safefile.File // nil if NiFi keeps none
 	source            *safefile.File // the one that was parsed, or nil if neither exists
@@ -41,6 +43,9 @@ type storedFile struct {
 	discarded         bool // its content is to be replaced, whatever it is
 }
 
+// Open reads both files into a [View]. For writing, it refuses a home on which
+// NiFi runs, and locks the files until Close. A file that cannot be parsed shows
+// as empty, so check [View.Damage].
 func (s *Store) Open(ctx context.Context, why access.Purpose) (access.View, error) {
 	v := &View{store: s, unlock: func() {}}
 	if why == access.ForWriting {
@@ -120,15 +125,15 @@ func (s *Store) read(path string) (stored storedFile, err error) {
 	return stored, err
 }
 
-// differsFromRestoreCopy reports a difference with which NiFi does not start. It
-// makes a missing file empty before it compares the two.
+// differsFromRestoreCopy reports a difference with which NiFi does not start.
+// NiFi creates a missing file empty before it compares the two.
 func (f *storedFile) differsFromRestoreCopy() bool {
 	return f.restoreCopy != nil && f.restoreCopy.Exists && !bytes.Equal(f.file.Data, f.restoreCopy.Data)
 }
 
-// parseStored returns an empty document for a missing file, and for a damaged
-// one, which it marks. The twin stands in for a file that is missing, or as
-// empty as NiFi makes a missing one.
+// parseStored parses a file, or its restore copy if the file is missing or has
+// no entries. It returns an empty document if neither exists, and for a damaged
+// file, which it marks.
 func parseStored[D interface{ HasEntries() bool }](f *storedFile, parse func(string, []byte) (D, error), empty func() D) D {
 	document := empty()
 	for _, file := range []*safefile.File{f.file, f.restoreCopy} {
@@ -147,6 +152,7 @@ func parseStored[D interface{ HasEntries() bool }](f *storedFile, parse func(str
 	return document
 }
 
+// Damage returns an error that wraps [access.ErrDamaged] if a file cannot be parsed.
 func (v *View) Damage() error { return errors.Join(v.Damages()...) }
 
 // Damages returns the error of each file that cannot be parsed.
@@ -165,6 +171,7 @@ func (v *View) DifferingCopies() map[string]string {
 	return paths
 }
 
+// DamagedPaths returns the paths of the files that cannot be parsed.
 func (v *View) DamagedPaths() (paths []string) {
 	for _, f := range []*storedFile{&v.usersFile, &v.policiesFile} {
 		if f.damage != nil {
@@ -174,13 +181,17 @@ func (v *View) DamagedPaths() (paths []string) {
 	return paths
 }
 
+// State returns what the files and the home hold.
 func (v *View) State() *access.State { return &v.known }
 
+// Answer does nothing, since the files were read whole.
 func (v *View) Answer(context.Context, map[access.Question]bool) error { return nil }
 
+// Close releases the lock, if the view holds one.
 func (v *View) Close() { v.unlock() }
 
-// Discard makes files count as empty, so that a write replaces their content.
+// Discard makes files count as empty, so that a write replaces their content. If
+// the write is cut short, [View.UnfinishedRestore] returns held.
 func (v *View) Discard(lost access.FileSet, held access.Record) {
 	if !lost.Any() {
 		return

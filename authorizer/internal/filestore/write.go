@@ -12,19 +12,7 @@ import (
 	"github.com/nifikit/nifikit/authorizer/internal/safefile"
 )
 
-// Two files cannot be replaced at once, so a plan is written in up to three
-// stages, after each of which NiFi boots and nobody has a permission that they
-// neither had before nor will have afterwards:
-//
-//  1. users.xml gets new tenants, and loses memberships. Those who leave a
-//     group must not see what it is about to be granted.
-//  2. authorizations.xml gets all its changes.
-//  3. users.xml gets new memberships, and loses tenants. Those who join a group
-//     must not see what it is about to lose, and a tenant that went before its
-//     grants would leave them dangling for good.
-//
-// What need not wait for the policies joins the first stage, so that most
-// plans write each file once.
+// stages holds the steps of each of the three writes; see the package comment.
 type stages struct{ early, policies, late []access.Step }
 
 // stage sorts steps into stages.
@@ -73,6 +61,8 @@ type fileWrite struct {
 	steps   []access.Step
 }
 
+// Apply writes the steps in the stages that the package comment describes, and
+// returns the paths that it wrote.
 func (v *View) Apply(ctx context.Context, m *access.Model, steps []access.Step, done func([]access.Step)) (files []string, err error) {
 	writes, err := v.prepare(m, stage(steps, len(v.known.Stored.Policies) > 0))
 	if err != nil || len(writes) == 0 {
@@ -95,8 +85,9 @@ func (v *View) Apply(ctx context.Context, m *access.Model, steps []access.Step, 
 }
 
 // sequence returns the changes on disk, and the steps that each finishes. NiFi
-// starts without a twin but not with one that differs, so a twin goes before its
-// file changes, unless it is the only copy, and comes back at the end.
+// starts without a restore copy, but not with one that differs. So the copy is
+// deleted before its file changes, unless it is the only one left, and is
+// written again at the end.
 func (v *View) sequence(writes []fileWrite) (changes []safefile.Change, finishes [][]access.Step) {
 	last := map[*storedFile]io.WriterTo{}
 	add := func(change safefile.Change, steps []access.Step) {
@@ -121,7 +112,7 @@ func (v *View) sequence(writes []fileWrite) (changes []safefile.Change, finishes
 	return changes, finishes
 }
 
-// changeRestoreCopy keeps a backup of a twin that holds what its file does not.
+// changeRestoreCopy replaces the restore copy, with a backup if it differs from its file.
 func (f *storedFile) changeRestoreCopy(content io.WriterTo) safefile.Change {
 	change := safefile.Change{File: f.restoreCopy, Content: content, Damaged: f.isDamaged(f.restoreCopy)}
 	if f.differsFromRestoreCopy() {

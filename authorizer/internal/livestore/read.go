@@ -41,8 +41,10 @@ func Open(client *nifi.Client) access.View {
 	}
 }
 
+// Close does nothing, since a cluster is not locked.
 func (v *liveView) Close() {}
 
+// Answer reads the answers side by side.
 func (v *liveView) Answer(ctx context.Context, questions map[access.Question]bool) error {
 	if questions[access.Question{Topic: access.AskTree}] {
 		v.known.Answered[access.Question{Topic: access.AskRoot}] = true
@@ -146,10 +148,11 @@ func (v *liveView) readTenant(ctx context.Context, name access.TenantName) error
 
 func (v *liveView) readPolicy(ctx context.Context, q access.Question) error {
 	policy, err := v.fetchPolicy(ctx, q.Policy)
+	refused := errors.Is(err, nifi.ErrHidden) || errors.Is(err, nifi.ErrForbidden)
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	switch {
-	case q.Topic == access.AskProbe && err != nil && ignore(err, nifi.ErrHidden, nifi.ErrForbidden) == nil:
+	case q.Topic == access.AskProbe && refused:
 		v.known.HasHiddenPolicies = true
 		return nil
 	case err == nil:
@@ -180,7 +183,9 @@ func (v *liveView) readComponent(ctx context.Context, component nifi.Resource) e
 // fetchPolicy prefers the id, which also finds policies on resources that NiFi does not know.
 func (v *liveView) fetchPolicy(ctx context.Context, key access.PolicyKey) (nifi.Policy, error) {
 	if id, listed := v.listed[key]; listed {
-		if policy, err := v.client.PolicyByID(ctx, id); err == nil || ignore(err, nifi.ErrNotFound, nifi.ErrInvalid) != nil || !key.IsMeaningful() {
+		policy, err := v.client.PolicyByID(ctx, id)
+		idIsStale := errors.Is(err, nifi.ErrNotFound) || errors.Is(err, nifi.ErrInvalid)
+		if !idIsStale || !key.IsMeaningful() {
 			return policy, err
 		}
 	}

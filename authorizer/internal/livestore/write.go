@@ -9,7 +9,7 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// Apply writes one step at a time: NiFi rewrites a whole file for each, under one lock.
+// Apply writes one step at a time, since NiFi rewrites a whole file for each under one lock.
 func (v *liveView) Apply(ctx context.Context, _ *access.Model, steps []access.Step, done func([]access.Step)) ([]string, error) {
 	for i := range steps {
 		write := v.writeTenant
@@ -83,7 +83,7 @@ func asGroup(t *access.Tenant) nifi.Group { return nifi.Group{ID: t.ID, Name: t.
 // absentNodesTimeout keeps a cluster in trouble from holding up a finished result.
 const absentNodesTimeout = 10 * time.Second
 
-// AbsentNodes returns the members that are not connected.
+// AbsentNodes returns the addresses of the members that are neither connected nor connecting.
 func AbsentNodes(ctx context.Context, client *nifi.Client) (addresses []string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, absentNodesTimeout)
 	defer cancel()

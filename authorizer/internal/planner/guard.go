@@ -25,9 +25,10 @@ func (p *planner) guard(allowed bool) error {
 	return nil
 }
 
-// mayAffectGuard saves the guard's reads for plans that cannot concern it. Its
-// answer must not depend on which policies have been read: an unread one lists
-// a group's members as possible, and a read one only the group.
+// mayAffectGuard reports whether the plan may take a guarded right from anyone.
+// If not, the guard needs no reads. The answer must not depend on which policies
+// have been read: an unread one lists a group's members as possible, and a read
+// one only the group.
 func (p *planner) mayAffectGuard() bool {
 	var losing []*access.Tenant
 	for t := range p.Tenants {
@@ -61,6 +62,7 @@ func (p *planner) requestGuardFacts() (pending bool) {
 	return p.IsWaiting()
 }
 
+// callerLockedOut and the guard's other checks return why they refuse the plan, or "".
 func (p *planner) callerLockedOut() string {
 	if p.Caller == "" {
 		return ""

@@ -7,10 +7,10 @@ import (
 	"github.com/nifikit/nifikit/authorizer/internal/access"
 )
 
-// idAssigner decides whether a new tenant in files may have its derived id when
-// that id is dangling. The tenant would inherit whatever refers to the id,
-// which repairs a lost users file, but could also revive access that nobody
-// asks for.
+// An idAssigner chooses the ids of new tenants in files. The id derived from a
+// name may be dangling, and the tenant would then get whatever lists that id.
+// That repairs a lost users file, but could also revive access that nobody asks
+// for.
 type idAssigner struct {
 	*planner
 	spec *Input
@@ -39,7 +39,8 @@ func (a *idAssigner) idFor(d *Declaration) string {
 	return id
 }
 
-// mayReuseID allows what the spec asks for anyway, and what NiFi's own seeding would do.
+// mayReuseID reports whether d may take a dangling id. It may if the spec asks
+// for all that the id holds, or if NiFi's own seeding would give it the id.
 func (a *idAssigner) mayReuseID(d *Declaration, dangling *access.Tenant) bool {
 	if !a.Stored.HasTenants() && slices.Contains(a.Seed.Tenants, d.TenantName) {
 		return true

@@ -12,8 +12,8 @@ const (
 	reasonParentIsNew      = "what it may inherit from is getting a policy first"
 )
 
-// sourceOfCopies returns the policy whose members a new one would cut off, or
-// else what stands in the way of knowing that.
+// sourceOfCopies returns the policy whose members a new one must copy, or nil if
+// it copies nobody. If that cannot be known yet, it says why.
 func (pp *policyPlanner) sourceOfCopies(key access.PolicyKey, w *wantedPolicy) (source *access.Policy, whyNot string) {
 	switch _, found := pp.Parent(key); {
 	case found == access.NotInFlow:

@@ -6,9 +6,10 @@ import "github.com/nifikit/nifikit/authorizer/internal/access"
 // requests each. More are read from the two lists.
 const fewNames = 4
 
-// requestTenantsOf asks for the tenants that the spec mentions. Searching saves
-// reads only for a few names that all exist: whether a missing name is a near
-// miss, is gone from a directory or may come from one shows only in the lists.
+// requestTenantsOf asks for the tenants that the spec mentions: by search if
+// they are few, and otherwise as the two lists. If a search finds nothing it
+// asks for the lists too, since only they show similar names and whether there
+// is another provider.
 func (p *planner) requestTenantsOf(spec *Input, opts Options) (pending bool) {
 	if !p.IsLive() || p.Answered[access.Question{Topic: access.AskAllTenants}] {
 		return false

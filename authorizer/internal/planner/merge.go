@@ -5,10 +5,10 @@ import (
 	"github.com/nifikit/nifikit/internal/text"
 )
 
-// merge adds the chosen halves of another state, whose root group had the id oldRoot.
+// merge adds the tenants, the policies or both of another state, whose root group had the id oldRoot.
 func (p *planner) merge(source *access.Model, parts access.FileSet, oldRoot string) {
 	counterparts := map[*access.Tenant]*access.Tenant{}
-	// Names go first: a dangling id is left alone only if no tenant brings it back.
+	// Named tenants go first, since one of them may bring a dangling id back.
 	for _, dangling := range []bool{false, true} {
 		for t := range source.Tenants {
 			if t.IsDangling() == dangling {
@@ -39,14 +39,16 @@ func (p *planner) merge(source *access.Model, parts access.FileSet, oldRoot stri
 	}
 }
 
-// counterpart returns the tenant that t is here, creating it if allowed, or nil.
+// counterpart returns the tenant of this store that stands for t of the other
+// state. It creates one if that is allowed, and otherwise returns nil.
 func (p *planner) counterpart(t *access.Tenant, create bool) *access.Tenant {
 	kind := p.OfKind(t.IsGroup)
 	sameName, holder := p.Find(t.TenantName), kind.ByID[t.ID]
 	taken := holder != nil && !holder.IsDangling()
 	cannotCreate := !t.IsLocal() || p.NoUsersFile
 	switch {
-	// An id outlives a rename, unless it was derived anew from its holder's name.
+	// The same id means the same tenant, renamed since. But an id that was derived
+	// from its holder's name may have been given out again.
 	case taken && !holder.Created && !holder.HasDerivedID():
 		return holder
 	case sameName != nil:

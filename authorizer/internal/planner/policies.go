@@ -7,7 +7,7 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// planEachPolicy turns every wish into planned members. Components come last,
+// planEachPolicy plans the members of every wanted policy. Components come last,
 // because on a live cluster they must know which groups get a policy.
 func (pp *policyPlanner) planEachPolicy() {
 	for key := range pp.wanted {
@@ -21,7 +21,7 @@ func (pp *policyPlanner) planEachPolicy() {
 }
 
 // planPolicy plans one policy, once, and returns it if it will exist. A policy
-// that depends on its parent settles the parent first.
+// that depends on its parent plans the parent first.
 func (pp *policyPlanner) planPolicy(key access.PolicyKey) *access.Policy {
 	w := pp.wanted[key]
 	if w == nil || w.planned {
@@ -66,8 +66,10 @@ func (pp *policyPlanner) needsNoChange(p *access.Policy, w *wantedPolicy) bool {
 		!slices.ContainsFunc(p.Members.Stored, mayBeRevoked) && !slices.ContainsFunc(p.PossibleMembers.Stored, mayBeRevoked)
 }
 
-// createPolicy returns a new policy with its inherited members, or nil if none
-// is needed or can be made yet.
+// createPolicy returns a new policy, or nil if none is needed or can be made
+// yet. It starts with copies of the inherited members, because in NiFi it
+// replaces the inherited policy: without them, a grant to one user would revoke
+// everyone else's.
 func (pp *policyPlanner) createPolicy(key access.PolicyKey, w *wantedPolicy) *access.Policy {
 	if !w.needsPolicy() {
 		if pp.HasHiddenPolicies {

@@ -44,7 +44,7 @@ func (p *planner) planRemovals(spec *Input) error {
 	return nil
 }
 
-// findToRemove is find, but also knows a tenant by the id that it left behind.
+// findToRemove is Find, but also knows a tenant by the id that it left behind.
 // Whoever gets the name in LDAP later gets that id, and with it the access.
 func (p *planner) findToRemove(name access.TenantName) *access.Tenant {
 	if t := p.Find(name); t != nil {
@@ -53,9 +53,10 @@ func (p *planner) findToRemove(name access.TenantName) *access.Tenant {
 	return p.DanglingFor(name)
 }
 
-// requestDanglingIDs asks for every policy if a name may have vanished from a
-// directory, since no tenant's list then leads to its grants. Where no
-// directory shows, the policy that everyone needs stands in for the rest.
+// requestDanglingIDs asks for every policy if a name to remove may be gone from
+// LDAP or the like, since no tenant's list then leads to its grants. If NiFi
+// shows no external tenant, it does so only if the name's id is in a group or
+// may read /flow, which every caller needs.
 func (p *planner) requestDanglingIDs(names []access.TenantName) (pending bool) {
 	mayDangle := func(name access.TenantName) bool {
 		t := p.Find(name)
@@ -160,7 +161,7 @@ func (p *planner) noteUnmatchedRemovals(removals *Removals) {
 	unknown := p.danglingWithAccess()
 	for name, revocations := range missing {
 		for _, t := range p.Resembling(name) {
-			// Declaring one spelling and deleting another is how a misspelling is mended.
+			// Declaring one spelling and deleting another is how a misspelling is corrected.
 			meantToStay := t.InSpec || t.IsGroup != name.IsGroup
 			fixesSpelling := revocations == 0 && meantToStay
 			if !fixesSpelling && !t.Deleted {

@@ -3,7 +3,8 @@ package planner
 import "github.com/nifikit/nifikit/authorizer/internal/access"
 
 // NiFi seeds each file only while it has no entries. Whoever writes the first
-// entry must therefore write the seed too. The spec outranks the seed.
+// entry must therefore write the seed too. Where the spec renames or removes a
+// seeded name, the spec wins.
 
 func (p *planner) seedTenants(spec *Input) {
 	if p.Stored.HasTenants() || p.NoUsersFile {

@@ -78,8 +78,9 @@ func (p *planner) renameIfAsked(d *Declaration) *access.Tenant {
 	return old
 }
 
-// addMissing gives ids in a fixed order, pinned ones first, so that every
-// node that merges the same spec into the same files gets the same result.
+// addMissing creates tenants in a fixed order, first those whose id the spec
+// gives. So every node that merges the same spec into the same files gets the
+// same ids.
 func (p *planner) addMissing(spec *Input, missing []*Declaration) error {
 	slices.SortFunc(missing, func(a, b *Declaration) int {
 		if (a.ID == "") != (b.ID == "") {

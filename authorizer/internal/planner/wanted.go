@@ -17,10 +17,10 @@ type wantedPolicy struct {
 	planned       bool
 }
 
-// needsPolicy reports whether the wish needs a policy to exist.
+// needsPolicy reports whether the policy must exist. A revocation alone creates none.
 func (w *wantedPolicy) needsPolicy() bool { return w.exclusive || len(w.grant) > 0 }
 
-// A tenantChain is a tenant's wish for some policy on one chain of process groups.
+// A tenantChain is a tenant and an inheritance chain on which the spec grants it something.
 type tenantChain struct {
 	tenant *access.Tenant
 	chain  access.PolicyKey
@@ -35,15 +35,17 @@ type policyPlanner struct {
 	anyExact bool
 	// hasUnavailableGrantees is set if a tenant with grants was deferred or blocked.
 	hasUnavailableGrantees bool
-	// exactGrantChains holds the chains on which exact tenants have grants, and
-	// undecided those on which any tenant has a grant that did not resolve.
-	exactGrantChains, unresolvedChains map[tenantChain]bool
+	// exactGrantChains holds the chains on which tenants with exactGrants have grants.
+	exactGrantChains map[tenantChain]bool
+	// unresolvedChains holds those on which a tenant has a grant that did not resolve.
+	unresolvedChains map[tenantChain]bool
 	// nearest remembers, for a key without a policy, the planned policy above it.
 	nearest map[access.PolicyKey]*access.Policy
-	// chainsWithNewPolicy holds the families in which a process group gets a new policy.
+	// chainsWithNewPolicy holds the chains in which a process group gets a new policy.
 	chainsWithNewPolicy map[access.PolicyKey]bool
 }
 
+// planPolicies returns the stage that plans grants and revocations.
 func (p *planner) planPolicies(strict bool) func(*Input) error {
 	return func(spec *Input) error {
 		if p.awaitsSeed {
@@ -53,7 +55,8 @@ func (p *planner) planPolicies(strict bool) func(*Input) error {
 			return nil
 		}
 		pp := &policyPlanner{
-			planner: p, wanted: map[access.PolicyKey]*wantedPolicy{}, exactGrantChains: map[tenantChain]bool{}, unresolvedChains: map[tenantChain]bool{},
+			planner: p, wanted: map[access.PolicyKey]*wantedPolicy{},
+			exactGrantChains: map[tenantChain]bool{}, unresolvedChains: map[tenantChain]bool{},
 			nearest: map[access.PolicyKey]*access.Policy{}, chainsWithNewPolicy: map[access.PolicyKey]bool{},
 		}
 		if pp.collect(spec); p.IsWaiting() {
@@ -77,7 +80,7 @@ func (p *planner) planPolicies(strict bool) func(*Input) error {
 	}
 }
 
-// collect expands the spec into wishes.
+// collect sorts the spec's grants, revocations and exclusive entries by policy.
 func (pp *policyPlanner) collect(spec *Input) {
 	for _, grant := range spec.Exclusive {
 		if w := pp.wantedFor(grant); w != nil {
@@ -146,7 +149,8 @@ func (pp *policyPlanner) wantGrant(held HeldGrant) {
 	}
 }
 
-// wantedFor returns nil for a grant that does not resolve, and says why.
+// wantedFor returns the entry for a grant's policy. If "root" or the path does
+// not resolve, it defers or blocks the grant and returns nil.
 func (pp *policyPlanner) wantedFor(grant access.Grant) *wantedPolicy {
 	key, err := pp.Resolve(grant)
 	if err == nil {
@@ -188,7 +192,8 @@ func (pp *policyPlanner) collectNodes() {
 	}
 }
 
-// collectStored brings in the policies that the spec reaches without naming them.
+// collectStored adds the stored policies that the spec changes without naming
+// them: any for exactGrants, and those on /data for the role node.
 func (pp *policyPlanner) collectStored() {
 	if !pp.anyExact && len(pp.nodeTenants) == 0 {
 		return
@@ -209,7 +214,7 @@ func (pp *policyPlanner) collectStored() {
 	}
 }
 
-// granteesOf returns everyone whom the spec grants a policy that exists.
+// granteesOf returns those whom the spec puts into a policy, given that it exists.
 func (pp *policyPlanner) granteesOf(key access.PolicyKey) []*access.Tenant {
 	if len(pp.nodeTenants) > 0 && access.NodesJoin(key) {
 		return slices.Concat(pp.wanted[key].grant, pp.nodeTenants)

@@ -87,7 +87,7 @@ func (pp *policyPlanner) overridden(own access.PolicyKey) iter.Seq[access.Policy
 	}
 }
 
-// parentOrRoot places a component whose group cannot be seen below the root, where it is at least.
+// parentOrRoot is Parent, but goes straight to the root from a component whose group cannot be seen.
 func (pp *policyPlanner) parentOrRoot(key access.PolicyKey) (access.PolicyKey, access.ParentStatus) {
 	parent, found := pp.Parent(key)
 	if found == access.ParentUnknown && !access.OnProcessGroup(key.Resource) && !pp.RequestTopic(access.AskRoot) && pp.Flow != nil {
