@@ -45,7 +45,7 @@ func (a Access) String() string {
 	case a.User != "":
 		line = access.UserName(a.User).String()
 	default:
-		line = "anyone in " + access.GroupName(a.Group).String() + ", by a token's claims too,"
+		line = "members of " + access.GroupName(a.Group).String() + ", including those whose SSO login names it,"
 	}
 	line += " may " + a.Permission.describe()
 	if a.Group != "" && a.User+a.DanglingID != "" {

@@ -147,7 +147,7 @@ func (a *auditor) flag(kind FindingKind, severity Severity, fix, format string, 
 // checkFiles reports whether a file is so damaged that nothing else can be judged.
 func (a *auditor) checkFiles(v *filestore.View) bool {
 	for _, err := range v.Damages() {
-		a.flag(FindingDamaged, SeverityError, "stop NiFi, and mend the file or restore a snapshot or backup over it", "%v", err)
+		a.flag(FindingDamaged, SeverityError, "stop NiFi, and repair the file or restore a snapshot or backup over it", "%v", err)
 	}
 	for path, copyPath := range v.DifferingCopies() {
 		a.flag(FindingDamaged, SeverityError, "see which of the two is right, and copy it over the other",

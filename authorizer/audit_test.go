@@ -43,7 +43,7 @@ func TestAuditOnBothStores(t *testing.T) {
 users: [{identity: Alice, grants: [&data {resource: /data/process-groups/FINANCE, action: read}]}]
 exclusive: [*data, {resource: /process-groups/CARDS, action: write}]`)
 		w.wantFindings(authorizer.AuditOptions{Callers: []string{"CN=bob, OU=x"}}, `
-			error unknownIdentity: user "CN=bob, OU=x": not found, but there is user "bob"…
+			error unknownIdentity: user "CN=bob, OU=x": not found. It is similar to user "bob"…
 			warning emptyPolicy: the policy to write /process-groups/CARDS (Finance > Payments > Cards) has no members…
 			warning nearMiss: user "…
 			warning nodeWithoutData: the policy to read /data/process-groups/FINANCE (Finance) leaves out user "CN=nifi-0"…`)
@@ -109,7 +109,7 @@ func TestAuditPredictsAMappedIdentity(t *testing.T) {
 		"nifi.security.identity.mapping.pattern.dn=CN=(.*)", "nifi.security.identity.mapping.value.dn=$1",
 	}})
 	w.apply(`users: [{identity: n1, roles: [node]}, {identity: CN=raw}, {identity: admin, roles: [admin]}]`)
-	const prediction = `NiFi maps "CN=n1, O=ca" to user "n1, O=ca": not found, but there is user "n1"`
+	const prediction = `NiFi maps "CN=n1, O=ca" to user "n1, O=ca": not found. It is similar to user "n1"`
 	w.wantFindings(authorizer.AuditOptions{Callers: []string{"CN=n1, O=ca"}}, `
 		error unknownIdentity: `+prediction+`…
 		warning nearMiss: NiFi maps a caller named "CN=raw" to "raw"…`)
@@ -137,10 +137,10 @@ func TestWhoCanNamesTheGroupAndTheAncestor(t *testing.T) {
 		}
 		w.wantText(whoCan("/process-groups/root", "Finance"), `
 			user "CN=admin" may read /process-groups/FINANCE (Finance), by the policy to read /process-groups/ROOT
-			anyone in group "team", by a token's claims too, may read /process-groups/FINANCE (Finance), by the policy to read /process-groups/ROOT
+			members of group "team", including those whose SSO login names it, may read /process-groups/FINANCE (Finance), by the policy to read /process-groups/ROOT
 			user "alice" may read /process-groups/FINANCE (Finance), through group "team", by the policy to read /process-groups/ROOT
 			user "bob" may read /process-groups/FINANCE (Finance), through group "team", by the policy to read /process-groups/ROOT`)
-		w.wantText(whoCan("/provenance"), `anyone in group "oidc"…`)
+		w.wantText(whoCan("/provenance"), `members of group "oidc", including those whose SSO login names it…`)
 		w.wantText(whoCan("/site-to-site"), "")
 
 		_, err := authorizer.WhoCan(w.Context(), w.store, authorizer.Grant{Resource: "/process-groups/gone", Action: nifi.Read})

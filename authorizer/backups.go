@@ -25,7 +25,7 @@ type Backup struct {
 // store has none that can be reached, which is an error.
 func Backups(ctx context.Context, store *Store) ([]Backup, error) {
 	if store == nil || store.files == nil {
-		return nil, errors.New("list backups: they lie beside a node's files, and REST does not show them")
+		return nil, errors.New("list backups: REST does not show them: open a node's home or files instead")
 	}
 	found, err := home.Backups(store.files.UsersPath, store.files.PoliciesPath)
 	if err != nil {

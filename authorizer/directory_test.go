@@ -149,7 +149,7 @@ func TestAVanishedUserLeavesItsGroups(t *testing.T) {
 	w.wantPlan(`remove: {users: [eve]}`, `
 		- unknown id "`+access.DerivedID("eve")+`" in group "monitors"
 		- unknown id "`+access.DerivedID("eve")+`" may read /counters
-		warning: user "eve": what its former id…`)
+		warning: user "eve": its former id…`)
 }
 
 // Only LDAP's ids follow from the name. Here no other tenant shows that there is a directory.

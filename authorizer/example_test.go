@@ -147,7 +147,7 @@ func ExampleAudit() {
 		}
 	}
 	// Output:
-	// error: user "cn=Admin": not found, but there is user "CN=admin", which NiFi takes for someone else
+	// error: user "cn=Admin": not found. It is similar to user "CN=admin", but NiFi needs an exact match: rename the user or fix the identity mapping
 	//   fix: add or rename the user so that it has exactly this identity, or correct the identity mapping
 }
 

@@ -140,7 +140,7 @@ func (e *exporter) portable(key access.PolicyKey) (Grant, bool) {
 	case isRoot || hasUsablePath:
 		grant.Resource, grant.Path = key.Resource.WithComponentID(nifi.RootGroup), path
 	case key.Resource.ComponentID() != "":
-		e.warn(key.String(), "named by an id that another cluster will not have, since no path of unique names is known to lead to it")
+		e.warn(key.String(), "exported by its id, which another cluster will not have: only a process group with a known path of unique names can be exported by name")
 	}
 	return grant, true
 }

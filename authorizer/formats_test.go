@@ -38,8 +38,10 @@ func TestSnapshotOfVersion1(t *testing.T) {
 
 func TestTheSpecInThePackageDocIsValid(t *testing.T) {
 	t.Parallel()
+	_, section, _ := strings.Cut(string(must(os.ReadFile("doc.go"))(t)), "// # The spec\n")
+	section, _, _ = strings.Cut(section, "// # ")
 	var spec string
-	for line := range strings.Lines(string(must(os.ReadFile("doc.go"))(t))) {
+	for line := range strings.Lines(section) {
 		if code, ok := strings.CutPrefix(line, "//\t"); ok {
 			spec += code
 		}

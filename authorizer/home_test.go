@@ -113,7 +113,7 @@ func TestLostUsersBesidePoliciesDropNoGrantAndReviveNone(t *testing.T) {
 		+ user "alice"
 		+ user "bob"
 		+ user "carol"
-		warning: user "bob": it gets a new id, because the dangling id "`+ids["bob"]+`"…
+		warning: user "bob": created with a new id. Its likely old id "`+ids["bob"]+`"…
 		warning: user "carol": it takes over all memberships and grants of the dangling id…`)
 	w.wantAccess("CN=admin may read /system", "alice may read /flow", "bob cannot read /flow", "carol may write /process-groups/ROOT")
 	if kept := strings.Count(w.home.Read("authorizations.xml"), ids["bob"]); kept != 3 {
@@ -164,7 +164,7 @@ func TestEntriesThatNiFiIgnoresAreBlocked(t *testing.T) {
 		`<policy identifier="p" resource="/counters" action="R"/><policy identifier="p" resource="/counters" action="W"/></policies>`, 1))
 	w.wantPlan(`{users: [{identity: second, roles: [admin]}, {identity: CN=admin, grants: [{resource: /counters, action: write}]}], remove: {users: [first]}}`, `
 		no changes
-		blocked: user "first": another entry has its id…
+		blocked: user "first": not deleted: another entry has its id…
 		blocked: user "second": NiFi ignores it…
 		blocked: write /counters: NiFi ignores this policy…`)
 }
@@ -212,8 +212,8 @@ func TestBesideLDAPAnUnseenTenantIsNotTakenForRemoved(t *testing.T) {
 	w.apply(`{users: [` + dana + `], groups: [{name: team, external: false, members: [dana]}, {name: data-eng, external: true, id: g, roles: [reader]}]}`)
 	w.wantPlan(removals, `
 		no changes
-		deferred: group "data-eng": nothing is taken from it, but it may be in ldap…
-		deferred: user "dana": nothing is taken from it…`)
+		deferred: group "data-eng": nothing is removed yet: it may be in ldap…
+		deferred: user "dana": nothing is removed yet…`)
 	w.wantPlan("users: ["+dana+"]\ngroups: [{name: data-eng, external: true, id: g}]\n"+removals, `
 		- user "dana" in group "team"
 		- group "data-eng" may read /flow`)

@@ -21,11 +21,11 @@ func TestNearMissesAreNamedInSpecsOfAnySize(t *testing.T) {
 			~ group "SALES", renamed from "old"
 			warning: group "SALES": it differs from group "Sales"…`},
 		"a revocation": {given: given, spec: `remove: {grants: [{group: sales, resource: /flow, action: read}]}`,
-			plan: idle + `group "sales": it does not exist, so nothing is taken from it, but there is group "Sales"`},
+			plan: idle + `group "sales": it does not exist, so nothing is removed, but there is group "Sales"`},
 		"a revocation beside the declaration": {given: given, spec: `{groups: [{name: Sales}], remove: {grants: [{group: sales, resource: /flow, action: read}]}}`,
 			plan: idle + `group "sales": it does not exist…`},
 		"a revocation of the wrong kind": {given: given, spec: `remove: {grants: [{user: Sales, resource: /flow, action: read}]}`,
-			plan: idle + `user "Sales": it does not exist, so nothing is taken from it, but there is group "Sales"`},
+			plan: idle + `user "Sales": it does not exist, so nothing is removed, but there is group "Sales"`},
 		"a deletion in curly quotes": {given: given, spec: `remove: {groups: [“Sales”]}`, plan: idle + `group "“Sales”": it does not exist…`},
 		"a member with a curly apostrophe": {given: given, spec: `remove: {members: [{group: Sales, users: [O’Brien-Li]}]}`,
 			plan: idle + `user "O’Brien-Li": it does not exist…`},

@@ -60,7 +60,7 @@ func TestPlansForTenants(t *testing.T) {
 			access: []string{"alicia may read /counters", "alicia may read /flow", "alice cannot read /flow"}},
 		"a rename onto a user is blocked": {given: teamSpec, spec: `users: [{identity: carol, renamedFrom: alice}]`, plan: `
 			no changes
-			blocked: user "carol": it exists beside user "alice"…`, access: []string{"carol cannot read /counters"}},
+			blocked: user "carol": not renamed, because both it and user "alice" exist…`, access: []string{"carol cannot read /counters"}},
 		"a rename of nobody creates": {spec: `users: [{identity: alicia, renamedFrom: alice}]`, plan: `+ user "alicia"`},
 		"removals": {given: teamSpec, spec: `remove: {users: [alice], members: [{group: team, users: [bob]}]}`, plan: `
 			- user "bob" in group "team"
@@ -91,7 +91,7 @@ groups: [{name: ops, grants: [{resource: /flow, action: read}]}]`, plan: `
 users: [{identity: carol}]
 remove: {users: [Alice, Carol], members: [{group: team, users: [BOB]}], grants: [{group: Team, resource: /flow, action: read}]}`, plan: `
 			no changes
-			warning: group "Team": it does not exist, so nothing is taken from it, but there is group "team"
+			warning: group "Team": it does not exist, so nothing is removed, but there is group "team"
 			warning: user "Alice": it does not exist…
 			warning: user "BOB": it does not exist…`},
 		"an unseen external tenant is deferred": {spec: `
@@ -156,10 +156,10 @@ users: [{identity: bob, grants: [{resource: /policies/process-groups/FINANCE, ac
 			+ user "bob" may read /process-groups/PAYMENTS…`, access: []string{"CN=admin cannot read /process-groups/CARDS"}},
 		"a revocation names the copies that remain": {given: readers, spec: `remove: {grants: [{user: alice, resource: /process-groups/root, action: read}]}`, plan: `
 			- user "alice" may read /process-groups/ROOT
-			warning: user "alice": it loses read /process-groups/ROOT, but keeps its own place in read /process-groups/PAYMENTS (Finance > Payments)`},
+			warning: user "alice": read /process-groups/ROOT is revoked, but the overriding policy to read /process-groups/PAYMENTS (Finance > Payments) still grants access: revoke that too`},
 		"revoking what is only inherited warns": {given: teamSpec, spec: `remove: {grants: [{group: team, resource: /process-groups/CARDS, action: read}]}`, plan: `
 			no changes
-			warning: group "team": it still inherits read /process-groups/CARDS (Finance > Payments > Cards) from read /process-groups/ROOT…`},
+			warning: group "team": nothing was revoked: read /process-groups/CARDS (Finance > Payments > Cards) is inherited from read /process-groups/ROOT…`},
 		"opening empty data warns of the nodes": {given: `exclusive: [{resource: /data/process-groups/CARDS, action: read}]`,
 			spec: `users: [{identity: CN=admin, grants: [{resource: /data/process-groups/FINANCE, path: [Payments, Cards], action: read}]}]`, plan: `
 			+ user "CN=admin" may read /data/process-groups/CARDS…

@@ -169,7 +169,7 @@ func isStaleRead(err error) bool {
 func (r *run) noteMissedNodes(ctx context.Context) {
 	var err error
 	if r.result.MissedNodes, err = livestore.AbsentNodes(ctx, r.store.client); err != nil {
-		r.result.Warnings = append(r.result.Warnings, Note{"nodes", "some may have missed the changes, and would have to be restarted: " + err.Error()})
+		r.result.Warnings = append(r.result.Warnings, Note{"nodes", "could not check whether all were connected. Restart any that was not, since it missed the changes: " + err.Error()})
 	}
 }
 

@@ -56,7 +56,7 @@ func (s *Snapshot) Save(ctx context.Context, path string) error {
 	if len(file.Data) > 0 {
 		old, err := snapshotIn(file)
 		if err != nil {
-			return fmt.Errorf("not replacing what may be of value: %w", err)
+			return fmt.Errorf("not replacing a file that is not a snapshot: move it away, or choose another path: %w", err)
 		}
 		if err := s.CheckReplaces(old); err != nil {
 			return fmt.Errorf("not replacing %s: %w", path, err)

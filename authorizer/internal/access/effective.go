@@ -206,7 +206,7 @@ func (in *Inquiry) UserForCaller(presented string) (*Tenant, error) {
 		problem = fmt.Sprintf("NiFi maps %q to %s", presented, problem)
 	}
 	if similar := in.UsersResembling(identity); len(similar) > 0 {
-		return nil, fmt.Errorf("%s: %w, but there is %s, which NiFi takes for someone else", problem, nifi.ErrNotFound, strings.Join(similar, " and "))
+		return nil, fmt.Errorf("%s: %w. It is similar to %s, but NiFi needs an exact match: rename the user or fix the identity mapping", problem, nifi.ErrNotFound, strings.Join(similar, " and "))
 	}
 	return nil, fmt.Errorf("%s: %w", problem, nifi.ErrNotFound)
 }

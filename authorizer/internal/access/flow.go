@@ -98,7 +98,7 @@ func (f *Flow) Label(key PolicyKey) Grant {
 func (f *Flow) Describe(key PolicyKey) string { return f.Label(key).Describe() }
 
 var (
-	errPending = errors.New("a question is open")
+	errPending = errors.New("not read from the cluster yet")
 	errNoFlow  = errors.New("the flow is not known: it needs a NiFi home that has started once, or a live cluster")
 	// ErrNameHidden means that a path may lead through a group whose name the caller may not read.
 	ErrNameHidden = errors.New("the names of some process groups are hidden: the caller needs read on them, or on /resources")

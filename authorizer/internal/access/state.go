@@ -67,7 +67,7 @@ func (s *State) Gaps() (gaps []string) {
 		gaps = append(gaps, "some policies are hidden: the caller needs read on /policies")
 	}
 	if s.IsLive() && s.Resources == nil {
-		gaps = append(gaps, "policies without members, which deny, were sought only on process groups: the caller needs read on /resources")
+		gaps = append(gaps, "policies without members, which deny, were looked for only on process groups: the caller needs read on /resources")
 	}
 	return gaps
 }

@@ -46,7 +46,7 @@ func Backups(usersFile, authorizationsFile string) ([]Backup, error) {
 	return backups, nil
 }
 
-// complete takes over file, a later file, if it is the one that b lacks.
+// complete takes over a later file, if it is the one that b lacks.
 func (b *Backup) complete(file Backup) bool {
 	switch {
 	case file.Time.Sub(b.Time) > pairWindow:

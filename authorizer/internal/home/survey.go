@@ -101,7 +101,7 @@ func (s *surveyor) readOther(seeder *seeder) error {
 	case err != nil && slices.Contains(s.otherUsersFiles, seeder.file):
 		return err
 	case err != nil:
-		s.found.addAt(seeder.provider, startup.StopsStart, "mend it, or remove the element: NiFi configures even those that it does not use", "cannot read its file: %v", err)
+		s.found.addAt(seeder.provider, startup.StopsStart, "repair it, or remove the element: NiFi configures even those that it does not use", "cannot read its file: %v", err)
 		other.unknown = true
 	case !other.hasEntries:
 		first := s.seederOf(seeder.file)
@@ -171,7 +171,7 @@ func (s *surveyor) checkSeeder(seeder *seeder) {
 		return
 	}
 	if first := s.seederOf(seeder.file); first != seeder {
-		s.noteOvertaken(seeder, first)
+		s.noteIgnoredSeed(seeder, first)
 		return
 	}
 	if seeder.unmapped != nil && s.isOwn(seeder.file) {
@@ -193,7 +193,7 @@ func (s *surveyor) checkSeeder(seeder *seeder) {
 	}
 }
 
-func (s *surveyor) noteOvertaken(seeder, first *seeder) {
+func (s *surveyor) noteIgnoredSeed(seeder, first *seeder) {
 	seeded := first.names()
 	for _, name := range seeder.names() {
 		if !slices.Contains(seeded, name) && s.isOwn(seeder.file) {

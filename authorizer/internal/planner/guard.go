@@ -107,7 +107,7 @@ func (p *planner) proxyTaken() string {
 		if t.StoredName != "" {
 			who, name = t.WithName(t.StoredName).String(), t.StoredName
 		}
-		loss := fmt.Sprintf("%s would lose %s, and a coordinator without it refuses every request", who, access.WriteProxy)
+		loss := fmt.Sprintf("%s would lose %s, and a cluster coordinator without it refuses every request", who, access.WriteProxy)
 		if !slices.Contains(p.mayLoseProxy, name) {
 			return fmt.Sprintf("%s: if it is no longer a node, allow the loss of /proxy for %q", loss, name)
 		}

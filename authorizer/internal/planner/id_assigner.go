@@ -34,7 +34,7 @@ func (a *idAssigner) idFor(d *Declaration) string {
 		return dangling != nil && !a.mayReuseID(d, dangling)
 	})
 	if t := kind.ByID[derived]; t != nil && t.IsDangling() && t.ID != id {
-		a.warn(d.String(), "it gets a new id, because the dangling id %q that it may once have had holds access that the spec does not name: give that id to take it over", t.ID)
+		a.warn(d.String(), `created with a new id. Its likely old id %[1]q still has access that the spec does not grant. To get that back, set "id: %[1]s"`, t.ID)
 	}
 	return id
 }

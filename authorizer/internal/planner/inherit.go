@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	reasonAncestorsUnknown = "the groups above it are not known, and a policy of its own would shut out those who inherit: it needs a NiFi home that has started once, or a live cluster"
-	reasonUnresolvedGrant  = "a deferred grant may mean this policy, which would shut its holder out until then"
-	reasonParentIsNew      = "what it may inherit from is getting a policy first"
+	reasonAncestorsUnknown = "the groups above it are not known, so a new policy could not copy the members that it inherits. Run again on a NiFi home that has started once, or on the live cluster"
+	reasonUnresolvedGrant  = "not created yet: a grant on root or a path may belong in this exclusive policy. Run again on the live cluster"
+	reasonParentIsNew      = "not created yet: a process group that it may inherit from gets its own policy first. Run again"
 )
 
 // sourceOfCopies returns the policy whose members a new one must copy, or nil if

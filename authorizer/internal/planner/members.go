@@ -58,7 +58,7 @@ func (p *planner) planGroupMembers(declared *Declaration, unavailable map[string
 		switch {
 		case group.Members.IsInSpec(member):
 		case member.IsDangling() && !complete && !p.IsLive():
-			p.deferWork(group.String(), "%s stays, since it may be a member whose id is not known", member)
+			p.deferWork(group.String(), "%s stays for now: it may belong to a listed member whose id is not known. Give that id in the spec, or run again on the live cluster", member)
 		default:
 			group.Members.Remove(member)
 		}

@@ -13,11 +13,11 @@ func (pp *policyPlanner) prune(p *access.Policy, exclusive bool) {
 		case p.Members.IsInSpec(t), !exclusive && !t.ExactGrants:
 		case !exclusive && pp.repeatsInherited(p, t):
 		case pp.unresolvedChains[tenantChain{t, p.InheritanceChain()}]:
-			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays, since one of its deferred grants may mean this policy", t)
+			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays for now: its grant on root or a path is deferred, and may be for this policy", t)
 		case t.IsDangling() && pp.hasUnavailableGrantees && !pp.IsLive():
-			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays, since it may be a tenant whose id is not known", t)
+			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays for now: it may belong to a declared user or group whose id is not known. Give that id in the spec, or run again on the live cluster", t)
 		case !exclusive && pp.mayRepeatInherited(p, t):
-			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays, since the groups above are not known and this may be an inherited copy", t)
+			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays for now: it may inherit this permission anyway, but the process groups above are not known. Run again on a NiFi home that has started once", t)
 		default:
 			p.Members.Remove(t)
 		}

@@ -27,7 +27,7 @@ func (p *planner) planRemovals(spec *Input) error {
 		case t.External:
 			external[t] = name
 		case t.SharesID:
-			p.block(t.String(), "another entry has its id %q and would take its place: give that one an id of its own in the users file", t.ID)
+			p.block(t.String(), "not deleted: another entry has its id %q, and would get its access. Give that entry an id of its own in the users file", t.ID)
 		default:
 			t.Deleted = true
 		}
@@ -76,7 +76,7 @@ func (p *planner) requestDanglingIDs(names []access.TenantName) (pending bool) {
 		return true
 	}
 	for _, gap := range p.Gaps() {
-		p.warn("remove", "a name that has vanished from LDAP or the like may keep grants, because %s", gap)
+		p.warn("remove", "a user or group that is gone from LDAP or the like may keep grants, because %s", gap)
 	}
 	return false
 }
@@ -109,7 +109,7 @@ func (p *planner) endLocalAccess(leaving map[*access.Tenant]access.TenantName) {
 		}
 	}
 	if p.HasHiddenPolicies {
-		p.block("remove", "some policies are hidden, and tenants of other providers keep their places in them: the caller needs read on /policies")
+		p.block("remove", "some policies are hidden, and removed users and groups of other providers may stay in them: the caller needs read on /policies")
 	}
 }
 
@@ -119,9 +119,9 @@ func (p *planner) noteWhatRemains(t *access.Tenant, name access.TenantName) {
 	local := p.Find(name)
 	switch groups := p.externalGroupsWithGrants(t); {
 	case t.IsDangling() && p.IsLive():
-		p.warn(name.String(), "what its former id %q still holds is removed, or a tenant of this name in LDAP would get it", t.ID)
+		p.warn(name.String(), "its former id %q loses its memberships and grants. Otherwise whoever gets this name in LDAP would get them too", t.ID)
 	case t.IsDangling():
-		p.warn(name.String(), "the files know it only by its id %q, which loses its memberships and grants: it keeps what groups in LDAP or the like give it", t.ID)
+		p.warn(name.String(), "the files know it only by its id %q, which loses its local memberships and grants. It keeps any access through groups in LDAP or the like", t.ID)
 	case local != t:
 		p.warn(name.String(), `the local one is deleted, and the one in another provider stays, without local access: to grant to that one, declare it with "external: true" instead`)
 	case len(groups) > 0:
@@ -165,16 +165,16 @@ func (p *planner) noteUnmatchedRemovals(removals *Removals) {
 			meantToStay := t.InSpec || t.IsGroup != name.IsGroup
 			fixesSpelling := revocations == 0 && meantToStay
 			if !fixesSpelling && !t.Deleted {
-				p.warn(name.String(), "it does not exist, so nothing is taken from it, but there is %s", t)
+				p.warn(name.String(), "it does not exist, so nothing is removed, but there is %s", t)
 			}
 		}
 		switch ids := unknown[name.Kind()]; {
 		case len(ids) == 0:
 		case len(p.ExternalProviders) > 0:
-			p.deferWork(name.String(), "nothing is taken from it, but it may be in %s, whose names files do not show: reconcile the live cluster, or declare it external with its id and revoke its access",
+			p.deferWork(name.String(), "nothing is removed yet: it may be in %s, whose names files do not show. Reconcile the live cluster, or declare it external with its id and revoke its access",
 				strings.Join(p.ExternalProviders, " or "))
 		default:
-			p.warn(name.String(), "it does not exist, but may have been %s, whose access remains: an audit lists that", access.Abridge(ids))
+			p.warn(name.String(), "it does not exist, but may have been %s, whose access remains: run an audit to list it", access.Abridge(ids))
 		}
 	}
 }

@@ -32,7 +32,7 @@ func (p *planner) planTenants(spec *Input) error {
 		}
 		t.External = t.External || d.isExternal()
 		if d.ID != "" && d.ID != t.ID && !p.IsLive() {
-			p.warn(t.String(), "it keeps its id %q instead of %q", t.ID, d.ID)
+			p.warn(t.String(), "it keeps its id %q instead of %q: an id in the spec applies only to a new user or group", t.ID, d.ID)
 		}
 	}
 	if err := p.addMissing(spec, missing); err != nil {
@@ -68,7 +68,7 @@ func (p *planner) renameIfAsked(d *Declaration) *access.Tenant {
 	case old == nil:
 		return current
 	case current != nil:
-		p.block(d.String(), "it exists beside %s, so nothing is renamed: remove one of the two", old)
+		p.block(d.String(), "not renamed, because both it and %s exist: remove one of the two", old)
 		return current
 	case old.External:
 		p.block(d.String(), "%s lives in another provider, which alone can rename it", old)

@@ -68,7 +68,7 @@ func (pp *policyPlanner) warnOfRemainingCopies() {
 func (pp *policyPlanner) warnIfCopy(p *access.Policy, t *access.Tenant, revoked map[access.PolicyKey]bool) {
 	for key := range pp.overridden(p.PolicyKey) {
 		if revoked[key] && !pp.RequestPolicy(p.PolicyKey) && p.Members.IsPlanned(t) {
-			pp.warn(t.String(), "it loses %s, but keeps its own place in %s", pp.Flow.Describe(key), pp.Flow.Describe(p.PolicyKey))
+			pp.warn(t.String(), "%s is revoked, but the overriding policy to %s still grants access: revoke that too", pp.Flow.Describe(key), pp.Flow.Describe(p.PolicyKey))
 		}
 	}
 }
@@ -129,7 +129,7 @@ func (pp *policyPlanner) warnOfUnreachedOverrides() {
 		}
 	}
 	for g, overrides := range stoppedAt {
-		pp.warn(g.to.String(), "it gets %s, but not %s: a policy that overrides copies its members only when it is created, so grant it there too, or list it under exclusive",
+		pp.warn(g.to.String(), "it gets %s, but not %s: an overriding policy does not inherit new grants. Grant it there too, or list that policy under exclusive",
 			pp.Flow.Describe(g.key), access.Abridge(overrides))
 	}
 }
@@ -163,7 +163,7 @@ func (pp *policyPlanner) warnOfInheritedGrants() {
 		above := pp.inherited(key)
 		for _, t := range w.revoke {
 			if above != nil && above.Members.IsPlanned(t) && !pp.RequestPolicy(key) {
-				pp.warn(t.String(), "it still inherits %s from %s: revoke that, or make the first exclusive", pp.Flow.Describe(key), pp.Flow.Describe(above.PolicyKey))
+				pp.warn(t.String(), "nothing was revoked: %[1]s is inherited from %[2]s. Revoke %[2]s, or list %[1]s under exclusive", pp.Flow.Describe(key), pp.Flow.Describe(above.PolicyKey))
 			}
 		}
 	}
