@@ -91,3 +91,26 @@ func ExampleIdentity() {
 	// CN=nifi-0, O="Acme, Inc." <nil>
 	// NIFI-0 <nil>
 }
+
+// This creates a process group, for which the client has no method.
+func ExampleClient_Do() {
+	ctx, client := context.Background(), simulated()
+
+	var group struct {
+		ID        string
+		Revision  struct{ Version int }
+		Component struct{ Name string }
+	}
+	body := `{"revision": {"version": 0}, "component": {"name": "Orders"}}`
+	err := client.Do(ctx, "POST", "/process-groups/root/process-groups", body, &group)
+	if err != nil {
+		log.Fatal(err) // after ErrOutcomeUnknown, look for the group before you post again
+	}
+	fmt.Println(group.Component.Name)
+
+	path := fmt.Sprintf("/process-groups/%s?version=%d", group.ID, group.Revision.Version)
+	fmt.Println(client.Do(ctx, "DELETE", path, nil, nil))
+	// Output:
+	// Orders
+	// <nil>
+}
