@@ -163,10 +163,10 @@ type Change struct {
 
 // String returns the change as one line of a diff that is safe to print on a terminal.
 func (c Change) String() string {
-	switch c.Kind {
-	case ChangeRenameUser, ChangeRenameGroup:
+	switch {
+	case c.Kind.renames():
 		return text.Printable(fmt.Sprintf("~ %s, renamed from %q", c.subject(), c.From))
-	case ChangeDeleteUser, ChangeDeleteGroup, ChangeRemoveMember, ChangeRemoveGrant, ChangeDeletePolicy:
+	case c.Kind.removes():
 		return "- " + c.subject()
 	default:
 		if c.Origin != "" {
