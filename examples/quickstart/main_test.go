@@ -12,7 +12,7 @@ import (
 )
 
 func TestREADME(t *testing.T) {
-	storetest.CheckSpecShown(t)
+	storetest.CheckSpecShown(t, "README.md", "access.yaml")
 	synctest.Test(t, func(t *testing.T) {
 		clitest.RunREADME(t, "README.md", map[string]cli.Program{"quickstart": run}, func(s string) string { return s })
 	})

@@ -42,7 +42,7 @@ func TestUsage(t *testing.T) {
 		"-url https://a,":                      "a value is empty",
 		"-ca a -url https://a --ca=b":          "-ca is given more than once",
 		"-url a:8443":                          "look like https",
-		"-url https://u:p@a":                   "use -user",
+		"-url https://u:p@a":                   "use --user",
 		"-url https://a -cert c":               "go together",
 		"-url https://a -ca c -truststore t":   "not both",
 		"-url https://a -user alice":           "NIFI_PASSWORD",

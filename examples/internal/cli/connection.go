@@ -4,68 +4,115 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"net/http"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/nifikit/nifikit/internal/keyfile"
+	"github.com/nifikit/nifikit/examples/internal/connection"
+	"github.com/nifikit/nifikit/internal/text"
 	"github.com/nifikit/nifikit/nifi"
 )
 
 // Connection is the flags that say where NiFi is and who is asking.
 type Connection struct {
-	env                                                   Env
-	urls                                                  *[]string
-	ca, cert, key, keystore, truststore, user, serverName *string
 	// SkipVersionCheck saves a request, for a program that is run as a probe.
 	SkipVersionCheck bool
+	// ShowProgress counts requests during long work, for a program that has nothing better to show.
+	ShowProgress bool
+
+	flags    *Flags
+	settings func() connection.Settings
+	// context and config are nil unless the program uses contexts.
+	context *string
+	config  *ConfigFlag
+	chosen  *connection.Choice
 }
 
 // Connection defines the connection flags.
 func (f *Flags) Connection() *Connection {
-	return &Connection{
-		env:        f.env,
-		urls:       f.List("url", "`URLs` of NiFi nodes or of a load balancer, comma-separated"),
-		ca:         f.String("ca", "", "PEM `file` of the authorities to trust"),
-		cert:       f.String("cert", "", "PEM `file` of the client certificate"),
-		key:        f.String("key", "", "PEM `file` of the client key"),
-		keystore:   f.String("keystore", "", "PKCS12 `file` with the client certificate; password in NIFI_KEYSTORE_PASSWORD[_FILE]"),
-		truststore: f.String("truststore", "", "PKCS12 `file` of the authorities to trust; password in NIFI_TRUSTSTORE_PASSWORD[_FILE]"),
-		user:       f.String("user", "", "`name` to log in with; password in NIFI_PASSWORD[_FILE]"),
-		serverName: f.String("server-name", "", "`host` in the certificate, when -url holds an IP address or a forwarded port"),
+	c := &Connection{flags: f, settings: f.Settings()}
+	if f.env.UsesContexts {
+		c.context = f.String("context", "", "use the context of this `name`, instead of the current one")
+		c.config = f.Config()
+	}
+	return c
+}
+
+// Settings defines a flag for each setting of a connection, and returns a
+// function that gives their values once they are parsed.
+func (f *Flags) Settings() func() connection.Settings {
+	texts, lists := map[connection.Key]*string{}, map[connection.Key]*[]string{}
+	for _, d := range connection.Definitions() {
+		if d.Kind == connection.List {
+			lists[d.Key] = f.List(string(d.Key), d.Usage)
+		} else {
+			texts[d.Key] = f.String(string(d.Key), "", d.Usage)
+		}
+	}
+	return func() connection.Settings {
+		settings := connection.Settings{}
+		for key, value := range texts {
+			settings[key] = *value
+		}
+		for key, values := range lists {
+			settings[key] = strings.Join(*values, ",")
+		}
+		maps.DeleteFunc(settings, func(_ connection.Key, value string) bool { return value == "" })
+		return settings
 	}
 }
 
-// Given reports whether any connection flag is set.
-func (c *Connection) Given() bool {
-	return len(*c.urls) > 0 || *c.ca+*c.cert+*c.key+*c.keystore+*c.truststore+*c.user+*c.serverName != ""
-}
+// Given reports whether a flag asks for a connection.
+func (c *Connection) Given() bool { return len(c.settings()) > 0 || c.flags.Given("context") }
 
 // Client returns a client, and a function to defer that logs it out even
 // after ctx has ended. If NiFi has answered by then, that function also warns
 // of a release that is too old: asking first would delay the work in an outage.
 func (c *Connection) Client(ctx context.Context, extra ...nifi.Option) (*nifi.Client, func(), error) {
-	if err := c.check(); err != nil {
-		return nil, nil, err
-	}
-	opts, err := c.options()
+	env := c.flags.env
+	choice, err := c.Choice()
 	if err != nil {
 		return nil, nil, err
 	}
-	var answered atomic.Bool
-	opts = append(opts, nifi.WithObserver(func(x nifi.Exchange) { answered.Store(x.StatusCode > 0 && !errors.Is(x.Err, nifi.ErrUnauthorized)) }))
-	client, err := nifi.NewClient(*c.urls, append(opts, extra...)...)
+	opts, err := choice.Settings.Options(env.Getenv)
 	if err != nil {
-		return nil, nil, Exit(ExitUsage, err)
+		return nil, nil, Usagef("%w", withOrigin(choice, err))
+	}
+	seen := new(traffic)
+	opts = append(opts, nifi.WithObserver(seen.observe))
+	client, err := nifi.NewClient(choice.Settings.List(connection.URL), append(opts, extra...)...)
+	if err != nil {
+		return nil, nil, Exit(ExitUsage, withOrigin(choice, err))
+	}
+	stopProgress := func() {}
+	if c.ShowProgress {
+		stopProgress = env.ShowProgress(seen.String)
 	}
 	return client, func() {
-		if answered.Load() && !c.SkipVersionCheck {
-			c.env.WarnOfOldNiFi(ctx, client)
+		stopProgress()
+		if seen.answered.Load() && !c.SkipVersionCheck {
+			env.WarnOfOldNiFi(ctx, client)
 		}
 		if err := client.Close(context.WithoutCancel(ctx)); err != nil {
-			c.env.Progressf("warning: a token stays valid until it expires: %v", err)
+			env.Progressf("warning: a token stays valid until it expires: %v", err)
 		}
 	}, nil
+}
+
+// withOrigin keeps people from searching their flags for a fault that is elsewhere.
+func withOrigin(choice connection.Choice, err error) error {
+	if choice.Origin == connection.OriginFlag {
+		return err
+	}
+	return fmt.Errorf("%s: %w", choice.Origin, err)
+}
+
+// Announce says which cluster is about to change. Call it after
+// [Connection.Client], which refuses a URL with a password in it.
+func (c *Connection) Announce() {
+	c.flags.env.Progressf("changing the cluster at %s", c.chosen)
 }
 
 // WarnOfOldNiFi says so if NiFi is older than is supported. It is silent if
@@ -78,69 +125,29 @@ func (e Env) WarnOfOldNiFi(ctx context.Context, client *nifi.Client) {
 	}
 }
 
-func (c *Connection) check() error {
+// traffic is what a client has sent so far.
+type traffic struct {
+	// answered is true if NiFi accepted the credentials of the last request.
+	answered              atomic.Bool
+	reads, writes, failed atomic.Int64
+}
+
+func (t *traffic) observe(x nifi.Exchange) {
+	t.answered.Store(x.StatusCode > 0 && !errors.Is(x.Err, nifi.ErrUnauthorized))
 	switch {
-	case len(*c.urls) == 0:
-		return Usagef("-url is required")
-	case (*c.cert == "") != (*c.key == ""):
-		return Usagef("-cert and -key go together")
-	case *c.cert != "" && *c.keystore != "":
-		return Usagef("give -cert or -keystore, not both")
-	case *c.ca != "" && *c.truststore != "":
-		return Usagef("give -ca or -truststore, not both")
+	case x.StatusCode == 0 || errors.Is(x.Err, nifi.ErrUnavailable):
+		t.failed.Add(1)
+	case x.Method == http.MethodGet:
+		t.reads.Add(1)
+	case x.Err == nil && !strings.HasPrefix(x.Route, "/access/"): // a login changes nothing
+		t.writes.Add(1)
 	}
-	return nil
 }
 
-func (c *Connection) options() ([]nifi.Option, error) {
-	opts := []nifi.Option{nifi.WithServerName(*c.serverName)}
-	if *c.ca != "" {
-		opts = append(opts, nifi.WithCAFile(*c.ca))
+func (t *traffic) String() string {
+	counts := text.Count(t.reads.Load(), "read") + ", " + text.Count(t.writes.Load(), "write")
+	if failed := t.failed.Load(); failed > 0 {
+		counts += ", " + text.Count(failed, "failed request")
 	}
-	if *c.cert != "" {
-		opts = append(opts, nifi.WithCertificateFiles(*c.cert, *c.key))
-	}
-	for _, secured := range []struct {
-		value, variable string
-		option          func(value, password string) nifi.Option
-	}{
-		{*c.keystore, "NIFI_KEYSTORE_PASSWORD", nifi.WithKeyStore},
-		{*c.truststore, "NIFI_TRUSTSTORE_PASSWORD", nifi.WithTrustStore},
-		{*c.user, "NIFI_PASSWORD", nifi.WithLogin},
-	} {
-		if secured.value == "" {
-			continue
-		}
-		password, err := c.env.password(secured.variable)
-		if err != nil {
-			return nil, err
-		}
-		if password == "" && secured.variable == "NIFI_PASSWORD" { // a store may have none
-			return nil, Usagef("-user needs a password in NIFI_PASSWORD or NIFI_PASSWORD_FILE")
-		}
-		opts = append(opts, secured.option(secured.value, password))
-	}
-	return opts, nil
-}
-
-// password reads a variable, or the first line of the file that the same name
-// with _FILE points to. Spaces count. Flags are not offered, since every user
-// of a machine can see them.
-func (e Env) password(variable string) (string, error) {
-	value, file := e.Getenv(variable), e.Getenv(variable+"_FILE")
-	if file == "" {
-		return value, nil
-	}
-	if value != "" {
-		return "", Usagef("set %s or %[1]s_FILE, not both", variable)
-	}
-	data, err := keyfile.Read(file)
-	if err != nil {
-		return "", Exit(ExitUsage, fmt.Errorf("%s_FILE: %w", variable, err))
-	}
-	line, _, _ := strings.Cut(string(keyfile.Text(data)), "\n")
-	if strings.ContainsAny(line, "\x00\ufffd") { // the second stands for invalid bytes too
-		return "", Usagef("%s_FILE: %s is neither UTF-8 nor UTF-16 with a byte order mark: save it as UTF-8", variable, file)
-	}
-	return strings.TrimRight(line, "\r"), nil
+	return counts
 }

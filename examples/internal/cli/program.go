@@ -1,10 +1,9 @@
 // Package cli holds what the example programs share: exit statuses, flag
 // parsing, output and the flags that connect to NiFi.
 //
-// A program is a function of a context and an [Env], so that tests run it
-// without starting a process:
-//
-//	func main() { cli.Main("nodes", run) }
+// A [Program] is a function of a context and an [Env], so that tests run it
+// without starting a process. Messages write flags with two dashes, which every
+// program accepts.
 package cli
 
 import (
@@ -15,10 +14,11 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
-	"github.com/nifikit/nifikit/internal/text"
+	"golang.org/x/term"
 )
 
 // The exit statuses of every program.
@@ -37,7 +37,16 @@ type Env struct {
 	Args []string
 	// Results go to Stdout; progress and errors go to Stderr.
 	Stdout, Stderr io.Writer
-	Getenv         func(string) string
+	// StdoutIsTerminal and StderrIsTerminal allow colour and redrawn lines.
+	StdoutIsTerminal, StderrIsTerminal bool
+	Getenv                             func(string) string
+	// ConfigDir is the user's folder for configuration, if there is one.
+	ConfigDir string
+	// UsesContexts lets connections come from NIFIKIT_ variables and the config
+	// file. Only nifikit sets it, so that neither redirects a single program.
+	UsesContexts bool
+
+	status *statusLine
 }
 
 // A Program does its work, and returns nil for [ExitDone].
@@ -48,17 +57,21 @@ type Program func(ctx context.Context, env Env) error
 func Main(name string, program Program) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
-	os.Exit(Run(ctx, Env{Name: name, Args: os.Args[1:], Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}, program))
+	configDir, _ := os.UserConfigDir() // a container may have none
+	os.Exit(Run(ctx, Env{
+		Name: name, Args: os.Args[1:], Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, ConfigDir: configDir,
+		StdoutIsTerminal: term.IsTerminal(int(os.Stdout.Fd())), StderrIsTerminal: term.IsTerminal(int(os.Stderr.Fd())),
+	}, program))
 }
 
 // Run runs program, prints its error and returns the exit status.
 func Run(ctx context.Context, env Env, program Program) int {
-	err := program(ctx, env)
+	err := program(ctx, env.withStatusLine())
 	if err == nil || errors.Is(err, flag.ErrHelp) {
 		return ExitDone
 	}
 	for line := range strings.SplitSeq(err.Error(), "\n") {
-		fmt.Fprintln(env.Stderr, text.Printable(withFlagNames(env.signed(line))))
+		fmt.Fprintln(env.Stderr, Readable(env.signed(line)))
 	}
 	if exit, ok := errors.AsType[*exitError](err); ok {
 		return exit.status
@@ -87,5 +100,13 @@ func Exit(status int, err error) error { return &exitError{error: err, status: s
 
 // Usagef returns an error that ends the program with [ExitUsage].
 func Usagef(format string, args ...any) error {
-	return Exit(ExitUsage, fmt.Errorf(format+" (see -help)", args...))
+	return Exit(ExitUsage, fmt.Errorf(format+" (see --help)", args...))
+}
+
+// Version returns the version of the module that the program was built from.
+func Version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
 }

@@ -2,11 +2,9 @@ package draincli
 
 import (
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"github.com/nifikit/nifikit/drain"
 	"github.com/nifikit/nifikit/examples/internal/cli"
@@ -14,15 +12,13 @@ import (
 
 // A display shows events on standard error, and on a terminal also a bar.
 type display struct {
-	env      cli.Env
-	terminal bool
-	bar      *progressbar.ProgressBar // nil until there is something to move
-	warned   map[drain.Target]string
+	env    cli.Env
+	bar    *progressbar.ProgressBar // nil until there is something to move
+	warned map[drain.Target]string
 }
 
 func newDisplay(env cli.Env) *display {
-	file, isFile := env.Stderr.(*os.File)
-	return &display{env: env, terminal: isFile && term.IsTerminal(int(file.Fd())), warned: map[drain.Target]string{}}
+	return &display{env: env, warned: map[drain.Target]string{}}
 }
 
 func (d *display) event(e drain.Event) {
@@ -59,7 +55,7 @@ func (d *display) progress(statuses []drain.Status) {
 			timeLeft = max(timeLeft, s.Progress.TimeLeft)
 		}
 	}
-	if !d.terminal || d.bar == nil && left == 0 {
+	if nothingYet := d.bar == nil && left == 0; !d.env.StderrIsTerminal || nothingYet {
 		return
 	}
 	if d.bar == nil {

@@ -13,8 +13,7 @@ import (
 func TestBarIsDrawnOnlyOnATerminal(t *testing.T) {
 	for _, terminal := range []bool{true, false} {
 		var stderr strings.Builder
-		d := newDisplay(cli.Env{Stderr: &stderr})
-		d.terminal = d.terminal || terminal
+		d := newDisplay(cli.Env{Stderr: &stderr, StderrIsTerminal: terminal})
 		for _, left := range []int64{0, 900, 1000, 250} {
 			d.progress([]drain.Status{{Progress: drain.Progress{Left: &nifi.Queue{FlowFiles: left}, Rate: 50, TimeLeft: 5 * time.Second}}})
 		}

@@ -15,7 +15,7 @@ import (
 
 // A Command drains nodes as its flags say.
 type Command struct {
-	// DryRun is the flag -dry-run.
+	// DryRun is the flag --dry-run.
 	DryRun bool
 
 	env     cli.Env
@@ -45,7 +45,7 @@ func New(env cli.Env, flags *cli.Flags) *Command {
 	return c
 }
 
-// WithTimeout applies the flag -timeout.
+// WithTimeout applies the flag --timeout.
 func (c *Command) WithTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	if c.timeout == 0 {
 		return context.WithCancel(ctx)
@@ -85,7 +85,7 @@ func unsafeError(statuses []drain.Status, timedOut bool) error {
 		switch {
 		case status.SafeToStop():
 		case status.Phase == drain.PhaseBlocked && status.Reason == drain.ReasonUnreachable:
-			errs = append(errs, fmt.Errorf("%s is still a member: start it, or give up its data with drain -abandon", status.Target))
+			errs = append(errs, fmt.Errorf("%s is still a member: start it, or give up its data with drain --abandon", status.Target))
 		case status.Phase == drain.PhaseBlocked && status.Reason == drain.ReasonSharedAddress:
 			errs = append(errs, fmt.Errorf("%s shares its address with another member: keep its disks", status.Target))
 		default:

@@ -8,7 +8,7 @@ import (
 	"github.com/nifikit/nifikit/drain"
 )
 
-// Result is what -json prints.
+// Result is what --json prints.
 type Result struct {
 	DryRun bool           `json:"dryRun,omitempty"`
 	Nodes  []drain.Status `json:"nodes"`

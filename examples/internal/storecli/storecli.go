@@ -14,17 +14,20 @@ import (
 )
 
 // Synopsis describes the store flags in a program's help.
-const Synopsis = "(-home DIR | -users FILE -authorizations FILE | -url URL ...)"
+const Synopsis = "(CONNECTION | --home DIR | --users FILE --authorizations FILE)"
 
 // Flags say where tenants and policies are kept.
 type Flags struct {
 	home, users, authorizations *string
 	connection                  *cli.Connection
+	flags                       *cli.Flags
+	usesContexts                bool
 }
 
 // Define adds the store flags, the connection flags among them.
-func Define(flags *cli.Flags) *Flags {
+func Define(env cli.Env, flags *cli.Flags) *Flags {
 	return &Flags{
+		flags: flags, usesContexts: env.UsesContexts,
 		home:           flags.String("home", "", "the `folder` in which NiFi is installed"),
 		users:          flags.String("users", "", "the users.xml `file`, without a home"),
 		authorizations: flags.String("authorizations", "", "the authorizations.xml `file`, without a home"),
@@ -33,25 +36,40 @@ func Define(flags *cli.Flags) *Flags {
 }
 
 // Open returns the one store that the flags name, and a function to defer.
+// If they name none, nifikit takes the NiFi of its variables or its context.
 func (f *Flags) Open(ctx context.Context) (store *authorizer.Store, release func(), err error) {
 	home, files, live := *f.home != "", *f.users != "" || *f.authorizations != "", f.connection.Given()
+	if f.usesContexts && !home && !files {
+		if err := f.flags.RefuseEmpty("home", "users", "authorizations"); err != nil {
+			return nil, nil, err
+		}
+		live = true
+	}
 	switch {
 	case home && !files && !live:
 		store, err = authorizer.OpenHome(*f.home)
 	case files && !home && !live:
 		if store, err = authorizer.OpenFiles(*f.users, *f.authorizations); err != nil {
-			err = cli.Usagef("-users and -authorizations: %w", err)
+			err = cli.Usagef("--users and --authorizations: %w", err)
 		}
 	case live && !home && !files:
+		f.connection.ShowProgress = true
 		client, release, err := f.connection.Client(ctx)
 		return authorizer.Live(client), release, err
 	default:
-		err = cli.Usagef("name exactly one store: -home, or -users with -authorizations, or -url")
+		err = cli.Usagef("name exactly one store: --home, or --users with --authorizations, or --url")
 	}
 	return store, func() {}, err
 }
 
-// RequireFiles fails if -users or -authorizations names nothing. A store takes
+// Announce says which cluster is about to change, if the open store is one.
+func (f *Flags) Announce() {
+	if *f.home == "" && *f.users == "" {
+		f.connection.Announce()
+	}
+}
+
+// RequireFiles fails if --users or --authorizations names nothing. A store takes
 // a missing file for an empty one, and so would hide a mistyped path.
 func (f *Flags) RequireFiles() error {
 	for _, path := range []string{*f.users, *f.authorizations} {
@@ -85,7 +103,7 @@ func Print(env cli.Env, asJSON bool, result any, text string) error {
 // the error that ends the program.
 func Finish(env cli.Env, asJSON bool, result authorizer.Result, err error) error {
 	if err == nil || len(result.Changes) > 0 {
-		err = errors.Join(err, Print(env, asJSON, result, result.String()))
+		err = errors.Join(err, PrintResult(env, asJSON, result))
 	}
 	if err == nil && len(result.Blocked) > 0 {
 		return cli.Exit(cli.ExitUnsafe, fmt.Errorf("some work is blocked: %s", result.Blocked[0]))

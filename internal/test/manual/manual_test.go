@@ -96,6 +96,13 @@ func TestSpecsParse(t *testing.T) {
 func TestCommandsAreRun(t *testing.T) {
 	scripts := squeezed(t, `^\.ci/[a-z]+$`)
 	eachBlock(t, "sh|bash|console", func(page, code string) {
+		if command, ok := strings.CutPrefix(strings.TrimSuffix(page, ".md"), "examples/nifikit/docs/"); ok {
+			runByCommand := strings.Contains(squeezed(t, `^examples/internal/command/`+command+`/.*_test\.go$`), "RunPage(")
+			if !runByCommand && !strings.Contains(squeezed(t, `^examples/nifikit/.*_test\.go$`), command+".md") {
+				t.Errorf("%s: no test reads this page", page)
+			}
+			return
+		}
 		if strings.HasPrefix(page, "examples/") {
 			example := path.Base(path.Dir(page))
 			own := squeezed(t, `^examples/`+example+`/.*_test\.go$`)

@@ -28,7 +28,7 @@ func NewCluster(tb testing.TB, config nifitest.Config) Cluster {
 		tb.Fatal(err)
 	}
 	urls := strings.Join(cluster.URLs(), ",")
-	return Cluster{Cluster: cluster, Flags: []string{"-url", urls, "-ca", admin.CAFile, "-cert", admin.CertFile, "-key", admin.KeyFile}}
+	return Cluster{Cluster: cluster, Flags: []string{"--url", urls, "--ca", admin.CAFile, "--cert", admin.CertFile, "--key", admin.KeyFile}}
 }
 
 // Expand makes text from a manual fit this cluster: $CONNECTION becomes its

@@ -13,6 +13,7 @@ import (
 	"github.com/nifikit/nifikit/authorizer"
 	"github.com/nifikit/nifikit/examples/internal/cli"
 	"github.com/nifikit/nifikit/examples/internal/cli/clitest"
+	"github.com/nifikit/nifikit/examples/internal/tool/tooltest"
 	"github.com/nifikit/nifikit/internal/test/testhome"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )
@@ -20,9 +21,12 @@ import (
 // Analysts is a spec with one user in one group.
 const Analysts = `{users: [{identity: alice}], groups: [{name: analysts, members: [alice], roles: [reader]}]}`
 
+// ExampleSpec is the path of the manual's spec, from a command's folder.
+const ExampleSpec = "../../../nifikit/docs/access.yaml"
+
 // A Site is a cluster with the process group Finance, a home, and a program to
-// run. In arguments, /opt/nifi stands for the home, and /backup and /tls for
-// a scratch folder.
+// run. In arguments, /opt/nifi stands for the home, /backup and /tls for a
+// scratch folder, and access.yaml for [ExampleSpec].
 type Site struct {
 	Cluster     clitest.Cluster
 	Home        testhome.Home
@@ -40,7 +44,8 @@ func New(t *testing.T, program cli.Program, properties ...string) *Site {
 	s := &Site{t: t, program: program, Cluster: clitest.NewCluster(t, nifitest.Config{})}
 	s.Home = testhome.New(t, testhome.Config{Admin: nifitest.Admin, Nodes: []string{"CN=nifi-0"}, Properties: properties})
 	scratch := t.TempDir() + string(filepath.Separator)
-	s.paths = strings.NewReplacer("/opt/nifi/conf/", s.Home.Path("")+string(filepath.Separator), "/opt/nifi", s.Home.Dir, "/backup/", scratch, "/tls/", scratch)
+	s.paths = strings.NewReplacer("/opt/nifi/conf/", s.Home.Path("")+string(filepath.Separator), "/opt/nifi", s.Home.Dir, "/backup/", scratch, "/tls/", scratch,
+		" access.yaml", " "+ExampleSpec)
 
 	_, err := s.Cluster.AddProcessGroup(s.Cluster.RootGroupID(), "Finance")
 	s.Check(err)
@@ -88,21 +93,21 @@ func (s *Site) Run(args string, status int, want ...string) clitest.Result {
 	return clitest.Expect(s.t, s.program, s.Expand, args, status, want...)
 }
 
-// CheckSpecShown fails unless README.md shows access.yaml as it is, comments aside.
-func CheckSpecShown(t *testing.T) {
+// CheckSpecShown fails unless a page shows a spec's file as it is, comments aside.
+func CheckSpecShown(t *testing.T, page, specFile string) {
 	t.Helper()
-	readme, readmeErr := os.ReadFile("README.md")
-	spec, specErr := os.ReadFile("access.yaml")
+	readme, readmeErr := os.ReadFile(page)
+	spec, specErr := os.ReadFile(specFile)
 	if err := errors.Join(readmeErr, specErr); err != nil {
 		t.Fatal(err)
 	}
 	if _, body, found := bytes.Cut(spec, []byte("version:")); !found || !bytes.Contains(readme, append(body, "```"...)) {
-		t.Error("the spec in README.md differs from access.yaml")
+		t.Errorf("the spec in %s differs from %s", page, specFile)
 	}
 }
 
-// RunREADME runs the commands in README.md that call the program by this name.
-func (s *Site) RunREADME(name string) {
+// RunPage runs the command lines on a command's page of the manual.
+func (s *Site) RunPage(command cli.Command) {
 	s.t.Helper()
-	clitest.RunREADME(s.t, "README.md", map[string]cli.Program{name: s.program}, s.Expand)
+	tooltest.RunPage(s.t, s.Cluster, command, s.Expand)
 }

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/nifikit/nifikit/examples/internal/cli"
+	"github.com/nifikit/nifikit/examples/internal/cli/clitest"
+	"github.com/nifikit/nifikit/nifi/nifitest"
+)
+
+func TestManual(t *testing.T) {
+	t.Parallel()
+	cluster := clitest.NewCluster(t, nifitest.Config{})
+	admin, err := cluster.Credentials(nifitest.Admin)
+	check(t, err)
+	_, err = cluster.AddProcessGroup(cluster.RootGroupID(), "Finance")
+	check(t, err)
+	files := strings.NewReplacer("ca.pem", admin.CAFile, "admin.pem", admin.CertFile, "admin.key", admin.KeyFile)
+	expand := func(text string) string { return files.Replace(cluster.Expand(text)) }
+	programs := map[string]cli.Program{"nifikit": newUser(t).program}
+	for _, page := range []string{"README.md", filepath.Join("docs", "connecting.md")} {
+		clitest.RunREADME(t, page, programs, expand)
+	}
+}
