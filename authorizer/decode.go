@@ -30,6 +30,11 @@ func (d *decoder) decode(node *yaml.Node, out reflect.Value, depth int) error {
 		return tooDeep(node)
 	case node.Kind == yaml.AliasNode:
 		return d.decode(node.Alias, out, depth+1)
+	case isNull(node) && out.Type() == reflect.TypeFor[Path](): // stays nil, since [] is the root group
+		return nil
+	case out.Type() == reflect.TypeFor[*TenantNames](): // a blank "only" allows nobody
+		out.Set(reflect.New(out.Type().Elem()))
+		return d.decode(node, out.Elem(), depth)
 	case isNull(node) && out.Kind() == reflect.Slice: // as [], so that a plan can tell it from an absent key
 		out.Set(reflect.MakeSlice(out.Type(), 0, 0))
 		return nil

@@ -16,6 +16,9 @@ var (
 	ErrInvalidSpec = planner.ErrInvalidSpec
 	// ErrLockOut means that the lock-out guard refused a plan. Nothing was written.
 	ErrLockOut = planner.ErrLockOut
+	// ErrTooManyRemovals means that [Spec.Owns] would remove more than
+	// [Options.MaxRemovals] allows. Nothing was written.
+	ErrTooManyRemovals = planner.ErrTooManyRemovals
 	// ErrRunning means that NiFi is running on the files. It would ignore an
 	// edit and later overwrite it, so nothing was written.
 	ErrRunning = home.ErrRunning

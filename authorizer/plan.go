@@ -188,9 +188,9 @@ func (c Change) subject() string {
 	case ChangeAddMember, ChangeRemoveMember:
 		who += " in " + access.GroupName(c.Group).String()
 	case ChangeAddGrant, ChangeRemoveGrant:
-		who += " may " + Grant{c.Resource, c.Path, c.Action}.describe()
+		who += " may " + Grant{Resource: c.Resource, Path: c.Path, Action: c.Action}.describe()
 	case ChangeCreatePolicy, ChangeDeletePolicy:
-		who = "policy to " + Grant{c.Resource, c.Path, c.Action}.describe()
+		who = "policy to " + Grant{Resource: c.Resource, Path: c.Path, Action: c.Action}.describe()
 	default:
 	}
 	return text.Printable(who)

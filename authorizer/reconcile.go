@@ -24,6 +24,10 @@ type Options struct {
 	// id without a name. It does not cover a live cluster's last holder of
 	// /proxy, nor a user whose common name is the host of a connected node.
 	AllowProxyLoss []string
+	// MaxRemovals is the most users, groups, memberships and grants that
+	// [Spec.Owns] may remove in one plan; more are refused with
+	// [ErrTooManyRemovals]. Zero allows five of a kind, or a quarter of those owned.
+	MaxRemovals int
 	// Strict reads the whole store, as [TakeSnapshot] does, and fills
 	// [Plan.Unnamed]. It removes nothing.
 	Strict bool
@@ -96,7 +100,7 @@ func (s *Spec) planFunc(opts Options) planFunc {
 		if err := cmp.Or(in.CheckDuplicateNames(), s.checkProduct(in.Product())); err != nil {
 			return planner.Outcome{}, err
 		}
-		return planner.Plan(in, input, planner.Options{AllowLockOut: opts.AllowLockOut, AllowProxyLoss: opts.AllowProxyLoss, Strict: opts.Strict})
+		return planner.Plan(in, input, planner.Options{AllowLockOut: opts.AllowLockOut, AllowProxyLoss: opts.AllowProxyLoss, Strict: opts.Strict, MaxRemovals: opts.MaxRemovals})
 	}
 }
 

@@ -86,6 +86,9 @@ func TestSchemaHasTheKeysOfTheSpec(t *testing.T) {
 	delete(root.Properties, "$schema")
 	var compare func(reflect.Type, *schema)
 	compare = func(goType reflect.Type, s *schema) {
+		if goType.Kind() == reflect.Pointer {
+			goType = goType.Elem()
+		}
 		if s = root.follow(s); goType.Kind() == reflect.Slice {
 			compare(goType.Elem(), s.Items)
 		}
@@ -112,7 +115,7 @@ func TestSchemaAndParserAgree(t *testing.T) {
 	documents := []string{
 		storedSpec(t), "version: 1", "version: 2", "users:", "user: []", "users: alice", "users: [alice]", "users: [{}]", "users: [null]",
 		"users: [{identity: 7}]", `users: [{identity: " "}]`, `users: [{identity: "a\tb"}]`, "users: [{identity: a, members: [b]}]",
-		"users: [{identity: a, roles: [boss]}]", "users: [{identity: a, external: perhaps}]", "groups: [{name: g, members: [[a]]}]",
+		"users: [{identity: a, roles: [[boss]]}]", "users: [{identity: a, external: perhaps}]", "groups: [{name: g, members: [[a]]}]",
 		"exclusive: [{resource: /flow}]", "exclusive: [{resource: /flow, action: READ}]", "exclusive: [{resource: /flow, action: destroy}]",
 		"exclusive: [{resource: /buckets/b, action: delete}]", "exclusive: [{resource: /buckets/, action: read}]",
 		`remove: {users: ["a\tb"]}`, `remove: {users: [" "]}`, `users: [{identity: a, renamedFrom: "a\tb"}]`,

@@ -6,13 +6,15 @@ import (
 )
 
 // A Spec describes wanted access, for one tenant or for all. It only adds,
-// except where it says ExactMembers, ExactGrants, Exclusive or Remove. The
-// order of its lists does not matter.
+// except where it says ExactMembers, ExactGrants, Exclusive, Remove or Owns.
+// The order of its lists does not matter.
 //
 // A Spec is plain data that can be embedded in a Kubernetes custom resource.
 type Spec struct {
 	// Version is the version of the format: 1, which zero means too.
 	Version int `json:"version,omitempty" yaml:"version,omitempty"`
+	// Roles are the spec's own, beside the built-in ones.
+	Roles []RoleDefinition `json:"roles,omitempty" yaml:"roles,omitempty"`
 	// Users are created if they are missing.
 	Users []User `json:"users,omitempty" yaml:"users,omitempty"`
 	// Groups are created if they are missing.
@@ -22,6 +24,10 @@ type Spec struct {
 	Exclusive []Grant `json:"exclusive,omitempty" yaml:"exclusive,omitempty"`
 	// Remove names what must not exist.
 	Remove Removals `json:"remove,omitempty,omitzero" yaml:"remove,omitempty"`
+	// Owns marks where this spec is the whole truth.
+	Owns Ownership `json:"owns,omitempty,omitzero" yaml:"owns,omitempty"`
+	// Expect lists what must be true of the planned access.
+	Expect []Expectation `json:"expect,omitempty" yaml:"expect,omitempty"`
 }
 
 // A User is a person, a program or a node, and what it may do.
@@ -40,6 +46,8 @@ type User struct {
 	External *bool `json:"external,omitempty" yaml:"external,omitempty"`
 	// Roles are named sets of grants.
 	Roles []Role `json:"roles,omitempty" yaml:"roles,omitempty"`
+	// Bindings give roles in process groups and on parameter contexts.
+	Bindings []Binding `json:"bindings,omitempty" yaml:"bindings,omitempty"`
 	// Grants are given to the user directly.
 	Grants []Grant `json:"grants,omitempty" yaml:"grants,omitempty"`
 	// ExactGrants revokes the user's other direct grants. A grant that only
@@ -54,7 +62,8 @@ type Group struct {
 	// ID is the id to use in files for a group that is created, or external.
 	ID string `json:"id,omitempty" yaml:"id,omitempty"`
 	// RenamedFrom is an earlier name. If that group exists it is renamed,
-	// and keeps its id, members and grants.
+	// and keeps its id, members and grants. An external group, which its
+	// provider has given a new id, takes over the grants of its old id.
 	RenamedFrom string `json:"renamedFrom,omitempty" yaml:"renamedFrom,omitempty"`
 	// External is true for a group that lives in LDAP or the like; see
 	// [User.External].
@@ -65,6 +74,8 @@ type Group struct {
 	ExactMembers bool `json:"exactMembers,omitempty" yaml:"exactMembers,omitempty"`
 	// Roles are named sets of grants.
 	Roles []Role `json:"roles,omitempty" yaml:"roles,omitempty"`
+	// Bindings give roles in process groups and on parameter contexts.
+	Bindings []Binding `json:"bindings,omitempty" yaml:"bindings,omitempty"`
 	// Grants are given to the group.
 	Grants []Grant `json:"grants,omitempty" yaml:"grants,omitempty"`
 	// ExactGrants revokes the group's other grants; see [User.ExactGrants].
@@ -79,6 +90,10 @@ type Grant struct {
 	// Path descends from the process group in Resource by the names of child
 	// groups, which stay the same between clusters while ids do not.
 	Path []string `json:"path,omitempty" yaml:"path,omitempty,flow"`
+	// Name names a component in place of its id, which Resource then leaves
+	// out, as in /parameter-contexts or /data-transfer/input-ports. A processor,
+	// port or service is looked for in the group that Path leads to from the root.
+	Name string `json:"name,omitempty" yaml:"name,omitempty"`
 	// Action is read or write, or in NiFi Registry's files delete. None implies another.
 	Action nifi.Action `json:"action" yaml:"action"`
 }
@@ -94,6 +109,8 @@ type Removals struct {
 	// Grants are revoked. An emptied policy is kept, because deleting it
 	// would restore inheritance.
 	Grants []Revocation `json:"grants,omitempty" yaml:"grants,omitempty"`
+	// Policies are deleted, so that their resources inherit again.
+	Policies []Grant `json:"policies,omitempty" yaml:"policies,omitempty"`
 }
 
 // A Membership names users in a group.
@@ -114,6 +131,8 @@ type Revocation struct {
 	Resource nifi.Resource `json:"resource" yaml:"resource"`
 	// Path is as in [Grant].
 	Path []string `json:"path,omitempty" yaml:"path,omitempty,flow"`
+	// Name is as in [Grant].
+	Name string `json:"name,omitempty" yaml:"name,omitempty"`
 	// Action is as in [Grant].
 	Action nifi.Action `json:"action" yaml:"action"`
 }

@@ -8,16 +8,17 @@ type specTenant struct {
 	id, renamedFrom string
 	external        *bool
 	roles           []Role
+	bindings        []Binding
 	grants          []Grant
 	exactGrants     bool
 }
 
 func (u *User) asTenant() specTenant {
-	return specTenant{access.UserName(u.Identity), u.ID, u.RenamedFrom, u.External, u.Roles, u.Grants, u.ExactGrants}
+	return specTenant{access.UserName(u.Identity), u.ID, u.RenamedFrom, u.External, u.Roles, u.Bindings, u.Grants, u.ExactGrants}
 }
 
 func (g *Group) asTenant() specTenant {
-	return specTenant{access.GroupName(g.Name), g.ID, g.RenamedFrom, g.External, g.Roles, g.Grants, g.ExactGrants}
+	return specTenant{access.GroupName(g.Name), g.ID, g.RenamedFrom, g.External, g.Roles, g.Bindings, g.Grants, g.ExactGrants}
 }
 
 func (t specTenant) isExternal() bool { return t.external != nil && *t.external }
@@ -39,5 +40,5 @@ func (s *Spec) tenants(yield func(specTenant) bool) {
 func (r Revocation) tenant() access.TenantName { return access.UserOrGroup(r.User, r.Group) }
 
 func (r Revocation) grant() Grant {
-	return Grant{Resource: r.Resource, Path: r.Path, Action: r.Action}
+	return Grant{Resource: r.Resource, Path: r.Path, Name: r.Name, Action: r.Action}
 }

@@ -17,9 +17,12 @@ import (
 // library's encoder keeps about a kilobyte for each value until it is done.
 func (s Spec) WriteYAML(w io.Writer) error {
 	out := yamlWriter{out: bufio.NewWriter(w)}
-	asksNothing := len(s.Users)+len(s.Groups)+len(s.Exclusive) == 0 && s.Remove.isEmpty()
+	asksNothing := len(s.Roles)+len(s.Users)+len(s.Groups)+len(s.Exclusive)+len(s.Expect) == 0 && s.Remove.isEmpty() && s.Owns.isEmpty()
 	if s.Version != 0 || asksNothing {
 		out.encode(0, Spec{Version: s.Version})
+	}
+	if len(s.Roles) > 0 {
+		out.encode(0, Spec{Roles: s.Roles})
 	}
 	out.key(0, "users", len(s.Users))
 	for _, user := range s.Users {
@@ -39,6 +42,9 @@ func (s Spec) WriteYAML(w io.Writer) error {
 	if !s.Remove.isEmpty() {
 		out.encode(0, Spec{Remove: s.Remove})
 	}
+	if !s.Owns.isEmpty() || len(s.Expect) > 0 {
+		out.encode(0, Spec{Owns: s.Owns, Expect: s.Expect})
+	}
 	if err := cmp.Or(out.err, out.out.Flush()); err != nil {
 		return fmt.Errorf("write a spec: %w", err)
 	}
@@ -46,7 +52,7 @@ func (s Spec) WriteYAML(w io.Writer) error {
 }
 
 func (r *Removals) isEmpty() bool {
-	return len(r.Users)+len(r.Groups)+len(r.Members)+len(r.Grants) == 0
+	return len(r.Users)+len(r.Groups)+len(r.Members)+len(r.Grants)+len(r.Policies) == 0
 }
 
 // A yamlWriter joins small YAML documents into one. Write errors wait in out.

@@ -91,7 +91,7 @@ func (g *ProcessGroup) Path() []string {
 
 // Label names a policy for people: by its real resource, and its path from the root.
 func (f *Flow) Label(key PolicyKey) Grant {
-	return Grant{key.Resource, f.Group(key.Resource).Path(), key.Action}
+	return Grant{Resource: key.Resource, Path: f.Group(key.Resource).Path(), Action: key.Action}
 }
 
 // Describe returns the text of [Flow.Label].

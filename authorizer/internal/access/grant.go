@@ -12,6 +12,7 @@ import (
 type Grant struct {
 	Resource nifi.Resource
 	Path     []string
+	Name     string
 	Action   nifi.Action
 }
 

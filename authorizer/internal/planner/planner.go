@@ -12,6 +12,7 @@ type Options struct {
 	AllowLockOut   bool
 	AllowProxyLoss []string
 	Strict         bool
+	MaxRemovals    int
 }
 
 // An Outcome is what a plan has to say beside its changes. Those are in the
@@ -82,9 +83,10 @@ func (p *planner) warn(subject, format string, args ...any) {
 
 // The refusals of a plan. Package authorizer exports and documents them.
 var (
-	ErrInvalidSpec = errors.New("invalid spec")
-	ErrLockOut     = errors.New("refusing a lock-out")
-	ErrNotWiped    = errors.New("the store is not wiped")
+	ErrInvalidSpec     = errors.New("invalid spec")
+	ErrLockOut         = errors.New("refusing a lock-out")
+	ErrNotWiped        = errors.New("the store is not wiped")
+	ErrTooManyRemovals = errors.New("refusing to remove so much")
 )
 
 func (p *planner) warnOfOldNiFi() {

@@ -81,6 +81,16 @@ spec:
                           renamedFrom: *string
                           external: &boolean {type: boolean}
                           roles: &strings {type: array, items: *string}
+                          bindings: &bindings
+                            type: array
+                            items:
+                              type: object
+                              required: [role, path]
+                              properties:
+                                role: *string
+                                path: *strings
+                                id: *string
+                                parameterContexts: *strings
                           grants: &grants
                             type: array
                             items:
@@ -89,6 +99,7 @@ spec:
                               properties:
                                 resource: *string
                                 path: *strings
+                                name: *string
                                 action: &action {type: string, enum: [read, write]}
                           exactGrants: *boolean
                     groups:
@@ -104,6 +115,7 @@ spec:
                           members: *strings
                           exactMembers: *boolean
                           roles: *strings
+                          bindings: *bindings
                           grants: *grants
                           exactGrants: *boolean
                     exclusive: *grants
@@ -130,7 +142,42 @@ spec:
                               group: *string
                               resource: *string
                               path: *strings
+                              name: *string
                               action: *action
+                        policies: *grants
+                    roles:
+                      type: array
+                      items:
+                        type: object
+                        required: [name]
+                        properties:
+                          name: *string
+                          includes: *strings
+                          grants: *grants
+                          onParameterContexts: {type: array, items: *action}
+                    owns:
+                      type: object
+                      properties:
+                        users: *strings
+                        groups: *strings
+                        paths: {type: array, items: *strings}
+                    expect:
+                      type: array
+                      items:
+                        type: object
+                        required: [resource, action]
+                        properties:
+                          resource: *string
+                          path: *strings
+                          name: *string
+                          action: *action
+                          can: &tenantNames
+                            type: object
+                            properties:
+                              users: *strings
+                              groups: *strings
+                          cannot: *tenantNames
+                          only: *tenantNames
             status:
               type: object
               properties:
