@@ -141,6 +141,7 @@ func markWritten(steps []access.Step) {
 // fixedContent is content that later edits do not change. Unlike a reader, it can be written twice.
 type fixedContent []byte
 
+// WriteTo writes the whole content, each time it is called.
 func (f fixedContent) WriteTo(w io.Writer) (int64, error) { return bytes.NewReader(f).WriteTo(w) }
 
 // prepare edits the documents, and returns the writes in order.
