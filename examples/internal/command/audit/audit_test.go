@@ -42,7 +42,7 @@ func TestBadQuestions(t *testing.T) {
 	site.Run("$CONNECTION -resource /flow", cli.ExitUsage, "go together")
 	site.Run("$CONNECTION -identity alice -check", cli.ExitUsage, "for findings")
 	site.Run("$CONNECTION -resource /flwo -action read", cli.ExitUsage, "unknown resource")
-	site.Run("$CONNECTION -identity cn=Admin", cli.ExitFailed, `there is user "CN=admin"`)
+	site.Run("$CONNECTION -identity cn=Admin", cli.ExitFailed, `similar to user "CN=admin"`)
 	site.Run("-home /opt/nifi -resource /process-groups/root -action read", cli.ExitFailed, "the flow is not known")
 
 	site.Home.Write("users.xml", "<tenants>")
