@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -15,79 +16,96 @@ import (
 // decoder fills a Spec from a parsed document. The library's own decoder
 // cannot refuse unknown keys in a tree, drops null items from lists in
 // silence, and speaks of Go types in its errors.
+//
+// Its methods report a mistake and go on. They return an error only at a limit.
 type decoder struct {
-	expanded expansion
-	keys     map[reflect.Type][]string
-	splits   [][2]*yaml.Node
+	errors *errorList
+	size   specSize
+	keys   map[reflect.Type][]string
+	splits []splitName
 }
 
-func (d *decoder) decode(node *yaml.Node, out reflect.Value, depth int) error {
-	if err := d.expanded.add(node); err != nil {
+// report adds a mistake at a node, which is the value of in, or one of its keys.
+func (d *decoder) report(in *origin, node *yaml.Node, format string, args ...any) {
+	in.malformed = true
+	d.errors.add(position{in.file, node.Line, node.Column}, lineError(node.Line, format, args...))
+}
+
+func newOrigin(parent *origin, step string, node *yaml.Node) *origin {
+	return &origin{position: position{parent.file, node.Line, node.Column}, parent: parent, step: step}
+}
+
+func (d *decoder) decode(node *yaml.Node, out sourced, depth int) error {
+	if err := d.size.addExpanded(node); err != nil {
 		return err
 	}
-	switch {
+	switch kind := out.value.Kind(); {
 	case depth > maxSpecDepth:
 		return tooDeep(node)
 	case node.Kind == yaml.AliasNode:
 		return d.decode(node.Alias, out, depth+1)
-	case isNull(node) && out.Type() == reflect.TypeFor[Path](): // stays nil, since [] is the root group
-		return nil
-	case out.Type() == reflect.TypeFor[*TenantNames](): // a blank "only" allows nobody
-		out.Set(reflect.New(out.Type().Elem()))
-		return d.decode(node, out.Elem(), depth)
-	case isNull(node) && out.Kind() == reflect.Slice: // as [], so that a plan can tell it from an absent key
-		out.Set(reflect.MakeSlice(out.Type(), 0, 0))
-		return nil
+	case isNull(node) && out.value.Type() == reflect.TypeFor[Path](): // stays nil, since [] is the root group
+	case out.value.Type() == reflect.TypeFor[*TenantNames](): // a blank "only" allows nobody
+		out.value.Set(reflect.New(out.value.Type().Elem()))
+		return d.decode(node, sourced{out.value.Elem(), out.origin}, depth)
+	case isNull(node) && kind == reflect.Slice: // as [], so that a plan can tell it from an absent key
+		out.value.Set(reflect.MakeSlice(out.value.Type(), 0, 0))
 	case isNull(node):
-		return nil
-	case out.Kind() == reflect.Struct:
+	case kind == reflect.Struct:
 		return d.mapping(node, out, depth)
-	case out.Kind() == reflect.Slice:
+	case kind == reflect.Slice:
 		return d.list(node, out, depth)
-	}
-	return scalar(node, out)
-}
-
-func scalar(node *yaml.Node, out reflect.Value) error {
-	switch {
-	case node.Kind != yaml.ScalarNode:
-		return lineError(node.Line, `expected a single value: quote text that contains ": " or starts with a bracket`)
-	case out.Type() == reflect.TypeFor[nifi.Action]():
-		out.SetString(string(access.NormalizeAction(nifi.Action(node.Value))))
-	case out.Kind() == reflect.String:
-		out.SetString(node.Value)
-	case node.Decode(out.Addr().Interface()) == nil:
-	case out.Kind() == reflect.Int:
-		return lineError(node.Line, "expected a whole number without quotes, not %q", node.Value)
 	default:
-		return lineError(node.Line, "expected true or false without quotes, not %q", node.Value)
+		d.scalar(node, out)
 	}
 	return nil
 }
 
-func (d *decoder) list(node *yaml.Node, out reflect.Value, depth int) error {
-	if node.Kind != yaml.SequenceNode {
-		return lineError(node.Line, `expected a list: write [item], or start each item's line with "- "`)
+func (d *decoder) scalar(node *yaml.Node, out sourced) {
+	switch {
+	case node.Kind != yaml.ScalarNode:
+		d.report(out.origin, node, `expected a single value: quote text that contains ": " or starts with a bracket`)
+	case out.value.Type() == reflect.TypeFor[nifi.Action]():
+		out.value.SetString(string(access.NormalizeAction(nifi.Action(node.Value))))
+	case out.value.Kind() == reflect.String:
+		out.value.SetString(node.Value)
+	case node.Decode(out.value.Addr().Interface()) == nil:
+	case out.value.Kind() == reflect.Int:
+		d.report(out.origin, node, "expected a whole number without quotes, not %q", node.Value)
+	default:
+		out.value.SetZero()
+		d.report(out.origin, node, "expected true or false without quotes, not %q", node.Value)
 	}
-	out.Set(reflect.MakeSlice(out.Type(), len(node.Content), len(node.Content)))
+}
+
+func (d *decoder) list(node *yaml.Node, out sourced, depth int) error {
+	if node.Kind != yaml.SequenceNode {
+		d.report(out.origin, node, `expected a list: write [item], or start each item's line with "- "`)
+		return nil
+	}
+	out.value.Set(reflect.MakeSlice(out.value.Type(), len(node.Content), len(node.Content)))
+	out.origin.parts = make([]*origin, len(node.Content))
 	for i, item := range node.Content {
+		out.origin.parts[i] = newOrigin(out.origin, strconv.Itoa(i), item)
 		if isNull(item) {
-			return lineError(item.Line, "an item is empty: remove it, or quote it if it is a name")
+			d.report(out.origin.parts[i], item, "an item is empty: remove it, or quote it if it is a name")
 		}
-		if i > 0 && node.Style == yaml.FlowStyle && looksSplit(node.Content[i-1], item) {
-			d.splits = append(d.splits, [2]*yaml.Node{node.Content[i-1], item})
+		holdsText := out.value.Type().Elem().Kind() == reflect.String
+		if holdsText && i > 0 && node.Style == yaml.FlowStyle && looksSplit(node.Content[i-1], item) {
+			d.splits = append(d.splits, splitName{node.Content[i-1].Value, item.Value, out.origin.parts[i-1].position})
 		}
-		if err := d.decode(item, out.Index(i), depth+1); err != nil {
+		if err := d.decode(item, out.item(i), depth+1); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *decoder) mapping(node *yaml.Node, out reflect.Value, depth int) error {
-	keys := d.keysOf(out.Type())
+func (d *decoder) mapping(node *yaml.Node, out sourced, depth int) error {
+	keys := d.keysOf(out.value.Type())
 	if node.Kind != yaml.MappingNode {
-		return lineError(node.Line, "expected keys and values, such as %s: …", keys[0])
+		d.report(out.origin, node, "expected keys and values, such as %s: …", keys[0])
+		return nil
 	}
 	if err := d.merge(node, out, depth); err != nil {
 		return err
@@ -95,30 +113,47 @@ func (d *decoder) mapping(node *yaml.Node, out reflect.Value, depth int) error {
 	var seen uint
 	for pair := range slices.Chunk(node.Content, 2) {
 		key := pair[0]
-		field := slices.Index(keys, key.Value)
-		switch {
+		switch field := slices.Index(keys, key.Value); {
 		case isMerge(key), key.Value == "$schema" && depth == 0:
 			continue
+		case field < 0 && nameAttribute.MatchString(key.Value):
+			d.report(out.origin, key, "YAML split a name at the comma before %q: put the whole name in quotes", key.Value)
 		case field < 0:
-			return unknownKey(key, keys)
+			d.report(out.origin, key, "unknown key %q: the keys here are %s", key.Value, strings.Join(keys, ", "))
 		case seen&(1<<field) != 0:
-			return lineError(key.Line, "the key %q is given twice", key.Value)
+			d.report(out.origin, key, "the key %q is given twice", key.Value)
+		default:
+			seen |= 1 << field
+			if err := d.field(pair[1], out, field, depth); err != nil {
+				return err
+			}
+			continue
 		}
-		seen |= 1 << field
-		out.Field(field).SetZero()
-		splits := d.splits
-		if err := d.decode(pair[1], out.Field(field), depth+1); err != nil {
+		// A key that is skipped counts too, or aliases could repeat it without end.
+		if err := d.size.addExpanded(key); err != nil {
 			return err
-		}
-		if key.Value == "path" { // process groups have no distinguished names
-			d.splits = splits
 		}
 	}
 	return nil
 }
 
+// field decodes one value of a mapping, in place of any that "<<" gave it.
+func (d *decoder) field(node *yaml.Node, mapping sourced, index, depth int) error {
+	key := d.keysOf(mapping.value.Type())[index]
+	out := sourced{mapping.value.Field(index), newOrigin(mapping.origin, key, node)}
+	out.value.SetZero()
+	mapping.origin.parts = append(slices.DeleteFunc(mapping.origin.parts, func(o *origin) bool { return o.step == key }), out.origin)
+	splits := d.splits
+	err := d.decode(node, out, depth+1)
+	if namesComponents := key == "path" || key == "paths" || key == "parameterContexts"; namesComponents {
+		d.splits = splits // those have no distinguished names
+	}
+	mapping.origin.malformed = mapping.origin.malformed || out.origin.malformed
+	return err
+}
+
 // merge applies YAML's "<<" key, under which earlier sources win.
-func (d *decoder) merge(node *yaml.Node, out reflect.Value, depth int) error {
+func (d *decoder) merge(node *yaml.Node, out sourced, depth int) error {
 	for pair := range slices.Chunk(node.Content, 2) {
 		if !isMerge(pair[0]) {
 			continue
@@ -143,19 +178,24 @@ func (d *decoder) keysOf(t reflect.Type) []string {
 		d.keys = map[reflect.Type][]string{}
 	}
 	if d.keys[t] == nil {
-		for field := range t.Fields() {
-			key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
-			d.keys[t] = append(d.keys[t], key)
-		}
+		d.keys[t] = keysOf(t)
 	}
 	return d.keys[t]
 }
 
-func unknownKey(key *yaml.Node, known []string) error {
-	if nameAttribute.MatchString(key.Value) {
-		return lineError(key.Line, "YAML split a name at the comma before %q: put the whole name in quotes", key.Value)
+// keysOf returns the key of each field of a struct.
+func keysOf(t reflect.Type) (keys []string) {
+	for field := range t.Fields() {
+		key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		keys = append(keys, key)
 	}
-	return lineError(key.Line, "unknown key %q: the keys here are %s", key.Value, strings.Join(known, ", "))
+	return keys
+}
+
+// A splitName is two neighbours in a list that may have been meant as one name.
+type splitName struct {
+	first, second string
+	at            position
 }
 
 // nameAttribute matches the start of one part of a distinguished name.
@@ -172,18 +212,17 @@ func looksSplit(first, second *yaml.Node) bool {
 }
 
 // checkSplitNames lets suspect neighbours pass only if the spec declares both.
-func (d *decoder) checkSplitNames(spec *Spec) error {
+func (d *decoder) checkSplitNames(spec *Spec) {
 	if len(d.splits) == 0 {
-		return nil
+		return
 	}
 	declared := make(map[string]bool, len(spec.Users))
 	for _, user := range spec.Users {
 		declared[user.Identity] = true
 	}
-	for _, pair := range d.splits {
-		if a, b := pair[0].Value, pair[1].Value; !declared[a] || !declared[b] {
-			return lineError(pair[0].Line, "YAML reads %q and %q as two names: put each whole name in quotes, as in [%q]", a, b, a+", "+b)
+	for _, split := range d.splits {
+		if a, b := split.first, split.second; !declared[a] || !declared[b] {
+			d.errors.add(split.at, lineError(split.at.line, "YAML reads %q and %q as two names: put each whole name in quotes, as in [%q]", a, b, a+", "+b))
 		}
 	}
-	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -18,8 +17,9 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// ParseSpec reads a spec in YAML or JSON and validates it. Errors wrap
-// [ErrInvalidSpec] and give a line number.
+// ParseSpec reads a spec in YAML or JSON and validates it. The error is a
+// [*SpecErrors], which lists every mistake with its line, and matches
+// [ErrInvalidSpec]. Only bad syntax or a limit ends the search early.
 //
 // The text is UTF-8, or UTF-16 with a byte order mark, with any line ends. For
 // other encodings see [ParseSpecEncoded]. Names such as no and 007 stay text,
@@ -38,55 +38,115 @@ func ParseSpec(data []byte) (Spec, error) { return ParseSpecEncoded(data, "") }
 // without an error: read the plan before applying it. Text that is valid UTF-8
 // beyond ASCII is refused under a legacy name.
 func ParseSpecEncoded(data []byte, encoding string) (Spec, error) {
-	spec, err := parseSpec(data, encoding)
-	if err != nil {
-		return Spec{}, fmt.Errorf("%w: %w", ErrInvalidSpec, err)
-	}
-	return spec, nil
+	spec, _, err := ParseSpecFiles([]SpecFile{{Data: data, Encoding: encoding}})
+	return spec, err
 }
 
-func specText(data []byte, encoding string) ([]byte, error) {
-	if encoding != "" {
-		return charset.DecodeAs(data, encoding)
+// ParseSpecFiles is [ParseSpec] for a spec in one or more files, such as those
+// that [ReadSpecFiles] returns. Their order does not matter, each may use what
+// another declares, and the limits hold for all together.
+//
+// Lists are joined, and so are the entries of a user or a group that several
+// files declare. It is an error, which names both files and lines, if they
+// disagree about its id, external or renamedFrom, if one adds to what another
+// calls exact, or if they define one role in two ways.
+func ParseSpecFiles(files []SpecFile) (Spec, *SpecSource, error) {
+	var list errorList
+	d := decoder{errors: &list}
+	decoded, complete := d.decodeFiles(files)
+	if !complete { // what the rest seems to lack may be in the file that could not be read
+		return Spec{}, nil, list.err()
 	}
-	text, err := charset.Decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%w: save it as UTF-8, or name its encoding, such as windows-1252, with ParseSpecEncoded", err)
+	spec, source := merger{&list}.merge(decoded)
+	d.checkSplitNames(&spec)
+	list.addFaults(source, spec.check())
+	if err := list.err(); err != nil {
+		return Spec{}, nil, err
 	}
-	return text, nil
+	return spec, source, nil
 }
 
-func parseSpec(data []byte, encoding string) (Spec, error) {
-	if len(data) > maxSpecSize {
-		return Spec{}, fmt.Errorf("%w: a spec may have %d MiB: split it into several", nifi.ErrTooLarge, maxSpecSize>>20)
+// decodeFiles decodes in the order of the files' names, and reports whether each could be read.
+func (d *decoder) decodeFiles(files []SpecFile) (decoded []sourced, complete bool) {
+	files = slices.SortedFunc(slices.Values(files), func(a, b SpecFile) int { return strings.Compare(a.Name, b.Name) })
+	if name, err := checkFileList(files); err != nil {
+		d.errors.addFileError(name, err)
+		return nil, false
 	}
-	data, err := specText(data, encoding)
+	for _, file := range files {
+		spec, err := d.decodeFile(file)
+		if err == nil {
+			decoded = append(decoded, spec)
+			continue
+		}
+		if d.errors.addFileError(file.Name, err); errors.Is(err, nifi.ErrTooLarge) {
+			break
+		}
+	}
+	return decoded, len(decoded) == len(files)
+}
+
+// checkFileList checks sorted files before any is parsed, and names the one at fault.
+func checkFileList(files []SpecFile) (name string, err error) {
+	if len(files) == 0 {
+		return "", errors.New("no file was given")
+	}
+	size := 0
+	for i, file := range files {
+		if i > 0 && file.Name == files[i-1].Name {
+			return file.Name, errors.New("two files have this name: give each its own")
+		}
+		size += len(file.Data)
+		if err := checkSize(i+1, size); err != nil {
+			return file.Name, err
+		}
+	}
+	return "", nil
+}
+
+// decodeFile returns an error only if the file cannot be read to its end.
+func (d *decoder) decodeFile(file SpecFile) (sourced, error) {
+	data, err := specText(file.Data, file.Encoding)
 	if err != nil {
-		return Spec{}, err
+		return sourced{}, err
 	}
-	if err := checkWrittenValues(data); err != nil {
-		return Spec{}, err
+	if err := d.size.addWritten(data); err != nil {
+		return sourced{}, err
 	}
 	root, err := parseDocument(data)
 	if err != nil {
-		return Spec{}, err
+		return sourced{}, err
 	}
-	var spec Spec
-	var d decoder
-	if err := d.decode(root, reflect.ValueOf(&spec).Elem(), 0); err != nil {
-		return Spec{}, err
+	if err := checkWrittenVersion(root); err != nil {
+		return sourced{}, err
 	}
-	if err := d.checkSplitNames(&spec); err != nil {
-		return Spec{}, err
-	}
-	if fault, ok := errors.AsType[*fieldError](spec.check()); ok {
-		return Spec{}, lineError(find(root, fault.place).Line, "%w", fault)
-	}
-	return spec, nil
+	spec := sourced{reflect.ValueOf(new(Spec)).Elem(), &origin{position: position{file.Name, root.Line, root.Column}}}
+	return spec, d.decode(root, spec, 0)
 }
 
-func lineError(line int, format string, args ...any) error {
-	return fmt.Errorf("line %d: %w", line, fmt.Errorf(format, args...))
+// checkWrittenVersion refuses another version before its keys are called unknown.
+func checkWrittenVersion(root *yaml.Node) error {
+	for i := 0; root.Kind == yaml.MappingNode && i < len(root.Content); i += 2 {
+		var version int
+		if value := root.Content[i+1]; root.Content[i].Value == "version" && value.Decode(&version) == nil && checkVersion(version) != nil {
+			return lineError(value.Line, "version: %w", checkVersion(version))
+		}
+	}
+	return nil
+}
+
+func specText(data []byte, encoding string) (text []byte, err error) {
+	var fix string
+	if encoding != "" {
+		text, err = charset.DecodeAs(data, encoding)
+	} else {
+		text, err = charset.Decode(data)
+		fix = ": save it as UTF-8, or name its encoding, such as windows-1252, with ParseSpecEncoded"
+	}
+	if garbled, ok := errors.AsType[*charset.Error](err); ok {
+		return nil, lineError(garbled.Line, "%s%s", garbled.Reason, fix)
+	}
+	return text, err
 }
 
 // parseDocument reads JSON with its own parser, because YAML's refuses some of JSON's escapes.
@@ -126,17 +186,19 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 	}
 }
 
-// yamlError starts with a line number, which the library leaves out on the
+// yamlError finds the line, which the library leaves out on the
 // first line, for control characters and for unknown anchors.
 func yamlError(data []byte, err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if strings.HasSuffix(message, "cannot start any token") {
 		message += ": indent with spaces, not tabs, and quote text that starts with @, ` or %"
 	}
-	offset := 0
+	var line, offset int
+	if _, err := fmt.Sscanf(message, "line %d:", &line); err == nil {
+		_, message, _ = strings.Cut(message, ": ")
+		return lineError(line, "%s", message)
+	}
 	switch anchor, unknown := strings.CutPrefix(message, "unknown anchor '"); {
-	case strings.HasPrefix(message, "line "):
-		return errors.New(message)
 	case unknown:
 		offset = bytes.Index(data, []byte("*"+strings.TrimSuffix(anchor, "' referenced")))
 	case strings.HasPrefix(message, "control characters"):
@@ -147,30 +209,6 @@ func yamlError(data []byte, err error) error {
 
 func isNull(node *yaml.Node) bool {
 	return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null"
-}
-
-// find returns the node at a place, or the nearest one above it.
-func find(node *yaml.Node, place []string) *yaml.Node {
-	for _, step := range place {
-		i, err := strconv.Atoi(step)
-		if err != nil {
-			i = valueIndex(node, step)
-		}
-		if i < 0 || i >= len(node.Content) {
-			break
-		}
-		node = node.Content[i]
-	}
-	return node
-}
-
-func valueIndex(mapping *yaml.Node, key string) int {
-	for i := 0; i < len(mapping.Content); i += 2 {
-		if mapping.Content[i].Value == key {
-			return i + 1
-		}
-	}
-	return -1
 }
 
 // jsonReader turns valid JSON into YAML's tree, so that one decoder serves both.
@@ -196,7 +234,7 @@ func (r *jsonReader) node(depth int) (*yaml.Node, error) {
 	r.line += charset.Line(r.data[r.offset:], int(end-r.offset)) - 1
 	r.offset = end
 
-	node := &yaml.Node{Kind: yaml.ScalarNode, Line: r.line}
+	node := &yaml.Node{Kind: yaml.ScalarNode, Line: r.line, Column: int(end)} // a column only tells values apart
 	switch token := token.(type) {
 	case json.Delim:
 		return node, r.children(node, token, depth)

@@ -31,6 +31,9 @@ type Options struct {
 	// Strict reads the whole store, as [TakeSnapshot] does, and fills
 	// [Plan.Unnamed]. It removes nothing.
 	Strict bool
+	// Source, which [ParseSpecFiles] returned with the spec, lets errors and
+	// notes name their file and line. It may be nil.
+	Source *SpecSource
 	// OnEvent is called after each write, synchronously.
 	OnEvent func(Event)
 }
@@ -97,7 +100,7 @@ func (plan planFunc) on(ctx context.Context, v access.View) (in *access.Inquiry,
 func (s *Spec) planFunc(opts Options) planFunc {
 	input := s.expand()
 	return func(in *access.Inquiry) (planner.Outcome, error) {
-		if err := cmp.Or(in.CheckDuplicateNames(), s.checkProduct(in.Product())); err != nil {
+		if err := cmp.Or(in.CheckDuplicateNames(), opts.Source.report(s.checkProduct(in.Product()))); err != nil {
 			return planner.Outcome{}, err
 		}
 		return planner.Plan(in, input, planner.Options{AllowLockOut: opts.AllowLockOut, AllowProxyLoss: opts.AllowProxyLoss, Strict: opts.Strict, MaxRemovals: opts.MaxRemovals})

@@ -1,6 +1,8 @@
 package authorizer
 
 import (
+	"fmt"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/nifikit/nifikit/authorizer/internal/charset"
@@ -9,6 +11,7 @@ import (
 
 const (
 	maxSpecSize  = 64 << 20
+	maxSpecFiles = 10_000
 	maxSpecDepth = 32
 	// maxSpecValues is about what maxSpecSize holds of an export. Only denser
 	// text, or aliases, reach it first.
@@ -17,37 +20,46 @@ const (
 	maxExpandedText = 4 * maxSpecSize
 )
 
-// checkWrittenValues refuses too many values before the parser builds its tree,
+func checkSize(files, bytes int) error {
+	switch {
+	case bytes > maxSpecSize:
+		return fmt.Errorf("%w: a spec may have %d MiB in all: apply it in several parts", nifi.ErrTooLarge, maxSpecSize>>20)
+	case files > maxSpecFiles:
+		return fmt.Errorf("%w: a spec may have %d files: join some", nifi.ErrTooLarge, maxSpecFiles)
+	}
+	return nil
+}
+
+// A specSize measures all files of a spec: as written, and as aliases are followed.
+type specSize struct{ written, values, text int }
+
+// addWritten refuses too many values before the parser builds its tree,
 // which takes up to 350 bytes for each. It counts the punctuation that can
 // start a value, also within names and comments, so it never counts too few.
-func checkWrittenValues(text []byte) error {
-	values := 0
+func (s *specSize) addWritten(text []byte) error {
 	for i, c := range text {
 		switch c {
 		case ',', ':', '[', '{', '?':
-			values++
+			s.written++
 		case '-':
 			if partOfWord := i+1 < len(text) && text[i+1] > ' ' && text[i+1] <= '~'; !partOfWord {
-				values++
+				s.written++
 			}
 		}
-		if values > maxSpecValues {
-			return lineError(charset.Line(text, i), "%w: a spec may have %d values: split it into several", nifi.ErrTooLarge, maxSpecValues)
+		if s.written > maxSpecValues {
+			return lineError(charset.Line(text, i), "%w: a spec may have %d values in all: apply it in several parts", nifi.ErrTooLarge, maxSpecValues)
 		}
 	}
 	return nil
 }
 
-// An expansion measures a spec as its aliases are followed.
-type expansion struct{ values, text int }
-
-func (e *expansion) add(node *yaml.Node) error {
+func (s *specSize) addExpanded(node *yaml.Node) error {
 	if node.Kind == yaml.AliasNode { // what it stands for is counted
 		return nil
 	}
-	e.values++
-	e.text += len(node.Value)
-	if e.values > maxSpecValues || e.text > maxExpandedText {
+	s.values++
+	s.text += len(node.Value)
+	if s.values > maxSpecValues || s.text > maxExpandedText {
 		return lineError(node.Line, "%w: with its aliases expanded, a spec may have %d values and %d MiB: grant to one group instead of repeating a list",
 			nifi.ErrTooLarge, maxSpecValues, maxExpandedText>>20)
 	}

@@ -1,11 +1,9 @@
 package authorizer
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -17,63 +15,33 @@ import (
 // specVersion is the newest version of the spec format.
 const specVersion = 1
 
-// Validate reports the first thing that makes the spec unusable on any store,
-// as an error that wraps [ErrInvalidSpec]. [ParseSpec], [NewPlan] and
+// Validate reports all that makes the spec unusable on any store, as a
+// [*SpecErrors], which matches [ErrInvalidSpec]. [ParseSpec], [NewPlan] and
 // [Reconcile] call it; an admission webhook may too.
-func (s Spec) Validate() error {
-	if err := s.check(); err != nil {
-		return fmt.Errorf("%w: %w", ErrInvalidSpec, err)
-	}
-	return nil
-}
-
-// fieldError is a fault at a place in a spec. The place holds keys and
-// decimal indexes, from which ParseSpec finds the line.
-type fieldError struct {
-	place []string
-	err   error
-}
-
-func (e *fieldError) Unwrap() error { return e.err }
-
-func (e *fieldError) Error() string {
-	var place strings.Builder
-	for _, step := range e.place {
-		if _, err := strconv.Atoi(step); err == nil {
-			place.WriteString("[" + step + "]")
-		} else {
-			place.WriteString("." + step)
-		}
-	}
-	return strings.TrimPrefix(place.String(), ".") + ": " + e.err.Error()
-}
-
-// at places err, if any, under a key or an index.
-func at(step string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if inner, ok := errors.AsType[*fieldError](err); ok {
-		return &fieldError{place: append([]string{step}, inner.place...), err: inner.err}
-	}
-	return &fieldError{place: []string{step}, err: err}
-}
-
-// checkEach checks the list under key.
-func checkEach[T any](key string, list []T, check func(T) error) error {
-	for i, item := range list {
-		if err := check(item); err != nil {
-			return at(key, at(strconv.Itoa(i), err))
-		}
-	}
-	return nil
-}
+func (s Spec) Validate() error { return (*SpecSource)(nil).report(s.check()) }
 
 // validator remembers what the spec has said so far, to find contradictions.
 type validator struct {
-	uses    map[access.TenantName]string
+	uses    map[access.TenantName]nameUse
 	ids     map[string]access.TenantName
-	leaving map[[2]string]bool // group, identity
+	leaving map[[2]string]place // by group and identity
+}
+
+// A nameUse is what the spec says about a name, and in which item of the list of such names.
+type nameUse struct {
+	kind  string
+	index int
+}
+
+func (u nameUse) place(name access.TenantName) place {
+	entry := item(name.Kind()+"s", u.index)
+	switch u.kind {
+	case useRemoved:
+		return append(place{"remove"}, entry...)
+	case useRenamed:
+		return append(entry, "renamedFrom")
+	}
+	return entry
 }
 
 const (
@@ -82,18 +50,25 @@ const (
 	useRemoved  = "removed"
 )
 
+func checkVersion(version int) error {
+	if version != 0 && version != specVersion {
+		return fmt.Errorf("%d is not supported: this release reads version %d", version, specVersion)
+	}
+	return nil
+}
+
 func (s *Spec) check() error {
-	if s.Version != 0 && s.Version != specVersion {
-		return at("version", fmt.Errorf("%d is not supported: this release reads version %d", s.Version, specVersion))
+	if err := checkVersion(s.Version); err != nil {
+		return at("version", err)
 	}
 	v := validator{
-		uses:    make(map[access.TenantName]string, len(s.Users)+len(s.Groups)),
+		uses:    make(map[access.TenantName]nameUse, len(s.Users)+len(s.Groups)),
 		ids:     map[string]access.TenantName{},
-		leaving: map[[2]string]bool{},
+		leaving: map[[2]string]place{},
 	}
-	return cmp.Or(
-		checkEach("users", s.Users, func(u User) error { return v.declaration("identity", u.asTenant()) }),
-		checkEach("groups", s.Groups, func(g Group) error { return v.declaration("name", g.asTenant()) }),
+	return all(
+		checkIndexed("users", s.Users, func(i int, u User) error { return v.declaration("identity", i, u.asTenant()) }),
+		checkIndexed("groups", s.Groups, func(i int, g Group) error { return v.declaration("name", i, g.asTenant()) }),
 		checkEach("exclusive", s.Exclusive, Grant.check),
 		at("remove", v.removals(s.Remove)),
 		checkEach("groups", s.Groups, v.members),
@@ -101,30 +76,30 @@ func (s *Spec) check() error {
 }
 
 // claim records the one thing that the spec may say about a name.
-func (v *validator) claim(name access.TenantName, use string) error {
+func (v *validator) claim(name access.TenantName, use nameUse) error {
 	check := checkOldName
-	if use == useDeclared {
+	if use.kind == useDeclared {
 		check = text.CheckName
 	}
 	if err := check(name.Name); err != nil {
 		return err
 	}
 	switch earlier := v.uses[name]; {
-	case earlier == "", earlier == useRemoved && use == useRemoved:
+	case earlier.kind == "", earlier.kind == useRemoved && use.kind == useRemoved:
 		v.uses[name] = use
 		return nil
-	case earlier == use:
-		return fmt.Errorf("%s is %s twice: keep one entry", name, use)
+	case earlier.kind == use.kind:
+		return conflictsWith(fmt.Errorf("%s is %s twice: keep one entry", name, use.kind), earlier.place(name))
 	default:
-		return fmt.Errorf("%s is both %s and %s: keep one of the two", name, earlier, use)
+		return conflictsWith(fmt.Errorf("%s is both %s and %s: keep one of the two", name, earlier.kind, use.kind), earlier.place(name))
 	}
 }
 
-func (v *validator) declaration(nameKey string, d specTenant) error {
-	return cmp.Or(
-		at(nameKey, v.claim(d.TenantName, useDeclared)),
+func (v *validator) declaration(nameKey string, index int, d specTenant) error {
+	return all(
+		at(nameKey, v.claim(d.TenantName, nameUse{useDeclared, index})),
 		at("id", v.pinnedID(d)),
-		at("renamedFrom", v.rename(d)),
+		at("renamedFrom", v.rename(index, d)),
 		checkEach("roles", d.roles, Role.check),
 		checkEach("grants", d.grants, Grant.check),
 	)
@@ -135,34 +110,40 @@ func (v *validator) pinnedID(d specTenant) error {
 		return nil
 	}
 	if other, taken := v.ids[d.id]; taken {
-		return fmt.Errorf("%q is already the id of %s", d.id, other)
+		return conflictsWith(fmt.Errorf("%q is already the id of %s", d.id, other), append(v.uses[other].place(other), "id"))
 	}
 	v.ids[d.id] = d.TenantName
 	return text.CheckName(d.id)
 }
 
-func (v *validator) rename(d specTenant) error {
+func (v *validator) rename(index int, d specTenant) error {
 	switch {
 	case d.renamedFrom == "":
 		return nil
 	case d.isExternal():
 		return fmt.Errorf("%s is external, so only its own provider can rename it", d.TenantName)
 	}
-	return v.claim(d.WithName(d.renamedFrom), useRenamed)
+	return v.claim(d.WithName(d.renamedFrom), nameUse{useRenamed, index})
 }
 
 func (v *validator) members(g Group) error {
 	setsMembers := len(g.Members) > 0 || g.ExactMembers
 	if d := g.asTenant(); d.isExternal() && setsMembers {
-		return at("external", fmt.Errorf("%s is external, so only its own provider can set its members", d.TenantName))
+		err := fmt.Errorf("%s is external, so only its own provider can set its members", d.TenantName)
+		key := "members"
+		if len(g.Members) == 0 {
+			key = "exactMembers"
+		}
+		return at("external", conflictsWith(err, append(v.uses[d.TenantName].place(d.TenantName), key)))
 	}
 	return checkEach("members", g.Members, func(identity string) error {
-		switch use := v.uses[access.UserName(identity)]; {
-		case use == useRenamed || use == useRemoved:
-			return fmt.Errorf("%s is %s by this spec, so it cannot be a member", access.UserName(identity), use)
-		case v.leaving[[2]string{g.Name, identity}]:
-			return fmt.Errorf("%s is both added to and removed from %s", access.UserName(identity), access.GroupName(g.Name))
-		case use == useDeclared:
+		user := access.UserName(identity)
+		switch use, leaving := v.uses[user], v.leaving[[2]string{g.Name, identity}]; {
+		case use.kind == useRenamed || use.kind == useRemoved:
+			return conflictsWith(fmt.Errorf("%s is %s by this spec, so it cannot be a member", user, use.kind), use.place(user))
+		case leaving != nil:
+			return conflictsWith(fmt.Errorf("%s is both added to and removed from %s", user, access.GroupName(g.Name)), leaving)
+		case use.kind == useDeclared:
 			return nil
 		}
 		return text.CheckName(identity)
@@ -170,19 +151,20 @@ func (v *validator) members(g Group) error {
 }
 
 func (v *validator) removals(r Removals) error {
-	return cmp.Or(
-		checkEach("users", r.Users, func(name string) error { return v.claim(access.UserName(name), useRemoved) }),
-		checkEach("groups", r.Groups, func(name string) error { return v.claim(access.GroupName(name), useRemoved) }),
-		checkEach("members", r.Members, v.leavers),
+	return all(
+		checkIndexed("users", r.Users, func(i int, name string) error { return v.claim(access.UserName(name), nameUse{useRemoved, i}) }),
+		checkIndexed("groups", r.Groups, func(i int, name string) error { return v.claim(access.GroupName(name), nameUse{useRemoved, i}) }),
+		checkIndexed("members", r.Members, v.leavers),
 		checkEach("grants", r.Grants, v.revocation),
 	)
 }
 
-func (v *validator) leavers(m Membership) error {
-	return cmp.Or(
+func (v *validator) leavers(index int, m Membership) error {
+	here := append(place{"remove"}, item("members", index)...)
+	return all(
 		at("group", v.currentName(access.GroupName(m.Group))),
 		checkEach("users", m.Users, func(identity string) error {
-			v.leaving[[2]string{m.Group, identity}] = true
+			v.leaving[[2]string{m.Group, identity}] = here
 			return v.currentName(access.UserName(identity))
 		}),
 	)
@@ -192,13 +174,13 @@ func (v *validator) revocation(r Revocation) error {
 	if (r.User == "") == (r.Group == "") {
 		return errors.New("name either a user or a group")
 	}
-	return cmp.Or(at(r.tenant().Kind(), v.currentName(r.tenant())), r.grant().check())
+	return all(at(r.tenant().Kind(), v.currentName(r.tenant())), r.grant().check())
 }
 
 // currentName refuses a tenant's old name, under which a removal would find nothing.
 func (v *validator) currentName(name access.TenantName) error {
-	if v.uses[name] == useRenamed {
-		return fmt.Errorf("%s is renamed by this spec: use its new name", name)
+	if use := v.uses[name]; use.kind == useRenamed {
+		return conflictsWith(fmt.Errorf("%s is renamed by this spec: use its new name", name), use.place(name))
 	}
 	return checkOldName(name.Name)
 }
@@ -255,15 +237,12 @@ func (s *Spec) checkProduct(owner access.Product) error {
 		return nil
 	}
 	checkTenant := func(d specTenant) error {
-		return cmp.Or(checkEach("grants", d.grants, checkGrant), checkEach("roles", d.roles, checkRole))
+		return all(checkEach("grants", d.grants, checkGrant), checkEach("roles", d.roles, checkRole))
 	}
 	// A revocation may name anything, so that a stray grant can be taken back.
-	if err := cmp.Or(
+	return all(
 		checkEach("users", s.Users, func(u User) error { return checkTenant(u.asTenant()) }),
 		checkEach("groups", s.Groups, func(g Group) error { return checkTenant(g.asTenant()) }),
 		checkEach("exclusive", s.Exclusive, checkGrant),
-	); err != nil {
-		return fmt.Errorf("%w: %w", ErrInvalidSpec, err)
-	}
-	return nil
+	)
 }

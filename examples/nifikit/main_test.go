@@ -148,7 +148,7 @@ func TestValidate(t *testing.T) {
 		Valid  bool
 		Errors []json.RawMessage
 	}
-	got := u.run("validate --json --spec "+bad, cli.ExitFailed, bad+": ", "line 4", "amdin")
+	got := u.run("validate --json --spec "+bad, cli.ExitFailed, bad+":4: ", "amdin")
 	if check(t, json.Unmarshal([]byte(got.Stdout), &result)); result.Valid || len(result.Errors) != 1 {
 		t.Errorf("got %s", got.Stdout)
 	}

@@ -1,56 +1,41 @@
 package storecli
 
 import (
-	"errors"
-	"fmt"
-	"io"
-	"os"
-	"strings"
+	"slices"
 
 	"github.com/nifikit/nifikit/authorizer"
 	"github.com/nifikit/nifikit/examples/internal/cli"
 )
 
-// readLimit is just past what ParseSpec accepts, so that an endless file is refused too.
-const readLimit = 64<<20 + 1
-
 // SpecFlags say where the spec is. Every command that reads one does so through them.
-type SpecFlags struct{ file, encoding *string }
+type SpecFlags struct {
+	paths    []string
+	encoding *string
+}
 
 // DefineSpec adds the flags --spec and --spec-encoding.
 func DefineSpec(flags *cli.Flags) *SpecFlags {
-	return &SpecFlags{
-		file:     flags.String("spec", "", "the spec `file`, in YAML or JSON"),
-		encoding: flags.String("spec-encoding", "", "the `encoding` of a spec that is not in UTF-8, such as windows-1252"),
-	}
+	f := &SpecFlags{encoding: flags.String("spec-encoding", "", "the `encoding` of a spec that is not in UTF-8, such as windows-1252")}
+	flags.Repeated(&f.paths, "spec", "the `path` of a spec in YAML or JSON, or of a folder of them")
+	return f
 }
 
 // Require fails if no spec is named.
 func (f *SpecFlags) Require() error {
-	if *f.file == "" {
+	if len(f.paths) == 0 || slices.Contains(f.paths, "") {
 		return cli.Usagef("--spec is required")
 	}
 	return nil
 }
 
-// Load reads and validates the spec. Its error has a line for each fault, with the file's name.
-func (f *SpecFlags) Load() (authorizer.Spec, error) {
-	file, err := os.Open(*f.file)
+// Load reads, merges and validates the spec's files.
+func (f *SpecFlags) Load() (authorizer.Spec, *authorizer.SpecSource, error) {
+	files, err := authorizer.ReadSpecFiles(f.paths...)
 	if err != nil {
-		return authorizer.Spec{}, err
+		return authorizer.Spec{}, nil, err
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, readLimit))
-	if err != nil {
-		return authorizer.Spec{}, err
+	for i := range files {
+		files[i].Encoding = *f.encoding
 	}
-	spec, err := authorizer.ParseSpecEncoded(data, *f.encoding)
-	if err != nil {
-		var faults []error
-		for line := range strings.SplitSeq(err.Error(), "\n") {
-			faults = append(faults, fmt.Errorf("%s: %s", *f.file, line))
-		}
-		return authorizer.Spec{}, errors.Join(faults...)
-	}
-	return spec, nil
+	return authorizer.ParseSpecFiles(files)
 }

@@ -13,5 +13,4 @@ func TestASpecInALegacyEncoding(t *testing.T) {
 	args := "$CONNECTION" + specFlag(site, "users: [{identity: \xa3ukasz}]")
 	site.Run(args, cli.ExitFailed, "with --spec-encoding")
 	site.Run(args+" -spec-encoding windows-1250", cli.ExitDone, `+ user "Łukasz"`)
-	site.Run(args+" -spec access.yaml", cli.ExitUsage, "-spec is given more than once")
 }

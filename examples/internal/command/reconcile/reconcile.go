@@ -70,10 +70,11 @@ func (c *command) run(ctx context.Context) error {
 		return err
 	}
 	defer release()
-	spec, err := c.spec.Load()
+	spec, source, err := c.spec.Load()
 	if err != nil {
 		return err
 	}
+	c.opts.Source = source
 
 	result, err := c.planOrApply(ctx, store, spec)
 	if c.check && err == nil && !result.InSync() {

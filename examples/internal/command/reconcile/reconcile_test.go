@@ -42,7 +42,7 @@ func TestBadInputAndDryRunsWriteNothing(t *testing.T) {
 	site.Run("-spec missing.yaml -home /opt/nifi", cli.ExitFailed, "missing.yaml")
 	site.Run("-spec access.yaml -home /backup/", cli.ExitFailed, "nifi.properties")
 	site.Run("-spec access.yaml -home /opt/nifi -snapshot access.yaml", cli.ExitFailed, "not a usable snapshot")
-	site.Run("-home /opt/nifi"+specFlag(site, "version: 1\nuser: []"), cli.ExitFailed, `spec.yaml: invalid spec: line 2: unknown key "user"`)
+	site.Run("-home /opt/nifi"+specFlag(site, "version: 1\nuser: []"), cli.ExitFailed, `spec.yaml:2: unknown key "user"`)
 	site.Run("-users /opt/nifi/conf/users.xml -authorizations /opt/nifi/conf/authorizations.xml"+specFlag(site, storetest.Analysts), cli.ExitUnsafe, "no administrator")
 	site.Run("-spec access.yaml -home /opt/nifi -dry-run", cli.ExitDone, `+ user "alice"`)
 	if files := site.Home.Access(); files != "" {
