@@ -25,9 +25,11 @@
 //	             have another notice. One that is removed already needs a restart.
 //
 // The handler keeps one record for each machine. A repeated notice merges into
-// it and starts no second drain: the record keeps the earliest deadline, every
-// hook and the newest receipt. A repeat that comes after the drain is only
-// acknowledged.
+// it and starts no second drain: the record keeps the earliest deadline and the
+// newest receipt. It has one hook for each [Notice.ID]. A repeat that comes after
+// the drain is only acknowledged, unless it was issued later, is postponed, has
+// only now become due, or a node may have joined the machine since. The rules are
+// in merged_notice.go.
 //
 // The handler identifies the machine's nodes by their ids and disconnects them at
 // once, so that they receive no other node's data. It offloads one node at a time,

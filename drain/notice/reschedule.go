@@ -29,20 +29,20 @@ func (s *schedule) notePoll(n Notice, now time.Time) {
 }
 
 // deadlineIssued is the time of the newest word on the deadline.
-func (c *mergedNotice) deadlineIssued() time.Time { return latest(c.Time, c.postponedAt) }
+func (m *mergedNotice) deadlineIssued() time.Time { return latest(m.Time, m.postponedAt) }
 
 // postponedBy reports whether n moves the deadline to a later time.
-func (c *mergedNotice) postponedBy(n Notice, now time.Time) bool {
-	later := !c.Deadline.IsZero() && n.Deadline.After(c.Deadline)
-	newer := issued(n, now).After(c.deadlineIssued())
-	confirmed := !n.Time.IsZero() || now.Sub(c.polledSince) >= confirmAfter
+func (m *mergedNotice) postponedBy(n Notice, now time.Time) bool {
+	later := !m.Deadline.IsZero() && n.Deadline.After(m.Deadline)
+	newer := issued(n, now).After(m.deadlineIssued())
+	confirmed := !n.Time.IsZero() || now.Sub(m.polledSince) >= confirmAfter
 	return later && newer && confirmed && isDistant(n.Deadline, issued(n, now))
 }
 
-// supersedes reports whether n announces a time that has since been changed.
-func (c *mergedNotice) supersedes(n Notice) bool {
-	older := !n.Time.IsZero() && n.Time.Before(c.deadlineIssued())
-	return older && n.Hook == nil && !n.Deadline.Equal(c.Deadline) && isDistant(c.Deadline, c.deadlineIssued())
+// hasNewerDeadlineThan reports whether n announces a time that has since been changed.
+func (m *mergedNotice) hasNewerDeadlineThan(n Notice) bool {
+	older := !n.Time.IsZero() && n.Time.Before(m.deadlineIssued())
+	return older && n.Hook == nil && !n.Deadline.Equal(m.Deadline) && isDistant(m.Deadline, m.deadlineIssued())
 }
 
 // releaseSuperseded stops messages with an outdated deadline from waiting for
@@ -50,8 +50,8 @@ func (c *mergedNotice) supersedes(n Notice) bool {
 // if a new handler read them first.
 func (r *record) releaseSuperseded() {
 	r.waiting = slices.DeleteFunc(r.waiting, func(w waitingMessage) bool {
-		c := r.noticeByID(w.notice.ID)
-		if c == nil || w.notice.Kind == KindWithdrawal || !c.supersedes(w.notice) {
+		m := r.noticeByID(w.notice.ID)
+		if m == nil || w.notice.Kind == KindWithdrawal || !m.hasNewerDeadlineThan(w.notice) {
 			return false
 		}
 		w.delivery.machineDone()
