@@ -4,6 +4,8 @@ package authorizer
 type Matrix struct {
 	// Source says, for people, what was read.
 	Source string `json:"source"`
+	// RootGroupID is the id of the root process group, if the flow is known.
+	RootGroupID string `json:"rootGroupId,omitempty"`
 	// Entries has one entry for each policy that NiFi consults. Global ones come
 	// first, and the rest are in the order of their paths.
 	Entries []MatrixEntry `json:"entries"`
