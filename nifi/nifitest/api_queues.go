@@ -51,11 +51,12 @@ func (r *call) describeQueues(root *component, nodes []*machine, snapshot *group
 		l := q.loadOn(nodes)
 		connection := newConnectionSnapshot(q.id, l.queued, l.fullest, q.config.backPressure())
 		connection.Name, connection.SourceName, connection.DestinationName = q.id, r.visibleName(q.source), r.visibleName(q.consumer)
-		connection.trafficDTO = &trafficDTO{l.in, l.in * flowFileSize, l.out, l.out * flowFileSize}
+		connection.trafficDTO = &trafficDTO{l.taken, l.taken * flowFileSize, l.out, l.out * flowFileSize}
 		readable := r.permissions(root.resource()).CanRead
 		if readable {
 			connection.Name = q.name
 		}
+		connection.LoadBalanceStatus = r.loadBalanceStatusOf(q)
 		snapshot.Connections = append(snapshot.Connections, connectionEntity{q.id, readable, connection})
 
 		if q.upstream == nil {

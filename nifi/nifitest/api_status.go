@@ -76,9 +76,12 @@ type connectionSnapshot struct {
 	PercentUseCount int64  `json:"percentUseCount"`
 	PercentUseBytes int64  `json:"percentUseBytes"`
 	DestinationName string `json:"destinationName"`
+	Availability    string `json:"flowFileAvailability"`
 	// Only a Queue has the rest.
 	Name       string `json:"name,omitempty"`
 	SourceName string `json:"sourceName,omitempty"`
+	// LoadBalanceStatus is there from NiFi 2.6.
+	LoadBalanceStatus string `json:"loadBalanceStatus,omitempty"`
 	*trafficDTO
 }
 
@@ -93,7 +96,7 @@ type trafficDTO struct {
 // newConnectionSnapshot shows the back pressure of the fullest node, as NiFi does.
 func newConnectionSnapshot(id string, queued, fullest, backPressure int64) connectionSnapshot {
 	return connectionSnapshot{
-		ID: id, queueDTO: newQueueDTO(queued),
+		ID: id, queueDTO: newQueueDTO(queued), Availability: availability(queued),
 		PercentUseCount: min(100, fullest*100/backPressure), PercentUseBytes: min(100, fullest*flowFileSize*100/pressureBytes),
 	}
 }
@@ -159,7 +162,7 @@ func (r *call) groupSnapshot(group *component, l load, recursive bool) groupSnap
 		snapshot.InputPorts = append(snapshot.InputPorts, r.statusEntity(port, "portStatusSnapshot", object{"activeThreadCount": 0}))
 	}
 	if group == r.queueGroup() {
-		const id = "c0000000-01a2-1000-0000-000000000000"
+		const id = parkingID
 		destination := "Funnel"
 		if consumer := r.parts.consumer; consumer != nil {
 			destination = r.visibleName(consumer)

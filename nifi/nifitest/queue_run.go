@@ -134,7 +134,6 @@ func (q *Queue) accept(from *machine, count int64) (accepted int64) {
 func (q *Queue) fill(m *machine, count int64) int64 {
 	count = max(min(count, q.config.backPressure()-m.heldIn(q)), 0)
 	m.add(q, count)
-	m.part(q).latest().in += count
 	q.in += count
 	return count
 }

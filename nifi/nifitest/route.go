@@ -48,7 +48,7 @@ type route struct {
 	handle func(*call) *reply
 }
 
-func routes() [31]route {
+func routes() [33]route {
 	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
 	return [...]route{
 		{get, "/controller/cluster", coordinated, "/controller", (*call).getCluster},
@@ -59,6 +59,8 @@ func routes() [31]route {
 		{del, "/controller/cluster/nodes/*", coordinated, "/controller", (*call).deleteNode},
 		{get, "/flow/about", alone, "/flow", (*call).getAbout},
 		{get, "/flow/status", replicated, "/flow", (*call).getStatus},
+		{get, "/flow/metrics/json", alone, "/flow", (*call).getMetrics},
+		{get, "/controller/config", replicated, "/controller", (*call).getControllerConfig},
 		{get, "/flow/connectors", replicated, "/flow", (*call).getConnectors},
 		{get, "/flow/parameter-contexts", replicated, "/flow", (*call).getParameterContexts},
 		{get, "/flow/current-user", replicated, "/flow", (*call).getCurrentUser},
