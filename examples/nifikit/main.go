@@ -4,6 +4,7 @@ package main
 
 import (
 	"github.com/nifikit/nifikit/examples/internal/cli"
+	"github.com/nifikit/nifikit/examples/internal/command/advise"
 	"github.com/nifikit/nifikit/examples/internal/command/audit"
 	"github.com/nifikit/nifikit/examples/internal/command/contexts"
 	"github.com/nifikit/nifikit/examples/internal/command/drain"
@@ -21,6 +22,7 @@ func main() { cli.Main("nifikit", tool.New(commands()...)) }
 
 func commands() []cli.Command {
 	return []cli.Command{
+		advise.Command,
 		audit.Command,
 		contexts.Command,
 		drain.Command,
