@@ -120,14 +120,21 @@ func newFlowGraph(root snapshotJSON) flowGraph {
 
 // queuedUpstream counts what can reach a component without passing a split.
 func (g flowGraph) queuedUpstream(of componentKey) (flowFiles int64) {
-	seen := map[componentKey]bool{of: true}
-	for todo := []componentKey{of}; len(todo) > 0; todo = todo[1:] {
-		flowFiles += g.queuedFor[todo[0]]
-		for _, source := range g.sources[todo[0]] {
+	for _, component := range g.upstream(of) {
+		flowFiles += g.queuedFor[component]
+	}
+	return flowFiles
+}
+
+// upstream returns a component, and those that lead to it without a split.
+func (g flowGraph) upstream(of componentKey) []componentKey {
+	found, seen := []componentKey{of}, map[componentKey]bool{of: true}
+	for i := 0; i < len(found); i++ {
+		for _, source := range g.sources[found[i]] {
 			if !seen[source] && !g.splits[source] {
-				seen[source], todo = true, append(todo, source)
+				seen[source], found = true, append(found, source)
 			}
 		}
 	}
-	return flowFiles
+	return found
 }

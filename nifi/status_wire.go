@@ -51,13 +51,17 @@ type snapshotJSON struct {
 	TerminatedThreadCount int    `json:"terminatedThreadCount"`
 	// StatelessThreads are among the active ones. NiFi 1 has no such field.
 	StatelessThreads *int `json:"statelessActiveThreadCount"`
+	// VersionedFlowState is empty unless the group is under version control.
+	VersionedFlowState string `json:"versionedFlowState"`
 	// RunStatus is a connector's.
 	RunStatus   string `json:"runStatus"`
 	Connections []struct {
 		Snapshot struct {
+			ID              string `json:"id"`
 			SourceName      string `json:"sourceName"`
 			DestinationName string `json:"destinationName"`
 			FlowFilesQueued int64  `json:"flowFilesQueued"`
+			BytesQueued     int64  `json:"bytesQueued"`
 			PercentUseCount int    `json:"percentUseCount"`
 			PercentUseBytes int    `json:"percentUseBytes"`
 		} `json:"connectionStatusSnapshot"`

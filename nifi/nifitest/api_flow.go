@@ -44,7 +44,10 @@ func (r *call) getGroupFlow() *reply {
 	}
 	flow := object{
 		"id": group.id, "uri": r.uri("/flow" + group.resource()),
-		"breadcrumb": r.breadcrumb(group), "flow": object{"processGroups": children, "inputPorts": r.inputPortEntities(group)},
+		"breadcrumb": r.breadcrumb(group), "flow": object{
+			"processGroups": children, "inputPorts": r.inputPortEntities(group),
+			"processors": r.processorEntities(group), "connections": r.connectionEntities(group),
+		},
 	}
 	if group.group != nil {
 		flow["parentGroupId"] = group.group.id

@@ -63,8 +63,8 @@ func (r *call) deleteProcessGroup() *reply {
 	if refusal != nil {
 		return refusal
 	}
-	if group.group == nil || group == r.queueGroup() {
-		return failure(http.StatusNotImplemented, "nifitest does not simulate deleting the root group, or the group that holds the FlowFiles")
+	if group.group == nil || group == r.queueGroup() || len(r.queuesIn(group)) > 0 {
+		return failure(http.StatusNotImplemented, "nifitest does not simulate deleting the root group, or a group that holds a queue")
 	}
 	if refusal := cmp.Or(r.vetoed(r.deny(write, group.group.resource())), r.checkDeletion(group.id)); refusal != nil {
 		return refusal

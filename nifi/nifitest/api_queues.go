@@ -25,7 +25,8 @@ func (q *Queue) loadOn(nodes []*machine) queueLoad {
 		}
 	}
 	processing := slices.ContainsFunc(nodes, func(m *machine) bool { return m.processing })
-	total.sourceRuns = processing && q.upstream == nil && q.config.Inflow > 0
+	started := slices.ContainsFunc(nodes, func(m *machine) bool { return m.processing && !q.runStatusOn(m).stopped })
+	total.sourceRuns = started && q.upstream == nil && q.config.Inflow > 0
 	total.consumerRuns = processing && q.config.ConsumerRate > 0
 	return total
 }
@@ -45,14 +46,14 @@ func (c *Cluster) queueProcessors(nodes []*machine) (running, threads int) {
 	return running, threads
 }
 
-// describeQueues adds the queues and their processors to the root group's snapshot.
-func (r *call) describeQueues(root *component, nodes []*machine, snapshot *groupSnapshot) {
-	for _, q := range r.queues {
+// describeQueues adds a group's queues and their processors to its snapshot.
+func (r *call) describeQueues(group *component, nodes []*machine, snapshot *groupSnapshot) {
+	for _, q := range r.queuesIn(group) {
 		l := q.loadOn(nodes)
 		connection := newConnectionSnapshot(q.id, l.queued, l.fullest, q.config.backPressure())
 		connection.Name, connection.SourceName, connection.DestinationName = q.id, r.visibleName(q.source), r.visibleName(q.consumer)
 		connection.trafficDTO = &trafficDTO{l.taken, l.taken * flowFileSize, l.out, l.out * flowFileSize}
-		readable := r.permissions(root.resource()).CanRead
+		readable := r.connectionPermissions(q).CanRead
 		if readable {
 			connection.Name = q.name
 		}

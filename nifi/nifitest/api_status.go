@@ -142,7 +142,7 @@ func (r *call) briefSnapshot(group *component, l load) groupSnapshot {
 		_, threads := r.queueProcessors(l.nodes)
 		l.threads += threads
 	} else {
-		l.queued = l.parked
+		l.queued = l.parked + r.queuedBelow(group, l.nodes)
 	}
 	snapshot := groupSnapshot{
 		ID: group.id, Name: r.visibleName(group), queueDTO: newQueueDTO(l.queued),
@@ -172,14 +172,12 @@ func (r *call) groupSnapshot(group *component, l load, recursive bool) groupSnap
 		connection.DestinationName = destination
 		snapshot.Connections = []connectionEntity{{id, r.permissions(group.resource()).CanRead, connection}}
 	}
-	if group.id == r.rootID {
-		r.describeQueues(group, l.nodes, &snapshot)
-	}
+	r.describeQueues(group, l.nodes, &snapshot)
 	for _, child := range group.children {
 		if child.kind != "process-groups" {
 			continue
 		}
-		var share load
+		share := load{nodes: l.nodes}
 		if child == r.queueGroup() {
 			share = l
 		}
@@ -213,7 +211,7 @@ func (r *call) getGroupStatus() *reply {
 	}
 	loadIn := loadOf
 	if group.id != r.rootID && group != r.queueGroup() {
-		loadIn = func(...*machine) load { return load{} }
+		loadIn = func(nodes ...*machine) load { return load{nodes: nodes} }
 	}
 	recursive := r.query.Get("recursive") == "true"
 	status := struct {

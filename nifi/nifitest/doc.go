@@ -59,11 +59,14 @@
 //   - The first survivor's double share of an offload, and FlowFiles that a
 //     stateless group or a site-to-site sender adds after it.
 //   - A standalone NiFi, a group's dangling members, and line feeds in names.
+//   - That a change of load balancing deals a queue out again, and that a source
+//     which was stopped on a disconnected node runs again once it has rejoined.
 //
 // These come only from NiFi's source:
 //
 //   - Everything about releases after 2.9.0, and connectors that run or hold data.
-//   - The figures of a [Queue] and its processors.
+//   - The figures of a [Queue] and its processors, and that back pressure holds up
+//     load balancing. Partitioned and single-node connections move nothing.
 //   - Read-only tenants, expired tokens, and the 503 while there is no coordinator.
 //   - Inheritance for parameter providers, registry clients and flow analysis rules.
 //   - Reconnecting a node that is still offloading, how a reconnect fails, and

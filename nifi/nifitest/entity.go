@@ -116,7 +116,10 @@ func (r *call) readUpdate(n noun, id string) (s submission, refusal *reply) {
 // checkRevision lets a write pass if its version matches, or if it comes from
 // the client that wrote last.
 func (r *call) checkRevision(id string, version *int64, clientID string) *reply {
-	current := r.tenants.revisions[id]
+	return r.checkVersion(id, r.tenants.revisions[id], version, clientID)
+}
+
+func (r *call) checkVersion(id string, current revision, version *int64, clientID string) *reply {
 	switch {
 	case version == nil:
 		return r.vetoed(failure(http.StatusBadRequest, "The revision must be specified."))

@@ -40,7 +40,7 @@ func (r *call) forward(s scope) *reply {
 		return failure(http.StatusNotFound, "Only a node connected to a cluster can process the request.").as(jsonText)
 	case r.node.phase == starting:
 		return failure(http.StatusConflict, "The Flow Controller is initializing the Data Flow.")
-	case r.node.phase == detached && r.action() == write:
+	case r.node.phase == detached && r.action() == write && !r.acknowledgesDisconnection():
 		return failure(http.StatusBadRequest, "This node is disconnected from its configured cluster. "+
 			"The requested change will only be allowed if the flag to acknowledge the disconnected node is set.")
 	case !r.merged():

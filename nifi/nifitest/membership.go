@@ -111,6 +111,7 @@ func (c *Cluster) finishJoin(m *machine) {
 	c.setState(m, connected, "")
 	c.note(m, "Received first heartbeat from connecting node. Node connected.")
 	m.phase, m.ownTenants, m.deaf = attached, nil, false
+	m.inheritFlow()
 	c.setProcessing(m, true)
 	c.beat(m)
 	if c.primary == nil {

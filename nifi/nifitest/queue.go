@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// A Queue is a connection in the root group, with a processor that consumes it.
+// A Queue is a connection, with a processor that consumes it.
 // Each node holds its own part. See [Cluster.AddQueue].
 type Queue struct {
 	cluster  *Cluster
@@ -17,6 +17,9 @@ type Queue struct {
 	source, consumer *component
 	upstream         *Queue // whose consumer is the source, or nil
 	downstream       *Queue
+
+	balancing balancing
+	runStatus runStatus // of the source
 
 	inflow           meter
 	turn             int // the node that is dealt the next FlowFile
@@ -36,8 +39,9 @@ type QueueConfig struct {
 	PrimaryOnly bool
 
 	// Balanced deals what arrives over the connected nodes, as round robin does.
-	// Otherwise it stays on the node that took it in. What is queued never moves,
-	// except in an offload.
+	// Otherwise it stays on the node that took it in. What is queued moves only in an
+	// offload, or when the API changes the connection's load balancing: then at the
+	// sender's [NodeConfig.OffloadRate], and within the receiver's back pressure.
 	Balanced bool
 
 	// ConsumerRate is how many FlowFiles per second the consumer can process on
@@ -67,8 +71,17 @@ type QueueStatus struct {
 // back pressure, and for the last five minutes what went in and out and how long
 // the consumer was busy. A node's figures start again when it restarts.
 func (c *Cluster) AddQueue(name string, config QueueConfig) (*Queue, error) {
+	return c.AddQueueIn("root", name, config)
+}
+
+// AddQueueIn is [Cluster.AddQueue] for the process group with this id, not the root group.
+func (c *Cluster) AddQueueIn(groupID, name string, config QueueConfig) (*Queue, error) {
 	defer c.lock()()
-	return c.addQueue(name, config, nil)
+	group := c.processGroup(groupID)
+	if group == nil {
+		return nil, fmt.Errorf("nifitest: no process group has the id %q", groupID)
+	}
+	return c.addQueue(group, name, config, nil)
 }
 
 // Then adds a queue that receives what q's consumer has processed. Back pressure
@@ -78,24 +91,23 @@ func (q *Queue) Then(name string, config QueueConfig) (*Queue, error) {
 	if q.downstream != nil {
 		return nil, fmt.Errorf("nifitest: the consumer of queue %q feeds %q already", q.name, q.downstream.name)
 	}
-	return q.cluster.addQueue(name, config, q)
+	return q.cluster.addQueue(q.source.group, name, config, q)
 }
 
-func (c *Cluster) addQueue(name string, config QueueConfig, upstream *Queue) (*Queue, error) {
+func (c *Cluster) addQueue(group *component, name string, config QueueConfig, upstream *Queue) (*Queue, error) {
 	if name == "" {
 		return nil, errors.New("nifitest: a queue needs a name")
 	}
 	if slices.ContainsFunc(c.queues, func(q *Queue) bool { return q.name == name }) {
 		return nil, fmt.Errorf("nifitest: queue %q is named twice", name)
 	}
-	root := c.processGroup(c.rootID)
 	q := &Queue{cluster: c, id: c.newID(), name: name, config: config, upstream: upstream, inflow: meter{since: c.now}}
 	if upstream == nil {
-		q.source = c.addComponent(root, "processors", name+" source")
+		q.source = c.addComponent(group, "processors", name+" source")
 	} else {
 		q.source, upstream.downstream = upstream.consumer, q
 	}
-	q.consumer = c.addComponent(root, "processors", name+" consumer")
+	q.consumer = c.addComponent(group, "processors", name+" consumer")
 	if c.queues = append(c.queues, q); len(c.queues) == 1 {
 		c.after(flowTick, c.runFlow)
 	}
@@ -104,6 +116,10 @@ func (c *Cluster) addQueue(name string, config QueueConfig, upstream *Queue) (*Q
 
 // ID returns the id of the connection.
 func (q *Queue) ID() string { return q.id }
+
+// SourceID returns the id of the processor that feeds it. The API can stop and
+// start that, also on a disconnected node alone, unless it consumes another queue.
+func (q *Queue) SourceID() string { return q.source.id }
 
 // Configure changes the queue's configuration, with effect from the present
 // second. The function must not call the cluster.

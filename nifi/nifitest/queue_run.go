@@ -28,6 +28,9 @@ type queuePart struct {
 	capacity meter
 	turn     int        // as in Queue, for load balancing from this node
 	recent   []activity // one for each tick, the latest last
+
+	outgoing     map[*machine]int64 // those of queued that are bound for other nodes
+	ownRunStatus *runStatus
 }
 
 func (p *queuePart) latest() *activity {
@@ -78,6 +81,7 @@ func (c *Cluster) runFlow() {
 	}
 	for _, q := range slices.Backward(c.queues) {
 		for _, m := range c.machines {
+			q.sendOutgoing(m)
 			q.consume(m)
 		}
 		if q.upstream == nil {
@@ -90,7 +94,7 @@ func (c *Cluster) runFlow() {
 func (q *Queue) consume(m *machine) {
 	part := m.part(q)
 	part.capacity.since = q.cluster.now.Add(-flowTick) // capacity that was not used is gone
-	count := min(part.capacity.take(q.cluster.now, q.config.ConsumerRate), part.queued)
+	count := min(part.capacity.take(q.cluster.now, q.config.ConsumerRate), part.local())
 	if !m.processing || count == 0 {
 		return
 	}
@@ -115,7 +119,7 @@ func (q *Queue) takeInflow() {
 
 func (q *Queue) sourceRunsOn(m *machine) bool {
 	scheduledHere := !q.config.PrimaryOnly || q.cluster.primary == m || q.cluster.config.Standalone
-	return m.processing && q.config.Inflow > 0 && scheduledHere
+	return m.processing && q.config.Inflow > 0 && scheduledHere && !q.runStatusOn(m).stopped
 }
 
 // accept queues up to count FlowFiles from the source on one node, and returns how many.

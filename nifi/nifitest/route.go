@@ -48,7 +48,7 @@ type route struct {
 	handle func(*call) *reply
 }
 
-func routes() [33]route {
+func routes() [36]route {
 	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
 	return [...]route{
 		{get, "/controller/cluster", coordinated, "/controller", (*call).getCluster},
@@ -82,6 +82,9 @@ func routes() [33]route {
 		{post, "/process-groups/*/process-groups", replicated, "", (*call).createProcessGroup},
 		{get, "/process-groups/*", replicated, "", (*call).getProcessGroup},
 		{del, "/process-groups/*", replicated, "", (*call).deleteProcessGroup},
+		{get, "/connections/*", replicated, "", (*call).getConnection},
+		{put, "/connections/*", replicated, "", (*call).putConnection},
+		{put, "/processors/*/run-status", replicated, "", (*call).putRunStatus},
 		{post, "/access/token", alone, "", (*call).login},
 		{del, "/access/logout", alone, "", (*call).logout},
 	}
@@ -193,7 +196,7 @@ func (r *call) route(path string) (route, *reply) {
 	}
 	area, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
 	switch {
-	case otherMethod && !strings.Contains(path, "/process-groups/"):
+	case otherMethod && !strings.Contains(path, "/process-groups/") && area != "connections":
 		return route{}, failure(http.StatusMethodNotAllowed, "HTTP 405 Method Not Allowed")
 	case isAPIArea(area):
 		// NiFi may well serve this, so a 404 would mislead.

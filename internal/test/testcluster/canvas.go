@@ -35,6 +35,10 @@ type Component struct {
 type Processor struct {
 	// Type is its class without the package, such as "GetFile".
 	Type string
+	// Name is by default its type.
+	Name string
+	// Idle makes it count as running once it is started, and yet never run.
+	Idle bool
 	// Properties are under their names in the API.
 	Properties map[string]string
 	// Period is the pause between runs. Empty means none.
@@ -90,12 +94,12 @@ func (v Canvas) Child(name string, settings Settings) Canvas {
 // Processor adds a processor.
 func (v Canvas) Processor(p Processor) Component {
 	v.tb.Helper()
-	return Component{v.Create("processors", object{
-		"type": "org.apache.nifi.processors.standard." + p.Type,
-		"config": object{
-			"properties": p.Properties, "schedulingPeriod": cmp.Or(p.Period, "0 sec"), "autoTerminatedRelationships": p.Terminate,
-		},
-	}), v.ID, "PROCESSOR"}
+	config := object{"properties": p.Properties, "schedulingPeriod": cmp.Or(p.Period, "0 sec"), "autoTerminatedRelationships": p.Terminate}
+	if p.Idle {
+		config["schedulingStrategy"], config["schedulingPeriod"] = "CRON_DRIVEN", "0 0 0 29 2 ?"
+	}
+	settings := object{"type": "org.apache.nifi.processors.standard." + p.Type, "name": cmp.Or(p.Name, p.Type), "config": config}
+	return Component{v.Create("processors", settings), v.ID, "PROCESSOR"}
 }
 
 // Funnel adds a funnel. Data stays in front of one that leads nowhere.
