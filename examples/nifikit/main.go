@@ -10,6 +10,7 @@ import (
 	"github.com/nifikit/nifikit/examples/internal/command/drain"
 	"github.com/nifikit/nifikit/examples/internal/command/export"
 	"github.com/nifikit/nifikit/examples/internal/command/nodes"
+	"github.com/nifikit/nifikit/examples/internal/command/rebalance"
 	"github.com/nifikit/nifikit/examples/internal/command/reconcile"
 	"github.com/nifikit/nifikit/examples/internal/command/recover"
 	"github.com/nifikit/nifikit/examples/internal/command/shrink"
@@ -28,6 +29,7 @@ func commands() []cli.Command {
 		drain.Command,
 		export.Command,
 		nodes.Command,
+		rebalance.Command,
 		reconcile.Command,
 		recover.Command,
 		shrink.Command,
