@@ -26,6 +26,16 @@ func (d *Drainer) Cancel(ctx context.Context, target Target) (Status, error) {
 	return d.report(Request{Target: target}, next), err
 }
 
+// PlanCancel returns what [Drainer.Cancel] would, but writes nothing and emits no
+// event. [Status.Action] is the write that would be made.
+func (d *Drainer) PlanCancel(ctx context.Context, target Target) (Status, error) {
+	s, err := d.look(ctx, target)
+	if err != nil {
+		return d.describe(Request{Target: target}, failed(err)), fmt.Errorf("plan to cancel the drain of %q: %w", target, err)
+	}
+	return d.describe(Request{Target: target}, nextStepBack(s)), nil
+}
+
 // nextStepBack decides how to bring one node back.
 func nextStepBack(s situation) decision {
 	offloading := s.member.State == nifi.Offloading

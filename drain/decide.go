@@ -149,9 +149,15 @@ func (s situation) whileDisconnected() decision {
 		return waitForTurn()
 	case s.mustPause():
 		return s.offloadFailed()
+	case s.mayWorkOff():
+		return s.workOff()
 	default: // even if it is empty, for it may still be taking data in
-		return decision{phase: PhaseOffloading, action: ActionOffload, message: "handing its data to the other nodes"}
+		return offload()
 	}
+}
+
+func offload() decision {
+	return decision{phase: PhaseOffloading, action: ActionOffload, message: "handing its data to the other nodes"}
 }
 
 func (s situation) whileOffloading() decision {

@@ -31,7 +31,8 @@
 //	CONNECTED,                           Disconnect, if enough survivors stay.
 //	CONNECTING
 //	DISCONNECTED  has not been told      Wait.
-//	DISCONNECTED  gives a count, even 0  Offload, which also stops its flow.
+//	DISCONNECTED  gives a count, even 0  Work off, if asked to. Then offload,
+//	                                     which also stops its flow.
 //	DISCONNECTED  does not answer        Offload; blocked if known to be dead.
 //	OFFLOADING    holds data             Wait; blocked while nothing moves. After
 //	                                     an election, first order it again.
@@ -128,8 +129,39 @@
 // a new uuid, and the fragments of one split reach different nodes, where a
 // merge times out and sends them to failure. [Status.Warning] says so, also in a
 // [Drainer.Plan], if the node holds data for a [nifi.PendingMerge]. The drain
-// goes on. To keep fragments together, first stop their source and let those
-// queues empty.
+// goes on.
+//
+// # Working off first
+//
+// With [Options.WorkOff], a node processes as much as it can where it is, in order
+// and with its fragments together. Once it is disconnected:
+//
+//	Seen                                   Step                        Phase
+//	Nothing runs, or an offload has begun  Offload.                    offloading
+//	Half the time to its deadline is gone  Offload.                    offloading
+//	Its sources have not been stopped      Stop them, on it alone.     workingOff
+//	It is empty, with no thread at work    Offload.                    offloading
+//	WorkOff has passed                     Offload.                    offloading
+//	Anything else                          Wait.                       workingOff
+//
+// The offload always follows, so the evidence that the node is empty stays the
+// same. The cluster's flow and the other nodes do not change. After
+// [Drainer.Cancel], or a restart into the running cluster, the node takes the
+// cluster's flow, and its sources run again. But it has saved them as stopped: if
+// the whole cluster restarts, start this node after the others, lest its copy of the
+// flow be elected. A new [Drainer] counts the time from the disconnect.
+//
+// The caller needs the right to operate the sources, which [nifi.Client.StopSources]
+// defines. [Status.Warning] names those that go on running. Data in front of a
+// stopped component, or of one that needs the cluster's state, stays until the time
+// is up. A merge must complete its bins within that time. Connections that
+// load-balance still send to the other nodes.
+//
+// # Could a node be lost now?
+//
+// [Drainer.Forecast] says for each node whether its data fits the survivors, and
+// could move within a notice period. How fast an offload is depends on disks,
+// network and the size of the FlowFiles, so take the [Rate] from a drain of your own.
 //
 // # Survivors
 //

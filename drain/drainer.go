@@ -29,6 +29,11 @@ type Options struct {
 	// empty. The default is NiFi's, 30 seconds.
 	SiteToSiteTimeout time.Duration
 
+	// WorkOff, unless zero, is how long a disconnected node may process its own
+	// queues before the rest is offloaded. Its sources are stopped first, on that
+	// node alone. See the package's documentation.
+	WorkOff time.Duration
+
 	// SkipDiskCheck offloads even if a survivor seems to lack the space.
 	SkipDiskCheck bool
 
@@ -63,8 +68,9 @@ type Request struct {
 	// not disconnect a node whose address is shared.
 	Abandon bool
 
-	// Deadline is when the machine will be lost. It only feeds
-	// [Progress.MissesDeadline]: nothing is given up because time ran out.
+	// Deadline is when the machine will be lost. It feeds [Progress.MissesDeadline],
+	// and limits [Options.WorkOff] to half of the time that is left. No data is
+	// given up because time ran out.
 	Deadline time.Time
 }
 

@@ -17,6 +17,8 @@ type history struct {
 	joined bool
 	// lastJoin is the time of its last event of connecting.
 	lastJoin time.Time
+	// left is the time of its first event of disconnecting since then, or zero.
+	left time.Time
 	// pendingOrders counts the offload orders that NiFi still tries to deliver.
 	pendingOrders int
 	// ordersKnown is set if the events would explain the state OFFLOADING. If
@@ -30,7 +32,11 @@ func readHistory(newestFirst []nifi.NodeEvent) history {
 		switch event.Kind {
 		case nifi.EventConnecting, nifi.EventConnected:
 			h.died, h.joined = false, event.Kind == nifi.EventConnected
-			h.lastJoin, h.ordersKnown = event.Time, h.pendingOrders > 0
+			h.lastJoin, h.left, h.ordersKnown = event.Time, time.Time{}, h.pendingOrders > 0
+		case nifi.EventDisconnected:
+			if h.left.IsZero() {
+				h.left = event.Time
+			}
 		case nifi.EventHeartbeatLost, nifi.EventShutdown:
 			h.died = true
 		case nifi.EventOffloadRequested:

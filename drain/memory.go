@@ -19,6 +19,12 @@ type recollection struct {
 	redoing    bool          // the last write was a disconnect to repeat an offload
 	reconnects bool          // the last write was a connect, whose success we have not seen
 
+	// sourcesTried is set once the node was told to stop its sources, whatever came
+	// of it. workOffBegan is when that stopped one, or zero.
+	sourcesTried bool
+	workOffBegan time.Time
+	inState      time.Duration // since the node was first seen in its present state
+
 	// stoppedFor is how long the node had been seen stopped, without a break,
 	// when it was asked for its present count. The other two last as long.
 	stoppedFor  time.Duration
@@ -36,11 +42,13 @@ type record struct {
 	changed  time.Time
 	left     *nifi.Queue
 	meter    meter
+	offload  offloadTimer
 	failures int // of writes, in the present state
 
 	stoppedAt time.Time // when the node was first seen stopped; zero if it is not
 	lastJoin  time.Time // of the node, as its events had it then
-	warning   string
+	warning   string    // about merges
+	unstopped string    // a warning about sources
 
 	reported Status    // in the last event
 	waitsFor string    // likewise
@@ -62,9 +70,9 @@ func (r *record) observe(o observation, now time.Time) {
 		r.left = o.member.Queued
 	}
 	if r.state == nifi.Connected {
-		r.recollection, r.warning = recollection{}, ""
+		r.recollection, r.warning, r.unstopped = recollection{}, "", ""
 	}
-	r.quiet = now.Sub(r.changed)
+	r.quiet, r.inState = now.Sub(r.changed), now.Sub(r.entered)
 	r.timeStop(o, now)
 }
 
@@ -107,6 +115,7 @@ func (r *record) wrote(action Action, state nifi.NodeState, now time.Time) {
 	r.reconnects = action == ActionConnect
 	if action == ActionOffload {
 		r.offloads++
+		r.offload = startTimer(r.left, now)
 	}
 	r.enter(state, now)
 }
@@ -122,7 +131,7 @@ func (r *record) describe(s Status, deadline, now time.Time) Status {
 	if s.Phase == PhaseOffloading && r.state == nifi.Offloading && r.reply == counted {
 		s.Progress.Rate, s.Progress.TimeLeft = r.meter.estimate()
 	}
-	s.Member, s.Warning = r.state, r.warning
+	s.Member, s.Warning = r.state, joinWarnings(r.unstopped, r.warning)
 	s.Progress.MissesDeadline = s.Reason != ReasonRequestFailed && s.misses(deadline, now)
 	s.RetryAfter = s.pollAfter(now.Sub(r.entered))
 	return s
@@ -149,6 +158,7 @@ type memory struct {
 	mu      sync.Mutex
 	records map[Target]*record
 	swept   time.Time
+	rate    Rate // of the last offload that was timed
 }
 
 // update calls change with the target's record and the time, under the lock.
@@ -186,6 +196,9 @@ func (m *memory) failedDisconnects(requests []Request) map[string]int {
 func (m *memory) recall(target Target, o *observation) (left nifi.Queue) {
 	m.update(target, func(r *record, now time.Time) {
 		r.observe(*o, now)
+		if rate, ended := r.offload.observe(*o, now); ended {
+			m.rate = rate
+		}
 		o.recollection = r.recollection
 		if r.left != nil {
 			left = *r.left

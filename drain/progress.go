@@ -30,9 +30,9 @@ type Progress struct {
 	Left *nifi.Queue `json:"left,omitempty"`
 	// Rate is the recent pace of the offload, in FlowFiles per second.
 	Rate float64 `json:"rate,omitempty"`
-	// TimeLeft is how long the rest takes at that rate, or how long the wait for
-	// site-to-site senders lasts. It is zero if unknown. An offload starts slowly,
-	// so both stay zero until data has moved for ten seconds, or a fifth of it has.
+	// TimeLeft is how long the rest takes at that rate, or how long a work-off or the
+	// wait for site-to-site senders lasts. It is zero if unknown. An offload starts
+	// slowly, so both stay zero until data has moved for ten seconds, or a fifth of it has.
 	TimeLeft time.Duration `json:"timeLeft,omitempty"`
 	// MissesDeadline is set if the deadline has passed, or will at the present
 	// pace. A blocked drain has no pace, so it misses any deadline.
@@ -107,8 +107,6 @@ func (m *meter) estimate() (perSecond float64, timeLeft time.Duration) {
 	if moved <= 0 || took <= 0 {
 		return 0, 0
 	}
-	const century = 100 * 365 * 24 * time.Hour // within what a Duration holds
 	perSecond = float64(moved) / took.Seconds()
-	seconds := min(float64(m.last.flowFiles)/perSecond, century.Seconds())
-	return perSecond, time.Duration(seconds * float64(time.Second))
+	return perSecond, fromSeconds(float64(m.last.flowFiles) / perSecond)
 }

@@ -75,6 +75,11 @@ func (d *Drainer) readDisks(ctx context.Context, bytes int64) disks {
 	if err != nil {
 		return disks{}
 	}
+	return d.disksOf(ctx, load, bytes)
+}
+
+// disksOf adds to a load the size that the archive may have, if it matters for so many bytes.
+func (d *Drainer) disksOf(ctx context.Context, load nifi.Load, bytes int64) disks {
 	found := disks{load: load, archiveLimit: archiveLimit}
 	archiveMatters := slices.ContainsFunc(load.Nodes, func(n nifi.NodeLoad) bool { return n.Disk != nil && n.Disk.FreeBytes < bytes })
 	if !archiveMatters {

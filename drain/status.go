@@ -19,6 +19,9 @@ const (
 	PhaseDisconnecting Phase = "disconnecting"
 	// PhaseHeld means that the node is disconnected and [Request.Hold] is set.
 	PhaseHeld Phase = "held"
+	// PhaseWorkingOff means that the node is disconnected, and processes what it
+	// holds. See [Options.WorkOff].
+	PhaseWorkingOff Phase = "workingOff"
 	// PhaseOffloading means that the node was ordered to hand over its data,
 	// and may still hold or receive some.
 	PhaseOffloading Phase = "offloading"
@@ -83,6 +86,8 @@ const (
 	ActionOffload    Action = "offload"
 	ActionDelete     Action = "delete"
 	ActionConnect    Action = "connect"
+	// ActionStopSources changes only the leaving node's own copy of the flow.
+	ActionStopSources Action = "stopSources"
 )
 
 // Status is the outcome of one step for one node.

@@ -157,7 +157,8 @@ func (r *round) advance(ctx context.Context, tasks []*task) {
 // decide adds to nextStep the checks before an offload, since they cost requests.
 func (r *round) decide(ctx context.Context, s situation) decision {
 	next := nextStep(s)
-	foreseen := r.dryRun && next.phase == PhaseDisconnecting && !s.request.Hold
+	beforeOffload := next.phase == PhaseDisconnecting || next.phase == PhaseWorkingOff
+	foreseen := r.dryRun && beforeOffload && !s.request.Hold
 	if next.action != ActionOffload && !foreseen {
 		return next
 	}
@@ -173,6 +174,9 @@ func (r *round) decide(ctx context.Context, s situation) decision {
 
 // act carries out a decision, keeping disconnects one at a time.
 func (r *round) act(ctx context.Context, s situation, next decision) (decision, error) {
+	if next.action == ActionStopSources {
+		return r.stopSources(ctx, s, next)
+	}
 	if next.action == ActionDisconnect && s.member.State.InCluster() {
 		if !r.disconnects.tryLock(r.lockVersion) {
 			return waitForTurn(), nil

@@ -3,6 +3,7 @@ package drain
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,11 +49,15 @@ func mergeWarning(merges []nifi.PendingMerge) string {
 	}
 	if len(named) > 0 {
 		sentences = append(sentences, strings.Join(named, ", ")+": an offload deals them out one by one, so fragments that belong together "+
-			"are parted and may go to failure; to avoid that, stop their source and let these queues empty first")
+			"are parted and may go to failure; to avoid that, let the node work off its queues first, with the merge running")
 	}
 	if hidden > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d FlowFiles wait for processors that the caller may not read: "+
 			"if one is a merge, an offload parts its fragments", hidden))
 	}
-	return strings.Join(sentences, "; ")
+	return joinWarnings(sentences...)
+}
+
+func joinWarnings(warnings ...string) string {
+	return strings.Join(slices.DeleteFunc(warnings, func(w string) bool { return w == "" }), "; ")
 }

@@ -107,7 +107,7 @@ func (o Options) candidates(w *work, g goal) []candidate {
 				Deadline:       o.due(w, g),
 			},
 			since:      w.began,
-			offloading: n.status.Member == nifi.Offloading || n.status.Phase == drain.PhaseOffloading,
+			offloading: n.status.Member == nifi.Offloading || n.status.Phase == drain.PhaseOffloading || n.status.Phase == drain.PhaseWorkingOff,
 			stuck:      n.stuck,
 			noSpace:    n.status.Reason == drain.ReasonNoSpace,
 			lastTurn:   n.lastTurn,

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -22,9 +21,10 @@ const countTimeout = 5 * time.Second
 var Command = cli.Command{
 	Name:     "nodes",
 	Summary:  "List the members of a cluster with their queues, or probe one",
-	Synopsis: "CONNECTION [--ready NAME]",
+	Synopsis: "CONNECTION [--ready NAME | --notice D]",
 	Example: `nifikit nodes
-nifikit nodes --ready nifi-1`,
+nifikit nodes --ready nifi-1
+nifikit nodes --notice 2m --flowfiles-per-second 2000 --mb-per-second 40`,
 	SuggestFor: []string{"status", "members"},
 	Define:     define,
 }
@@ -33,11 +33,12 @@ type command struct {
 	env        cli.Env
 	connection *cli.Connection
 	ready      *string // nil without the flag
+	forecast   *forecastFlags
 	asJSON     *bool
 }
 
 func define(env cli.Env, flags *cli.Flags) cli.Work {
-	c := &command{env: env, connection: flags.Connection(), asJSON: flags.JSON()}
+	c := &command{env: env, connection: flags.Connection(), forecast: defineForecast(flags), asJSON: flags.JSON()}
 	flags.Func("ready", "probe the node with this `name`: exit 0 if it is connected, else 1", func(name string) error {
 		c.ready = &name
 		return nil
@@ -46,6 +47,9 @@ func define(env cli.Env, flags *cli.Flags) cli.Work {
 }
 
 func (c *command) run(ctx context.Context) error {
+	if err := c.forecast.check(); err != nil {
+		return err
+	}
 	var opts []nifi.Option
 	if c.ready != nil {
 		opts = append(opts, nifi.WithRetryTimeout(0)) // whoever probes will ask again
@@ -58,6 +62,9 @@ func (c *command) run(ctx context.Context) error {
 	}
 	defer logOut()
 
+	if c.forecast.notice > 0 {
+		return c.forecast.run(ctx, c.env, client, *c.asJSON)
+	}
 	nodes, err := client.Nodes(ctx)
 	if err != nil {
 		return err
@@ -127,10 +134,7 @@ func show(env cli.Env, nodes nifi.Nodes, asJSON bool) error {
 	}
 	rows := [][]string{{"NODE", "STATE", "ROLES", "FLOWFILES", "BYTES", "ID"}}
 	for _, node := range nodes {
-		flowFiles, bytes := "unknown", "unknown"
-		if q := node.Queued; q != nil {
-			flowFiles, bytes = strconv.FormatInt(q.FlowFiles, 10), strconv.FormatInt(q.Bytes, 10)
-		}
+		flowFiles, bytes := queueCells(node.Queued)
 		rows = append(rows, []string{node.Address, string(node.State), roles(node), flowFiles, bytes, node.ID})
 	}
 	return env.PrintTable(rows)

@@ -50,3 +50,23 @@ func TestStaleEntryDoesNotFailTheProbe(t *testing.T) {
 		}
 	}
 }
+
+func TestNotice(t *testing.T) {
+	c := clitest.NewCluster(t, nifitest.Config{})
+	c.Node("nifi-1").Enqueue(50_000)
+	for _, tt := range []struct {
+		args   string
+		status int
+		want   string
+	}{
+		{"--notice 2m --flowfiles-per-second 1000", cli.ExitDone, "out in about 1m0s"},
+		{"--notice 2m --mb-per-second 0.1 --json", cli.ExitUnsafe, `"verdict": "tooSlow"`},
+		{"--notice 2m", cli.ExitUnsafe, "455/s, 0.5 MB/s"},
+		{"--notice 0", cli.ExitUsage, "must be positive"},
+		{"--notice 2m --mb-per-second NaN", cli.ExitUsage, "positive number"},
+		{"--mb-per-second 5", cli.ExitUsage, "needs --notice"},
+		{"--notice 2m --ready nifi-0", cli.ExitUsage, "does not go with"},
+	} {
+		clitest.Expect(t, Command.Run, c.Expand, "$CONNECTION "+tt.args, tt.status, tt.want)
+	}
+}
