@@ -1,6 +1,7 @@
 package nifi_test
 
 import (
+	"net/http"
 	"slices"
 	"sync"
 	"testing"
@@ -37,7 +38,7 @@ func TestSetURLsKeepsLoginsAndCloseRevokesThemAll(t *testing.T) {
 	wantIs(t, c.Close(t.Context()), nil)
 	var got []string
 	for _, r := range cluster.Requests() {
-		if r.Method != "GET" {
+		if r.Method != http.MethodGet {
 			got = append(got, r.Node+r.Path)
 		}
 	}

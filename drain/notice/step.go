@@ -150,11 +150,7 @@ func (h *Handler) applyStep(s *step, now time.Time) {
 	h.steps.running, h.steps.next = false, now.Add(pause)
 	for _, r := range s.records {
 		r.work.stepping = false
-		for _, target := range r.disconnected {
-			if r.work.node(target) == nil && slices.Contains(s.cancels, target) {
-				r.work.nodes = append(r.work.nodes, &node{status: drain.Status{Target: target}})
-			}
-		}
+		r.addCanceledNodes(s.cancels)
 		for _, n := range r.work.nodes {
 			if status, ok := s.statuses[n.status.Target]; ok && !n.lost {
 				stuck := n.stuck
@@ -166,6 +162,16 @@ func (h *Handler) applyStep(s *step, now time.Time) {
 				}
 				h.applyStatus(r, n, status, stuck)
 			}
+		}
+	}
+}
+
+// addCanceledNodes adds to the work the nodes that an earlier drain took out, and
+// that are now being reconnected.
+func (r *record) addCanceledNodes(cancels []drain.Target) {
+	for _, target := range r.disconnected {
+		if r.work.node(target) == nil && slices.Contains(cancels, target) {
+			r.work.nodes = append(r.work.nodes, &node{status: drain.Status{Target: target}})
 		}
 	}
 }
