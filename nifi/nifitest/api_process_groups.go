@@ -55,6 +55,7 @@ func (r *call) createProcessGroup() *reply {
 	r.editTenants().revisions[group.id] = revision{ClientID: s.Revision.ClientID, Version: 1}
 	entity := r.processGroupEntity(group)
 	entity["revision"] = revision{ClientID: s.Revision.ClientID, Version: 1, LastModifier: r.user}
+	entity["status"] = object{"id": group.id, "name": r.visibleName(group), "aggregateSnapshot": r.briefSnapshot(group, load{})}
 	return success(http.StatusCreated, entity)
 }
 

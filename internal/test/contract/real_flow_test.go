@@ -26,9 +26,36 @@ func (r *realStage) buildFlow(a action) string {
 		return r.queueForMerge()
 	case "connector":
 		return r.addConnector()
+	case "component":
+		return r.addComponent(a[1], a[2], a[3:])
 	}
 	r.t.Fatalf("unknown action %q", a)
 	return ""
+}
+
+func (r *realStage) addComponent(kind, name string, sources []string) string {
+	path, component := "/controller/"+kind, testcluster.Settings{"name": name}
+	switch kind {
+	case "reporting-tasks":
+		component["type"] = "org.apache.nifi.controller.MonitorMemory"
+	case "controller-services":
+		component["type"] = "org.apache.nifi.ssl.StandardSSLContextService"
+	default:
+		path = "/" + kind
+	}
+	for _, id := range sources {
+		component["inheritedParameterContexts"] = []testcluster.Settings{{"id": id, "component": testcluster.Settings{"id": id}}}
+	}
+	body, err := json.Marshal(testcluster.Settings{"revision": testcluster.Settings{"version": 0}, "component": component})
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	status, answer := r.cluster.Do(r.t, http.MethodPost, path, string(body))
+	var created struct{ ID string }
+	if status != http.StatusCreated || json.Unmarshal([]byte(answer), &created) != nil {
+		r.t.Fatalf("POST %s: %d %s", path, status, answer)
+	}
+	return created.ID
 }
 
 func (r *realStage) queueForMerge() string {

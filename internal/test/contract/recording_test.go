@@ -22,7 +22,7 @@ import (
 )
 
 // versions are the releases that must have recordings.
-var versions = []string{"1.28.1", "2.6.0"}
+var versions = []string{"1.28.1", "2.6.0", "2.9.0"}
 
 // standInPassword replaces the real one in recordings.
 const standInPassword = "recorded-password"

@@ -43,6 +43,9 @@ var scenarios = []scenario{
 	{"policies", policies},
 	{"permissions", permissions},
 	{"memberships", memberships},
+	{"names", oddNames},
+	{"components", components},
+	{"embedding", embedding},
 	{"offload", offload},
 	{"coordinator", coordinator},
 	{"removal", removal},
@@ -86,6 +89,7 @@ func (m member) node() nifi.Node { return nifi.Node{ID: m.ID, Address: m.Address
 //	port NAME                       a remote input port there
 //	merge                           as queue, in front of a MergeContent
 //	connector                       a connector that is stopped and empty
+//	component KIND NAME [SOURCE]    one on the controller; a context may inherit from SOURCE
 type action []string
 
 const (

@@ -16,6 +16,10 @@ func (s *simulatedStage) buildFlow(a action) (id string) {
 		id = s.cluster.SetConsumer("MergeContent")
 	case "connector":
 		id = s.addConnector()
+	case "component":
+		if id, err = s.cluster.AddComponent("", a[1], a[2]); err == nil && len(a) > 3 {
+			err = s.cluster.InheritParameters(id, a[3])
+		}
 	default:
 		s.t.Fatalf("unknown action %q", a)
 	}

@@ -183,6 +183,18 @@ func (p *replayer) learn(recorded, simulated exchange) {
 	if recorded.Status == http.StatusCreated && simulated.Status == http.StatusCreated {
 		p.names.bind(made(recorded), made(simulated))
 	}
+	// A user that the action "grant" has made shows its id only in a search.
+	if id := onlyUserFound(recorded); !slices.Contains(p.names.recorded, id) && onlyUserFound(simulated) != "" {
+		p.names.bind(id, onlyUserFound(simulated))
+	}
+}
+
+func onlyUserFound(x exchange) (id string) {
+	var found struct{ Users []struct{ ID string } }
+	if !strings.Contains(x.Target, "/search-results") || json.Unmarshal(x.JSON, &found) != nil || len(found.Users) != 1 {
+		return ""
+	}
+	return found.Users[0].ID
 }
 
 // A dictionary pairs NiFi's ids, addresses and tokens with the simulator's.
