@@ -89,6 +89,9 @@ func knownTexts() []knownText {
 		{"The provided context path", diagnosis{kind: ErrMisdirected, hint: hintContextPath}},
 		{"Context Path not allowed", diagnosis{kind: ErrMisdirected, hint: hintContextPath}},
 
+		// A NiFi 2.6 cluster adds a length to a request, and keeps the header that says it has none.
+		{"Transfer-Encoding and Content-Length", diagnosis{kind: ErrInvalid, hint: "this cluster takes no upload of unknown length: set Upload.Size, or send a file"}},
+
 		// From proxies in front of NiFi.
 		{"plain HTTP request was sent to HTTPS port", diagnosis{kind: errScheme, hint: hintUseHTTPS}},
 		{"HTTP request to an HTTPS server", diagnosis{kind: errScheme, hint: hintUseHTTPS}},

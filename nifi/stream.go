@@ -1,6 +1,7 @@
 package nifi
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -18,11 +19,15 @@ import (
 // An Upload is a body for [Client.Do] that is sent as it is read, such as a flow
 // definition, a NAR or an asset. The client neither buffers nor closes it.
 //
-// A file, or anything else that is an [io.ReaderAt] and an [io.Seeker], is sent
-// from its present offset, and again if a node refuses it. Any other reader can be
-// sent once, so the first failure after it has been read ends the call.
+// A file, a [bytes.Buffer], or anything that is an [io.ReaderAt] and an [io.Seeker],
+// is sent from its present offset, and again if a node refuses it. Any other reader
+// can be sent once, so the first failure after it has been read ends the call.
 type Upload struct {
 	Body io.Reader
+	// Size is the length of a Body that can be sent only once, or zero if that is
+	// unknown. The body then goes in chunks, which a NiFi 2.6 cluster refuses
+	// wherever it passes the request on to its nodes.
+	Size int64
 	// ContentType is application/octet-stream by default. For a form with a file,
 	// use [mime/multipart.Writer.FormDataContentType].
 	ContentType string
@@ -51,12 +56,22 @@ func newUploadStream(upload Upload) (*stream, error) {
 	if headers := upload.ContentType + upload.Filename; text.Printable(headers) != headers {
 		return nil, invalidf("the upload's ContentType or Filename holds a control character")
 	}
+	if upload.Size < 0 {
+		return nil, invalidf("the upload's Size is negative: use zero if it is unknown")
+	}
 	upload.ContentType = cmp.Or(upload.ContentType, "application/octet-stream")
-	return &stream{upload: upload, file: remainderOf(upload.Body)}, nil
+	file := remainderOf(upload.Body)
+	if file != nil {
+		upload.Size = file.Size()
+	}
+	return &stream{upload: upload, file: file}, nil
 }
 
 // remainderOf returns what is left to read, or nil if body can be read only once.
 func remainderOf(body io.Reader) *io.SectionReader {
+	if buffer, ok := body.(*bytes.Buffer); ok {
+		body = bytes.NewReader(buffer.Bytes())
+	}
 	file, ok := body.(interface {
 		io.ReaderAt
 		io.Seeker
@@ -91,6 +106,7 @@ func (s *stream) isUsed() bool {
 type transfer struct {
 	*stream
 	source  io.Reader
+	sent    int64
 	timeout time.Duration
 	timer   *time.Timer
 	ended   bool // under mu
@@ -143,10 +159,7 @@ func attachUpload(_ *resty.Client, r *http.Request) error {
 	if !ok || t.source == nil {
 		return nil
 	}
-	r.Body, r.GetBody, r.ContentLength = io.NopCloser(t), nil, -1
-	if t.file != nil {
-		r.ContentLength = t.file.Size()
-	}
+	r.Body, r.GetBody, r.ContentLength = io.NopCloser(t), nil, cmp.Or(t.upload.Size, -1)
 	r.Header.Set("Content-Type", t.upload.ContentType)
 	if t.upload.Filename != "" {
 		r.Header.Set("Filename", t.upload.Filename)
@@ -160,6 +173,12 @@ func (t *transfer) Read(p []byte) (int, error) {
 	}
 	defer t.timer.Reset(t.timeout)
 	n, err := t.source.Read(p)
+	t.sent += int64(n)
+	endsEarly := errors.Is(err, io.EOF) && t.sent < t.upload.Size
+	goesOn := t.upload.Size > 0 && t.sent > t.upload.Size
+	if endsEarly || goesOn {
+		n, err = 0, invalidf("its length is not the %d bytes that were announced", t.upload.Size)
+	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		t.fail(fmt.Errorf("read the upload: %w", err))
 	}

@@ -1,6 +1,7 @@
 package nifi_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -73,6 +74,7 @@ func TestUploadIsSentAgainOnlyFromItsStart(t *testing.T) {
 		"a file that was refused":    {file, true, nil},
 		"a reader that was refused":  {once("content"), true, nifi.ErrUnavailable},
 		"a reader beside a dead URL": {once("content"), false, nil},
+		"a buffer that was refused":  {bytes.NewBufferString("content"), true, nil},
 		"a reader that fails":        {iotest.ErrReader(errDisk), true, errDisk},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -90,6 +92,27 @@ func TestUploadIsSentAgainOnlyFromItsStart(t *testing.T) {
 			wantEqual(t, s.matching("b POST"), want)
 		})
 	}
+}
+
+// A NiFi 2.6 cluster cannot pass on a request that comes in chunks.
+func TestUploadAnnouncesItsLengthWhereItIsKnown(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		if r.ContentLength != 7 {
+			http.Error(w, `{"message":"Transfer-Encoding and Content-Length"}`, http.StatusBadRequest)
+		}
+	}))
+	defer server.Close()
+	c := must(nifi.NewClient([]string{server.URL}))(t)
+	post := func(body io.Reader, size int64) error {
+		return c.DoOnNode(t.Context(), nifi.Node{Address: c.Addresses()[0]}, "POST", "/upload", nifi.Upload{Body: body, Size: size}, nil)
+	}
+	wantIs(t, post(strings.NewReader("content"), 0), nil)
+	wantIs(t, post(bytes.NewBufferString("content"), 0), nil)
+	wantIs(t, post(once("content"), 7), nil)
+	wantIs(t, post(once("content"), 0), nifi.ErrInvalid, "set Upload.Size")
+	wantIs(t, post(once("short"), 7), nifi.ErrInvalid, "not the 7 bytes")
+	wantIs(t, post(once("content"), -1), nifi.ErrInvalid, "negative")
 }
 
 func TestUploadThatMeetsAnExpiredLoginIsNotSentEmpty(t *testing.T) {

@@ -79,10 +79,16 @@ func (r *call) checkToken(bearer string) *reply {
 	}
 	challenge := `error="invalid_token", error_description="An error occurred while attempting to decode the Jwt: ` +
 		problem + `", error_uri="https://tools.ietf.org/html/rfc6750#section-3.1"`
+	if r.version.namesResourceMetadata() {
+		challenge += `, resource_metadata="` + r.uri("/.well-known/oauth-protected-resource") + `"`
+	}
 	refusal := failure(http.StatusUnauthorized, "Unauthorized %s", challenge).as(filterText)
 	refusal.header = http.Header{"Www-Authenticate": {"Bearer " + challenge}}
 	return refusal
 }
+
+// namesResourceMetadata is true of 2.9 and not of 2.6. The releases between were not tried.
+func (v version) namesResourceMetadata() bool { return v.major == 2 && v.minor >= 9 }
 
 var entityPattern = regexp.MustCompile(`<<([A-Za-z0-9+/=]*)>>|<((?:\\[<>]|[^<>])*)>`)
 
