@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/nifikit/nifikit/drain"
@@ -61,19 +62,41 @@ func (c *Command) Drain(ctx context.Context, client *nifi.Client, requests []dra
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
 	display, patience, options := newDisplay(c.env), new(patience), c.options
+	var tally drain.Tally
 	options.OnEvent = display.event
 	options.OnProgress = func(statuses []drain.Status) {
+		tally.Observe(statuses)
 		display.progress(statuses)
 		if patience.exhausted(statuses, time.Now()) {
 			giveUp()
 		}
 	}
+	stopDisplay := display.start()
 	statuses, err := drain.New(client, options).RunAll(ctx, requests...)
-	display.clear()
+	stopDisplay()
 	if errors.Is(err, drain.ErrNotDrained) {
 		err = cli.Exit(cli.ExitUnsafe, unsafeError(statuses, errors.Is(err, context.DeadlineExceeded)))
 	}
-	return errors.Join(err, c.Print(statuses))
+	result := Result{Nodes: statuses, Moved: tally.Moved()}
+	if len(result.Moved) > 0 {
+		result.Receivers = receivers(ctx, client, statuses)
+	}
+	return errors.Join(err, c.Print(result))
+}
+
+// receivers lists the connected nodes, over which NiFi deals an offload. It is
+// brief, and returns nothing if they cannot be listed: the drain is over.
+func receivers(ctx context.Context, client *nifi.Client, leaving []drain.Status) (addresses []string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	nodes, _ := client.Nodes(ctx)
+	for _, node := range nodes {
+		leaves := slices.ContainsFunc(leaving, func(s drain.Status) bool { return s.Target.ID == node.ID })
+		if node.State == nifi.Connected && !leaves {
+			addresses = append(addresses, node.Address)
+		}
+	}
+	return addresses
 }
 
 func unsafeError(statuses []drain.Status, timedOut bool) error {
@@ -107,5 +130,5 @@ func (c *Command) plan(ctx context.Context, client *nifi.Client, requests []drai
 			err = cli.Exit(cli.ExitUnsafe, errors.New("not every node can be drained"))
 		}
 	}
-	return errors.Join(err, c.Print(statuses))
+	return errors.Join(err, c.Print(Result{DryRun: true, Nodes: statuses}))
 }

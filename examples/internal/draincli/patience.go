@@ -25,6 +25,8 @@ func (p *patience) exhausted(statuses []drain.Status, now time.Time) bool {
 	return now.Sub(p.stuckSince) >= grace
 }
 
+// mayAdvance differs from [drain.Status.BlockedByNode] on purpose: it gives up
+// on a lack of space or survivors, and waits out a stall.
 func mayAdvance(s drain.Status) bool {
 	switch {
 	case s.Done(), s.Reason == drain.ReasonNoSurvivor, s.Reason == drain.ReasonNoSpace, s.Reason == drain.ReasonSharedAddress:

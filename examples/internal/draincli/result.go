@@ -1,30 +1,43 @@
 package draincli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/nifikit/nifikit/drain"
+	"github.com/nifikit/nifikit/internal/text"
 )
 
 // Result is what --json prints.
 type Result struct {
 	DryRun bool           `json:"dryRun,omitempty"`
 	Nodes  []drain.Status `json:"nodes"`
+	// Moved has the nodes that this run saw offloading.
+	Moved []drain.Moved `json:"moved,omitempty"`
+	// Receivers are the nodes that were connected at the end. NiFi does not say how much each took.
+	Receivers []string `json:"receivers,omitempty"`
 }
 
-// Print writes the result to standard output, a line for each node.
-func (c *Command) Print(statuses []drain.Status) error {
+// Print writes the result to standard output. It ends with a line for each node.
+func (c *Command) Print(result Result) error {
 	if *c.json {
-		return c.env.PrintJSON(Result{DryRun: c.DryRun, Nodes: append([]drain.Status{}, statuses...)})
+		result.Nodes = append([]drain.Status{}, result.Nodes...)
+		return c.env.PrintJSON(result)
 	}
 	var lines strings.Builder
-	if len(statuses) == 0 {
+	if len(result.Nodes) == 0 {
 		lines.WriteString("no node to drain\n")
 	}
-	for _, status := range statuses {
-		if c.DryRun {
+	for _, moved := range result.Moved {
+		if moved.FlowFiles > 0 {
+			to := cmp.Or(text.Printable(strings.Join(result.Receivers, ", ")), "the connected nodes")
+			fmt.Fprintf(&lines, "%s: moved about %s (%s) to %s\n", moved.Target, text.Count(moved.FlowFiles, "FlowFile"), size(moved.Bytes), to)
+		}
+	}
+	for _, status := range result.Nodes {
+		if result.DryRun {
 			fmt.Fprintln(&lines, forecast(status))
 		} else {
 			fmt.Fprintln(&lines, status)
@@ -51,4 +64,17 @@ func forecast(s drain.Status) string {
 		return s.String()
 	}
 	return fmt.Sprintf("%s: is %s, and would %s", s.Target, s.Member, rest)
+}
+
+func size(bytes int64) string {
+	value, name := float64(bytes), ""
+	for _, unit := range []string{"KiB", "MiB", "GiB", "TiB"} {
+		if value >= 1024 {
+			value, name = value/1024, unit
+		}
+	}
+	if name == "" {
+		return text.Count(bytes, "byte")
+	}
+	return fmt.Sprintf("%.1f %s", value, name)
 }

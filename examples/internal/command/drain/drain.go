@@ -11,7 +11,6 @@ import (
 	"github.com/nifikit/nifikit/drain"
 	"github.com/nifikit/nifikit/examples/internal/cli"
 	"github.com/nifikit/nifikit/examples/internal/draincli"
-	"github.com/nifikit/nifikit/internal/failure"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -28,6 +27,7 @@ nifikit drain --node nifi-2,nifi-3 --timeout 10m`,
 
 type command struct {
 	*draincli.Command
+	env             cli.Env
 	connection      *cli.Connection
 	names           *[]string
 	abandon, cancel *bool
@@ -36,6 +36,7 @@ type command struct {
 func define(env cli.Env, flags *cli.Flags) cli.Work {
 	c := &command{
 		Command:    draincli.New(env, flags),
+		env:        env,
 		connection: flags.Connection(),
 		names:      flags.List("node", "`names` of the nodes: host:port, host, first DNS label or id"),
 		abandon:    flags.Bool("abandon", false, "remove a node that cannot be drained, although data may remain on it"),
@@ -69,8 +70,9 @@ func (c *command) run(ctx context.Context) error {
 		return err
 	}
 	if *c.cancel {
+		defer c.env.ShowProgress(func() string { return "waiting for the nodes to connect" })()
 		statuses, err := reconnectAll(ctx, drainer, targets)
-		return errors.Join(err, c.Print(statuses))
+		return errors.Join(err, c.Print(draincli.Result{Nodes: statuses}))
 	}
 	var requests []drain.Request
 	for _, target := range targets {
@@ -111,7 +113,7 @@ func reconnectAll(ctx context.Context, drainer *drain.Drainer, targets []drain.T
 				pause, errs = max(pause, statuses[i].RetryAfter), append(errs, err)
 			}
 		}
-		if err := errors.Join(errs...); failure.Lasting(err) || pause == 0 {
+		if err := errors.Join(errs...); nifi.IsPermanent(err) || pause == 0 {
 			return statuses, errors.Join(err, stillOut(statuses))
 		}
 		select {

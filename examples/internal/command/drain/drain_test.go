@@ -45,6 +45,23 @@ func TestPageAndItsRepeat(t *testing.T) {
 	}
 }
 
+func TestSaysHowMuchMovedAndWhereTo(t *testing.T) {
+	t.Parallel()
+	c := draintest.New(t, Command.Run)
+	c.Node("nifi-3").Stop()
+	var result draincli.Result
+	got := c.Run("-node nifi-2 -json", cli.ExitDone)
+	if err := json.Unmarshal([]byte(got.Stdout), &result); err != nil || len(result.Moved) != 1 || result.Moved[0].FlowFiles != 100 {
+		t.Fatalf("result = %s, %v", got.Stdout, err)
+	}
+	if want := slices.Sorted(slices.Values(strings.Fields(c.Expand("nifi-0 nifi-1")))); !slices.Equal(slices.Sorted(slices.Values(result.Receivers)), want) {
+		t.Errorf("receivers = %q, want %q", result.Receivers, want)
+	}
+	if again := c.Run("-node nifi-2", cli.ExitDone); strings.Contains(again.Stdout, ": moved") {
+		t.Errorf("a repeat claims to have moved something: %s", again.Stdout)
+	}
+}
+
 func TestRefusalsChangeNothing(t *testing.T) {
 	t.Parallel()
 	c := draintest.New(t, Command.Run)
