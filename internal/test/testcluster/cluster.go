@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -46,6 +47,8 @@ type Options struct {
 	NoLogin bool
 	// Directory adds its users and groups to those of users.xml.
 	Directory *Directory
+	// OIDC starts [Cluster.OIDC], and has NiFi use it instead of the login provider.
+	OIDC bool
 }
 
 // Cluster is a secured NiFi cluster. Its methods that take a [testing.TB] end the
@@ -64,6 +67,8 @@ type Cluster struct {
 	TrustStoreFile string
 	// StorePassword opens the trust store and every key store.
 	StorePassword string
+	// OIDC is the provider that [Options.OIDC] asked for.
+	OIDC *OIDCProvider
 
 	bench    *bench
 	opts     Options
@@ -99,6 +104,13 @@ func layOut(b *bench, opts Options) (*Cluster, error) {
 	c.CAFile, c.TrustStoreFile = c.ca.certFile, c.ca.trustStoreFile
 	if c.Admin, err = c.ca.issue(commonName("admin"), ""); err != nil {
 		return nil, err
+	}
+	if opts.OIDC {
+		if c.OIDC, err = startOIDCProvider(c.ca); err != nil {
+			return nil, err
+		}
+		c.opts.NoLogin, c.opts.Properties = true, c.OIDC.properties()
+		maps.Copy(c.opts.Properties, opts.Properties)
 	}
 	hostname, _ := os.Hostname() // Java looks it up, if there is one
 	if err := os.WriteFile(c.hostsFile(), []byte("127.0.0.1 localhost "+hostname+"\n"), 0o600); err != nil {
@@ -244,6 +256,9 @@ func (c *Cluster) close() {
 		_ = os.RemoveAll(filepath.Join(n.Home, "work")) // only to free the space early
 	}
 	zooKeeper.kill()
+	if c.OIDC != nil {
+		c.OIDC.server.Close()
+	}
 }
 
 // prepareLaunch makes sure of what a node needs in order to start.
