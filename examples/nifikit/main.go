@@ -7,6 +7,7 @@ import (
 	"github.com/nifikit/nifikit/examples/internal/command/advise"
 	"github.com/nifikit/nifikit/examples/internal/command/audit"
 	"github.com/nifikit/nifikit/examples/internal/command/contexts"
+	"github.com/nifikit/nifikit/examples/internal/command/doctor"
 	"github.com/nifikit/nifikit/examples/internal/command/drain"
 	"github.com/nifikit/nifikit/examples/internal/command/export"
 	"github.com/nifikit/nifikit/examples/internal/command/nodes"
@@ -26,6 +27,7 @@ func commands() []cli.Command {
 		advise.Command,
 		audit.Command,
 		contexts.Command,
+		doctor.Command,
 		drain.Command,
 		export.Command,
 		nodes.Command,

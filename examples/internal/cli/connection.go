@@ -27,7 +27,7 @@ type Connection struct {
 	// context and config are nil unless the program uses contexts.
 	context *string
 	config  *ConfigFlag
-	chosen  *connection.Choice
+	chosen  connection.Choice
 }
 
 // Connection defines the connection flags.
@@ -67,18 +67,28 @@ func (f *Flags) Settings() func() connection.Settings {
 // Given reports whether a flag asks for a connection.
 func (c *Connection) Given() bool { return len(c.settings()) > 0 || c.flags.Given("context") }
 
+// Options returns what a client is made from, for a program that makes its own.
+func (c *Connection) Options() (connection.Choice, []nifi.Option, error) {
+	choice, err := c.choose()
+	if err != nil {
+		return choice, nil, err
+	}
+	opts, err := choice.Settings.Options(c.flags.env.Getenv)
+	if err != nil {
+		return choice, nil, Usagef("%w", withOrigin(choice, err))
+	}
+	c.chosen = choice
+	return choice, opts, nil
+}
+
 // Client returns a client, and a function to defer that logs it out even
 // after ctx has ended. If NiFi has answered by then, that function also warns
 // of a release that is too old: asking first would delay the work in an outage.
 func (c *Connection) Client(ctx context.Context, extra ...nifi.Option) (*nifi.Client, func(), error) {
 	env := c.flags.env
-	choice, err := c.Choice()
+	choice, opts, err := c.Options()
 	if err != nil {
 		return nil, nil, err
-	}
-	opts, err := choice.Settings.Options(env.Getenv)
-	if err != nil {
-		return nil, nil, Usagef("%w", withOrigin(choice, err))
 	}
 	seen := new(traffic)
 	opts = append(opts, nifi.WithObserver(seen.observe))
@@ -109,8 +119,7 @@ func withOrigin(choice connection.Choice, err error) error {
 	return fmt.Errorf("%s: %w", choice.Origin, err)
 }
 
-// Announce says which cluster is about to change. Call it after
-// [Connection.Client], which refuses a URL with a password in it.
+// Announce says which cluster is about to change. Call it after [Connection.Client].
 func (c *Connection) Announce() {
 	c.flags.env.Progressf("changing the cluster at %s", c.chosen)
 }

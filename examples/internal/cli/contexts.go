@@ -65,11 +65,8 @@ func (f *Flags) RefuseEmpty(names ...string) error {
 	return nil
 }
 
-// Choice merges the flags with the variables and the context, if the program uses those.
-func (c *Connection) Choice() (connection.Choice, error) {
-	if c.chosen != nil {
-		return *c.chosen, nil
-	}
+// choose merges the flags with the variables and the context, if the program uses those.
+func (c *Connection) choose() (connection.Choice, error) {
 	env := c.flags.env
 	sources := connection.Sources{Flags: c.settings(), ContextIsFlag: c.flags.Given("context")}
 	if env.UsesContexts {
@@ -85,7 +82,6 @@ func (c *Connection) Choice() (connection.Choice, error) {
 	for _, unused := range choice.Unused {
 		env.Progressf("note: %s", unused)
 	}
-	c.chosen = &choice
 	return choice, nil
 }
 

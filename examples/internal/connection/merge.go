@@ -30,9 +30,13 @@ type Choice struct {
 // OriginFlag is the origin of URLs on the command line.
 const OriginFlag = "--url"
 
-// String names the cluster.
+// String names the cluster. It leaves out a password that is in a URL by mistake.
 func (c Choice) String() string {
-	return fmt.Sprintf("%s (from %s)", strings.Join(c.Settings.List(URL), ", "), c.Origin)
+	urls := strings.Join(c.Settings.List(URL), ", ")
+	if at := strings.LastIndex(urls, "@"); at >= 0 {
+		urls = "…" + urls[at:]
+	}
+	return fmt.Sprintf("%s (from %s)", urls, c.Origin)
 }
 
 // Choose merges the sources. One that has URLs of its own is left out if a

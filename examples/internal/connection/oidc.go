@@ -22,14 +22,16 @@ import (
 // assumedLifetime applies to a token whose provider states none.
 const assumedLifetime = time.Minute
 
-// oidcTokens gets tokens by client credentials, and keeps each until shortly
-// before it expires. oauth2's own cache would ignore each request's context.
+// oidcTokens gets tokens by client credentials, and keeps each for half its
+// life, which leaves room for slow requests and for clocks that differ.
+// oauth2's own cache would ignore each request's context.
 type oidcTokens struct {
 	config clientcredentials.Config
 	client *http.Client
 
-	lock  *semaphore.Weighted // held across a fetch, so that concurrent requests share one
-	token *oauth2.Token
+	lock    *semaphore.Weighted // held across a fetch, so that concurrent requests share one
+	token   string
+	renewAt time.Time
 }
 
 func (s Settings) clientCredentials(secret string) (nifi.Option, error) {
@@ -79,17 +81,18 @@ func (o *oidcTokens) get(ctx context.Context) (string, error) {
 		return "", o.explain(err)
 	}
 	defer o.lock.Release(1)
-	if !o.token.Valid() {
+	if now := time.Now(); !now.Round(0).Before(o.renewAt) { // by the wall clock, which runs on while a laptop sleeps
 		fresh, err := o.config.Token(context.WithValue(ctx, oauth2.HTTPClient, o.client))
 		if err != nil {
 			return "", o.explain(err)
 		}
-		if fresh.Expiry.IsZero() {
-			fresh.Expiry = time.Now().Add(assumedLifetime)
+		lifetime := assumedLifetime
+		if !fresh.Expiry.IsZero() {
+			lifetime = time.Until(fresh.Expiry)
 		}
-		o.token = fresh
+		o.token, o.renewAt = fresh.AccessToken, now.Add(lifetime/2)
 	}
-	return o.token.AccessToken, nil
+	return o.token, nil
 }
 
 // explain says whether waiting can help. It leaves out the provider's body,
@@ -99,7 +102,7 @@ func (o *oidcTokens) explain(err error) error {
 	refusal, answered := errors.AsType[*oauth2.RetrieveError](err)
 	if !answered {
 		if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-			return fmt.Errorf("%w: %s is not trusted: %w: give its authority with --oidc-ca", nifi.ErrUnauthorized, provider, untrusted)
+			return fmt.Errorf("%w: %s is not trusted: %s: give its authority with --oidc-ca", nifi.ErrUnauthorized, provider, untrusted.Error())
 		}
 		return fmt.Errorf("%w from %s: %w", nifi.ErrUnreachable, provider, err)
 	}

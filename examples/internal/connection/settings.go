@@ -135,13 +135,13 @@ func (s Settings) Login() string {
 	case s.has(User):
 		return "user " + s[User]
 	case s.has(token):
-		return "token in NIFIKIT_TOKEN"
+		return "the token in NIFIKIT_TOKEN"
 	case s.has(TokenFile):
-		return "token in " + s[TokenFile]
+		return "the token in " + s[TokenFile]
 	case s.has(OIDCTokenURL):
 		return "OIDC client " + s[OIDCClientID]
 	case s.has(Cert), s.has(KeyStore):
-		return "certificate in " + s[Cert] + s[KeyStore]
+		return "the certificate in " + s[Cert] + s[KeyStore]
 	}
 	return "no credentials"
 }
