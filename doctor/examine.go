@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
@@ -99,6 +100,9 @@ func (x *examination) checkURLs(ctx context.Context, endpoints []*endpoint) (usa
 
 func (x *examination) checkCluster(ctx context.Context, e *endpoint) {
 	caller, err := e.client.CurrentUser(ctx)
+	if errors.Is(err, nifi.ErrForbidden) {
+		caller.Identity = identityOnNiFi1(ctx, e.client)
+	}
 	x.add(checkIdentity(caller, err))
 	if err != nil {
 		x.add(topic{kind: KindPermissions}.skip("NiFi does not say what the client may do"))
@@ -128,9 +132,25 @@ func (x *examination) checkCluster(ctx context.Context, e *endpoint) {
 	}
 }
 
+// identityOnNiFi1 names a caller who may do nothing. NiFi 2 has no such
+// endpoint, and until 2.9 tells that only to its log.
+func identityOnNiFi1(ctx context.Context, client *nifi.Client) string {
+	var reply struct {
+		Status struct {
+			Identity string `json:"identity"`
+		} `json:"accessStatus"`
+	}
+	if err := client.Do(ctx, http.MethodGet, "/access", nil, &reply); err != nil {
+		return ""
+	}
+	return reply.Status.Identity
+}
+
 func checkIdentity(caller nifi.Caller, err error) Check {
 	identity := topic{kind: KindIdentity}
 	switch {
+	case err != nil && caller.Identity != "":
+		return identity.fail(fmt.Sprintf("NiFi takes the client for %q, and refuses it: %s", caller.Identity, cause(err)), fixFor(err))
 	case errors.Is(err, nifi.ErrForbidden):
 		return identity.fail("NiFi accepts the credentials, but refuses the client: "+cause(err), fixFor(err))
 	case err != nil:

@@ -85,6 +85,7 @@ func TestTheCurrentContextNeverStandsInForAMistake(t *testing.T) {
 	u.run(apply+" --home "+u.dir, cli.ExitFailed, "nifi.properties")
 	u.variables["NIFIKIT_CONTEXT"] = "prdo"
 	u.run(apply, cli.ExitUsage, `no context "prdo"`)
+	u.run("context list", cli.ExitDone, "the current context is missing")
 	u.run("context use prod", cli.ExitDone, "warning: NIFIKIT_CONTEXT")
 	if requests := prod.Requests(); len(requests) > 0 {
 		t.Errorf("prod got %+v", requests)

@@ -69,6 +69,7 @@ func TestBadUsage(t *testing.T) {
 		"":                              "Commands:",
 		"drian":                         "did you mean drain?",
 		"drian --node a":                "did you mean drain?",
+		"drian --help":                  "did you mean drain?",
 		"apply --spec a":                "did you mean reconcile?",
 		"help drian":                    "did you mean drain?",
 		"xyzzy":                         `unknown command "xyzzy"`,

@@ -5,6 +5,8 @@ package main
 import (
 	"context"
 	_ "embed"
+	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -12,34 +14,40 @@ import (
 
 	"github.com/nifikit/nifikit/authorizer"
 	"github.com/nifikit/nifikit/drain"
-	"github.com/nifikit/nifikit/examples/internal/cli"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )
 
 //go:embed access.yaml
 var wantedAccess []byte
 
-func main() { cli.Main("quickstart", run) }
-
-func run(ctx context.Context, env cli.Env) error {
-	flags := env.NewFlags("[-json]")
-	asJSON := flags.JSON()
-	if err := flags.Parse(); err != nil {
-		return err
+func main() {
+	asJSON := flag.Bool("json", false, "print the result as JSON")
+	if flag.Parse(); flag.NArg() > 0 {
+		flag.Usage()
+		os.Exit(2)
 	}
-	story := env.Stdout
-	if *asJSON {
-		story = env.Stderr
+	if err := run(context.Background(), os.Stdout, os.Stderr, *asJSON); err != nil {
+		fmt.Fprintln(os.Stderr, "quickstart:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, stdout, stderr io.Writer, asJSON bool) error {
+	story := stdout
+	if asJSON {
+		story = stderr
 	}
 	repaired, err := repairAccess(ctx, story)
 	if err != nil {
 		return err
 	}
 	drained, err := drainNode(ctx, story)
-	if err != nil || !*asJSON {
+	if err != nil || !asJSON {
 		return err
 	}
-	return env.PrintJSON(struct {
+	encoder := json.NewEncoder(stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(struct {
 		Simulated bool              `json:"simulated"`
 		Repair    authorizer.Result `json:"repair"`
 		Drain     drain.Status      `json:"drain"`

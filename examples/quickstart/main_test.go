@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"testing"
 	"testing/synctest"
@@ -11,16 +12,20 @@ import (
 	"github.com/nifikit/nifikit/examples/internal/storecli/storetest"
 )
 
+func program(asJSON bool) cli.Program {
+	return func(ctx context.Context, env cli.Env) error { return run(ctx, env.Stdout, env.Stderr, asJSON) }
+}
+
 func TestREADME(t *testing.T) {
 	storetest.CheckSpecShown(t, "README.md", "access.yaml")
 	synctest.Test(t, func(t *testing.T) {
-		clitest.RunREADME(t, "README.md", map[string]cli.Program{"quickstart": run}, func(s string) string { return s })
+		clitest.RunREADME(t, "README.md", map[string]cli.Program{"quickstart": program(false)}, func(s string) string { return s })
 	})
 }
 
 func TestJSON(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		got := clitest.Run(t, run, "-json")
+		got := clitest.Run(t, program(true))
 		var result struct {
 			Simulated bool
 			Drain     drain.Status

@@ -38,6 +38,9 @@ nifikit doctor`,
 		addCompletion(root)
 		root.Version = cli.Version()
 		root.SetVersionTemplate(name + " {{.Version}}\n")
+		if err := checkCommand(root, env.Args); err != nil {
+			return err
+		}
 		return root.ExecuteContext(ctx)
 	}
 }
@@ -80,6 +83,18 @@ func requireSubcommand(cmd *cobra.Command) {
 		return cli.Exit(cli.ExitUsage, errors.New("a command is required"))
 	}
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
+}
+
+// checkCommand finds a mistyped command before --help can hide it.
+func checkCommand(root *cobra.Command, args []string) error {
+	cmd, rest, err := root.Find(args)
+	if err != nil || !cmd.HasSubCommands() || len(rest) == 0 {
+		return err
+	}
+	if strings.HasPrefix(rest[0], "-") || strings.HasPrefix(rest[0], cobra.ShellCompRequestCmd) {
+		return nil
+	}
+	return unknownCommand(cmd, rest[0])
 }
 
 func unknownCommand(parent *cobra.Command, typed string) error {

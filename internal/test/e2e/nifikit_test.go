@@ -85,7 +85,10 @@ func TestDoctor(t *testing.T) {
 	u.run(doctor("--url", follower.URL+"/elsewhere"), 1, "failed  api", "not NiFi's API")
 	u.run(doctor("--server-name", "other"), 1, "failed  tls", "set one with --server-name")
 	u.run([]string{"doctor", "--url", follower.URL + "/", "--ca", c.Admin.CertFile}, 1, "failed  tls", "authority with --ca")
-	u.run(as(c.Issue(t, pkix.Name{CommonName: "doctor's stranger"})), 1, "failed  identity", "read on /flow")
+	stranger := u.run(as(c.Issue(t, pkix.Name{CommonName: "stranger"})), 1, "read on /flow")
+	if strings.HasPrefix(c.Version(), "1.") {
+		wantOutput(t, stranger, `takes the client for "CN=stranger"`)
+	}
 	analyst := c.Issue(t, pkix.Name{CommonName: "Prüfung Zürich", OrganizationalUnit: []string{"Finance"}, Organization: []string{"Example"}})
 	u.run(as(analyst, "--job", "drain"), 1, strconv.Quote(testcluster.AnalystByCertificate), "fix: grant read on /controller, write on /controller")
 	u.variables = []string{"NIFI_PASSWORD=wrong"}

@@ -64,6 +64,9 @@ func defineList(env cli.Env, flags *cli.Flags) cli.Work {
 			}
 			all = append(all, listed{Name: name, Current: name == current, Settings: found.Settings})
 		}
+		if _, err := config.Context(current); current != "" && err != nil {
+			env.Progressf("warning: the current context is missing: %v", err)
+		}
 		warnOfVariables(env, config.Current)
 		if *asJSON {
 			return env.PrintJSON(map[string][]listed{"contexts": all})
