@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 )
@@ -54,14 +53,12 @@ func (c *Client) Load(ctx context.Context) (Load, error) {
 	if err != nil {
 		return Load{}, fmt.Errorf("read load: %w", err)
 	}
-	var diagnostics diagnosticsReply
-	req := get("/system-diagnostics", "read on /system").withQuery(url.Values{"nodewise": {"true"}})
-	if err := c.do(ctx, req, &diagnostics); err != nil && !errors.Is(err, ErrForbidden) {
+	disks, err := c.Disks(ctx)
+	if err != nil && !errors.Is(err, ErrForbidden) {
 		return Load{}, fmt.Errorf("read load: %w", err)
 	}
 
 	load := Load{Complete: len(status.Status.Nodes) == summary.TotalNodes}
-	disks := diagnostics.disks()
 	for _, n := range status.Status.Nodes {
 		load.Nodes = append(load.Nodes, NodeLoad{
 			NodeID: n.NodeID, Address: n.hostPort(), Queue: n.Snapshot.queue(),
@@ -110,9 +107,6 @@ type diagnosticsReply struct {
 func (r *diagnosticsReply) check() error { return require(r.Diagnostics != nil) }
 
 func (r *diagnosticsReply) disks() map[string]*Disk {
-	if r.Diagnostics == nil {
-		return nil
-	}
 	disks := map[string]*Disk{}
 	for _, node := range r.Diagnostics.Nodes {
 		for _, repository := range node.Snapshot.Content {
