@@ -35,6 +35,7 @@
 // which must give the same statuses, error texts, fields and order of states for:
 //
 //   - The node list, summary, version, current user, status and diagnostics.
+//   - The ends of connections in the metrics, and the size of the thread pool.
 //   - How remote input ports and stateless groups show in the flow.
 //   - Disconnecting, offloading, reconnecting and deleting, and their refusals.
 //     A disconnected coordinator is succeeded.

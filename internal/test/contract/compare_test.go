@@ -31,7 +31,7 @@ var (
 	// volatile fields depend on the machine, the moment or an election. Only their types are compared.
 	volatile = strings.Fields(`
 		address apiPort roles events generated currentTime statsLastRefreshed timezone activeThreadCount terminatedThreadCount stoppedCount
-		freeSpaceBytes totalSpaceBytes usedSpaceBytes`)
+		freeSpaceBytes totalSpaceBytes usedSpaceBytes labelValues`)
 
 	// heartbeatFields of a member are volatile too, and there only while the coordinator holds a heartbeat.
 	heartbeatFields = strings.Fields(`heartbeat nodeStartTime queued flowFilesQueued bytesQueued activeThreadCount`)

@@ -24,6 +24,9 @@ func (r *realStage) buildFlow(a action) string {
 		return r.canvas.InputPort(a[1], true).ID
 	case "merge":
 		return r.queueForMerge()
+	case "pipelines":
+		r.addPipelines()
+		return ""
 	case "connector":
 		return r.addConnector()
 	case "component":

@@ -35,6 +35,7 @@ type scenario struct {
 var scenarios = []scenario{
 	{"reads", reads},
 	{"flow", flow},
+	{"activity", activity},
 	{"connectors", connectors},
 	{"refusals", refusals},
 	{"credentials", credentials},
@@ -88,6 +89,8 @@ func (m member) node() nifi.Node { return nifi.Node{ID: m.ID, Address: m.Address
 //	stateless NAME                  a stateless group on the last canvas
 //	port NAME                       a remote input port there
 //	merge                           as queue, in front of a MergeContent
+//	pipelines                       as queue, in front of a stopped processor; and an empty,
+//	                                balanced connection behind a primary-only source
 //	connector                       a connector that is stopped and empty
 //	component KIND NAME [SOURCE]    one on the controller; a context may inherit from SOURCE
 type action []string

@@ -14,6 +14,8 @@ func (s *simulatedStage) buildFlow(a action) (id string) {
 	case "merge":
 		s.perform(action{"queue"})
 		id = s.cluster.SetConsumer("MergeContent")
+	case "pipelines":
+		s.addPipelines()
 	case "connector":
 		id = s.addConnector()
 	case "component":
