@@ -101,7 +101,7 @@ func (x *examination) checkURLs(ctx context.Context, endpoints []*endpoint) (usa
 func (x *examination) checkCluster(ctx context.Context, e *endpoint) {
 	caller, err := e.client.CurrentUser(ctx)
 	if errors.Is(err, nifi.ErrForbidden) {
-		caller.Identity = identityOnNiFi1(ctx, e.client)
+		caller.Identity = e.identityOnNiFi1(ctx)
 	}
 	x.add(checkIdentity(caller, err))
 	if err != nil {
@@ -134,13 +134,14 @@ func (x *examination) checkCluster(ctx context.Context, e *endpoint) {
 
 // identityOnNiFi1 names a caller who may do nothing. NiFi 2 has no such
 // endpoint, and until 2.9 tells that only to its log.
-func identityOnNiFi1(ctx context.Context, client *nifi.Client) string {
+func (e *endpoint) identityOnNiFi1(ctx context.Context) string {
 	var reply struct {
 		Status struct {
 			Identity string `json:"identity"`
 		} `json:"accessStatus"`
 	}
-	if err := client.Do(ctx, http.MethodGet, "/access", nil, &reply); err != nil {
+	// Do would first want proof that the node is connected, which needs /flow.
+	if err := e.client.DoOnNode(ctx, nifi.Node{Address: e.address}, http.MethodGet, "/access", nil, &reply); err != nil {
 		return ""
 	}
 	return reply.Status.Identity
