@@ -23,6 +23,7 @@ type recollection struct {
 	// of it. workOffBegan is when that stopped one, or zero.
 	sourcesTried bool
 	workOffBegan time.Time
+	cutShort     int           // attempts to stop them that the context ended
 	inState      time.Duration // since the node was first seen in its present state
 
 	// stoppedFor is how long the node had been seen stopped, without a break,

@@ -9,8 +9,13 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// maxNamedSources is how many sources a warning names.
-const maxNamedSources = 3
+const (
+	// maxNamedSources is how many sources a warning names.
+	maxNamedSources = 3
+	// maxCutShort is how often the caller's context may end the stopping of sources,
+	// which in a large flow can outlast every step, before the drain goes on without.
+	maxCutShort = 5
+)
 
 // mayWorkOff reports whether a disconnected node could still process what it holds.
 func (s situation) mayWorkOff() bool {
@@ -63,6 +68,11 @@ func (s situation) workedOffFor() time.Duration {
 func (r *round) stopSources(ctx context.Context, s situation, next decision) (decision, error) {
 	sources, err := r.client.StopSources(ctx, s.member)
 	if ctx.Err() != nil {
+		r.memory.update(s.request.Target, func(r *record, _ time.Time) {
+			if r.cutShort++; r.cutShort >= maxCutShort {
+				r.sourcesTried, r.unstopped = true, sourcesWarning(nil, ctx.Err())
+			}
+		})
 		return failed(ctx.Err()), ctx.Err()
 	}
 	if errors.Is(err, nifi.ErrNodeState) {

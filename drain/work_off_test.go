@@ -2,6 +2,7 @@ package drain
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -187,4 +188,29 @@ func TestPlanStopsNoSource(t *testing.T) {
 			t.Errorf("Plan() = %+v after %d orders", statuses, w.count("/run-status"))
 		}
 	})
+}
+
+func TestWorkOffInAFlowThatOutlastsEachStep(t *testing.T) {
+	for sources, wantWarning := range map[int]bool{50: false, 300: true} {
+		withWork(t, time.Minute, func(w *world, _ *nifitest.Queue) {
+			for i := range sources {
+				_, err := w.AddQueue(strconv.Itoa(i), nifitest.QueueConfig{Inflow: 1e-9})
+				w.must(err)
+			}
+			w.Intercept(func(r nifitest.Request) nifitest.Fault {
+				if strings.HasSuffix(r.Path, "/run-status") {
+					return nifitest.Fault{Delay: 10 * time.Millisecond}
+				}
+				return nifitest.Fault{}
+			})
+			var status Status
+			for steps := 0; !status.Done() && steps < 100; steps++ {
+				status, _ = w.Step(w.within(505*time.Millisecond), w.target(leaver))
+				time.Sleep(3 * time.Second)
+			}
+			if !status.SafeToStop() || (status.Warning != "") != wantWarning {
+				t.Errorf("with %d more sources: %v, with the warning %q", sources, status, status.Warning)
+			}
+		})
+	}
 }

@@ -5,7 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 )
+
+// sourcesPerBatch lets a call that is cut short leave less for the next to do.
+const sourcesPerBatch = 20
 
 // A Source is a running component that brings new data into the flow: a processor
 // that no other component feeds, an input port for site-to-site, or a remote
@@ -31,7 +35,7 @@ var errRemoteSource = errors.New("a remote process group is not stopped on one n
 // alone, so that the rest of its flow can empty the queues. They run again when
 // the node rejoins its cluster. It returns the sources that were running, each
 // with its outcome: remote process groups, processors in stateless groups and what
-// the caller may not operate go on running.
+// the caller may not operate go on running. With an error, the list may lack some.
 //
 // A connected node would pass the order on to its whole cluster. The error
 // therefore matches [ErrNodeState] unless the node says that it is out, and a node
@@ -49,20 +53,23 @@ func (c *Client) StopSources(ctx context.Context, node Node) ([]Source, error) {
 	return mapSlice(sources, func(s runningSource) Source { return s.Source }), err
 }
 
-func (c *Client) stopSources(ctx context.Context, node Node) ([]runningSource, error) {
+func (c *Client) stopSources(ctx context.Context, node Node) (tried []runningSource, _ error) {
 	sources, err := c.runningSources(ctx, node)
-	if err != nil || len(sources) == 0 {
+	if err != nil {
 		return nil, err
 	}
-	// An order to keep running changes only the revision. If the node is still out
-	// after that, no other node has this revision, and it loses it when it rejoins.
-	// So the order to stop is accepted by this node alone, or not at all.
-	c.setRunStatus(ctx, node, sources, "RUNNING")
-	if _, err := c.detachedStatus(ctx, node); err != nil {
-		return nil, err
+	for batch := range slices.Chunk(sources, sourcesPerBatch) {
+		// An order to keep running changes only the revision. If the node is still out
+		// after that, no other node has this revision, and it loses it when it rejoins.
+		// So the order to stop is accepted by this node alone, or not at all.
+		c.setRunStatus(ctx, node, batch, "RUNNING")
+		if _, err := c.detachedStatus(ctx, node); err != nil {
+			return tried, err
+		}
+		c.setRunStatus(ctx, node, batch, "STOPPED")
+		tried = append(tried, batch...)
 	}
-	c.setRunStatus(ctx, node, sources, "STOPPED")
-	return sources, ctx.Err()
+	return tried, ctx.Err()
 }
 
 // setRunStatus notes the new revision, or the failure, in each source that has not failed yet.
