@@ -78,3 +78,12 @@ func disconnectionKind(reason string) NodeEventKind {
 	}
 	return EventDisconnected
 }
+
+// FlowRefused reports whether the node was disconnected because it could not take the
+// cluster's flow. In a node that is starting, that means that it holds data in a
+// connection which the cluster has deleted. Only its log names the connection.
+func (e NodeEvent) FlowRefused() bool {
+	_, why, _ := strings.Cut(e.Message, " due to ")
+	exception, _, _ := strings.Cut(why, ": ")
+	return e.Kind == EventDisconnected && strings.HasPrefix(exception, "org.apache.nifi.") && strings.HasSuffix(exception, ".UninheritableFlowException")
+}

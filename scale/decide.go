@@ -43,6 +43,8 @@ type decision struct {
 	message  string
 	progress drain.Progress
 	retry    time.Duration // zero means what suits the phase
+	// parked is set for a stranded volume about which the scaler does nothing for now.
+	parked bool
 }
 
 func enter(phase Phase, format string, args ...any) decision {
@@ -62,9 +64,9 @@ func (d decision) retryAfter() time.Duration {
 	switch {
 	case d.retry > 0:
 		return max(d.retry, pollAtOnce)
-	case d.phase == PhaseReady:
+	case d.phase == PhaseReady, d.parked:
 		return pollIdle
-	case d.phase == PhaseBlocked, d.phase == PhaseMissing, d.phase == PhaseUnknown, d.phase == PhaseOutdated:
+	case d.phase == PhaseBlocked, d.phase == PhaseMissing, d.phase == PhaseUnknown, d.phase == PhaseOutdated, d.phase == PhaseStranded:
 		return pollBlocked
 	default:
 		return pollBusy
@@ -97,6 +99,7 @@ func (s *survey) plan() []*task {
 		}
 	}
 	capReaping(tasks)
+	capRescues(tasks)
 	return tasks
 }
 

@@ -20,6 +20,10 @@ const (
 // comment has its cases as a table.
 func (s *survey) towardsRemoved(n *node, survivors int) decision {
 	switch {
+	case s.wouldElectOldFlow(n):
+		return blocked(ReasonNoFlow, "stopping this node, and keeping its volume: with no cluster running, its old flow could win the election").by(stop)
+	case s.outage != nil && n.stranded() && !n.isMember():
+		return s.whileStranded(n, survivors)
 	case s.outage != nil:
 		return clusterSilent()
 	case s.stopping(n) && n.inCluster() && survivors >= s.opts.Drain.MinSurvivors:
@@ -28,10 +32,18 @@ func (s *survey) towardsRemoved(n *node, survivors int) decision {
 		return awaitExit()
 	case !s.listMatchesCluster:
 		return blocked(ReasonMismatch, "NiFi lists none of the provider's instances, so nothing is removed: check that their addresses are those that the nodes advertise")
+	case n.stranded():
+		return s.towardsRescued(n, survivors)
 	case n.State == Stopped:
 		return s.whileMissing(n)
+	case s.mayRescue(n) && n.refused:
+		return flowRefused().by(stop)
 	case n.State == Failed:
 		return enter(PhaseStopping, "the process has exited, and data may remain on its volume").by(stop)
+	case s.mayRescue(n) && n.awaitsJoin() && s.joining(n):
+		return enter(PhaseJoining, "not wanted, and drained once it has joined")
+	case n.rescues > 0 && n.awaitsJoin() && !n.joined:
+		return s.notJoined().by(stop)
 	case n.isMember() && !n.offloaded() && survivors < s.opts.Drain.MinSurvivors:
 		return blocked(drain.ReasonNoSurvivor, "connected nodes that would stay: %d, of at least %d: waiting for a wanted node to join",
 			survivors, s.opts.Drain.MinSurvivors)

@@ -79,7 +79,8 @@ func (s *survey) startPause(starts int) time.Duration {
 // needsAdmission is false for a member, so that it can restart while the
 // cluster refuses writes, and in an outage, when nobody can be admitted.
 func (s *survey) needsAdmission(n *node) bool {
-	return s.opts.Admit != nil && s.outage == nil && !n.isMember() && !n.admitted
+	keepsOldRights := !n.wanted && n.Identity == "" // only a wanted list must give one
+	return s.opts.Admit != nil && !keepsOldRights && s.outage == nil && !n.isMember() && !n.admitted
 }
 
 func (s *survey) awaitJoin(n *node) decision {

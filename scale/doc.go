@@ -4,8 +4,9 @@
 //
 // The embedder writes a [Provider] for its platform, and calls [Scaler.Step]
 // from a reconcile loop, or [Scaler.Run] to wait for the end. [Choose] turns a
-// number of replicas into a wanted list. Each step reads the live state, so a
-// caller may crash at any point, and one node's trouble never holds up another.
+// number of replicas into a wanted list, and [Scaler.Plan] says what a step would
+// do. Each step reads the live state, so a caller may crash at any point, and one
+// node's trouble never holds up another.
 //
 // # Words
 //
@@ -14,6 +15,8 @@
 //   - Survivor: a connected node that stays and takes the data.
 //   - Ghost: an unwanted, disconnected member without an instance. To reap it is
 //     to delete it from NiFi's list.
+//   - Stranded: an unwanted, stopped instance whose volume may hold data. To rescue
+//     it is to start it, drain it and stop it as empty.
 //   - Blocked: the node waits, and goes on once its [Reason] has passed.
 //
 // # Wanted nodes
@@ -41,9 +44,11 @@
 //	The instance is stopping              Disconnect it, if enough survivors   stopping
 //	                                      stay.
 //	No listed instance is a member        Remove nothing.                      blocked
+//	Stranded                              See Stranded data.
 //	No instance                           Reap it after GhostGrace; blocked    missing
 //	                                      if it is connected.
 //	The instance has failed               Stop it, and keep its volume.        stopping
+//	Started for a rescue, not yet joined  See Stranded data.
 //	Too few survivors, no offload yet     Wait for a wanted node to join.      blocked
 //	Anything else                         Take one step of its drain.          draining
 //
@@ -97,6 +102,40 @@
 // the node rejoins with its data. A step reaps at most three ghosts, and a
 // provider's list that fails, is empty or matches no member removes nothing. Set
 // [Options.Scope] where several providers share a cluster.
+//
+// # Stranded data
+//
+// A node that dies, or is stopped without [StopRequest.Empty], keeps its FlowFiles
+// on its volume. If the provider lists it as [Stopped] with [Instance.MayHoldData],
+// it shows in [Status.Stranded], whatever [Status.Done] says. With [Options.Rescue]:
+//
+//	Seen                                  Step                                 Phase
+//	Its last start was refused the flow   Nothing.                             blocked
+//	Its volume has no flow                Nothing.                             blocked
+//	Another has its address or volume     Nothing.                             blocked
+//	Started three times in vain           Try again ever more rarely.          blocked
+//	No cluster, or too few survivors      Wait.                                stranded
+//	NiFi still lists it as connected      Wait.                                missing
+//	Another unwanted node is under way    Wait, unless that blocks its drain.  stranded
+//	Anything else                         Start it.                            starting
+//
+// A blocked rescue does not hold up Done. Once the instance runs:
+//
+//	Seen                                  Step                                 Phase
+//	The cluster dies before it has joined Stop it, and keep its volume.        blocked
+//	It is refused the cluster's flow      Stop it, and keep its volume.        blocked
+//	It has not joined yet                 Wait; after JoinTimeout, stop it.    joining
+//	It has joined                         Drain it as any unwanted node.       draining
+//
+// From its start until its drain, the node runs the flow: it takes data in,
+// processes its old FlowFiles, and can become the primary node.
+//
+// NiFi refuses a node that holds data in a connection which the cluster has deleted,
+// and does not tell the cluster which: the node's log does. To get the data, run a
+// copy of the volume as a standalone NiFi. Never delete its flow.json.gz: it would
+// then join, look empty, and be released with its FlowFiles. NiFi deletes no
+// component while it lists a node that is not connected, so a ghost that awaits its
+// rescue is not reaped. A new Scaler may try a refused node once more, which is harmless.
 //
 // # Disconnected nodes
 //

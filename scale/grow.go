@@ -12,8 +12,8 @@ import (
 // admitTimeout bounds one admission, and how long a step begins new ones.
 const admitTimeout = 30 * time.Second
 
-// grow starts the wanted instances that do not run. All are admitted first,
-// because NiFi refuses such writes while a node is connecting.
+// grow starts the wanted instances that do not run, and any that is rescued.
+// All are admitted first, because NiFi refuses such writes while a node is connecting.
 func (r *round) grow(ctx context.Context) {
 	began := time.Now()
 	var admitted []*task
@@ -23,24 +23,27 @@ func (r *round) grow(ctx context.Context) {
 			admitted = append(admitted, t)
 		case time.Since(began) >= admitTimeout:
 			t.decision = enter(PhaseStarting, "waiting to be admitted")
-		case r.try(ctx, t, "admit", ReasonNotAdmitted, func() error { return r.admit(ctx, t.Identity) }):
+		case r.try(ctx, t, "admit", ReasonNotAdmitted, func() error { return r.admit(ctx, t) }):
 			t.admitted = true
 			admitted = append(admitted, t)
 		}
 	}
 	for _, t := range admitted {
-		if r.try(ctx, t, "start", ReasonRequestFailed, func() error { return r.provider.Start(ctx, StartRequest{Instance: t.Instance}) }) {
+		if r.try(ctx, t, "start", ReasonRequestFailed, func() error { return r.startInstance(ctx, t) }) {
 			t.starts++
 			t.started, t.outside = time.Now(), time.Now()
+			if !t.wanted {
+				t.rescues, t.rescued, t.rescueStarting = t.rescues+1, t.started, true
+			}
 		}
 	}
 }
 
-func (r *round) admit(ctx context.Context, identity string) error {
-	if err := text.CheckName(identity); err != nil {
+func (r *round) admit(ctx context.Context, t *task) error {
+	if err := text.CheckName(t.Identity); err != nil {
 		return fmt.Errorf("%w: its Identity: %w", nifi.ErrInvalid, err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, admitTimeout)
 	defer cancel()
-	return r.opts.Admit(ctx, identity)
+	return r.admitIdentity(ctx, t)
 }

@@ -14,7 +14,8 @@ type Provider interface {
 	List(ctx context.Context) ([]Instance, error)
 
 	// Start starts the named instance, on its old volume if it has one.
-	// It leaves a running instance as it is.
+	// It leaves a running instance as it is. With [Options.Rescue], it may be
+	// one that is not wanted.
 	Start(ctx context.Context, r StartRequest) error
 
 	// Stop ends the named instance, and keeps the platform from restarting it.
@@ -62,6 +63,13 @@ type Instance struct {
 	// it has been a member. While no node is connected only such instances are
 	// started, so list a volume that was kept as a [Stopped] instance.
 	HasFlow bool `json:"hasFlow,omitempty"`
+	// MayHoldData says that FlowFiles may be queued on the instance's volume. Set it
+	// once the instance has been a member, and clear it on a Stop with
+	// [StopRequest.Empty]. An unwanted, stopped instance that has it is stranded.
+	MayHoldData bool `json:"mayHoldData,omitempty"`
+	// Volume names the instance's volume, where two instances can have the same one or
+	// copies of it, as from a snapshot. Neither is rescued while the other runs.
+	Volume string `json:"volume,omitempty"`
 	// Outdated asks for a rolling restart, as after a change of configuration.
 	// It must be false once the instance has been started again.
 	Outdated bool `json:"outdated,omitempty"`

@@ -34,6 +34,14 @@ type record struct {
 	admitted          bool
 	restartedToRejoin bool // at most once, until it is ready again
 
+	// These count from when it was last wanted. refused is set while its last start
+	// is known to have failed on the cluster's flow.
+	rescues int
+	rescued time.Time
+	refused bool
+	// rescueStarting lasts from this scaler's start for a rescue until it joins or is stopped.
+	rescueStarting bool
+
 	// lastFailure is the outcome of a failed call, which stands until retryAt.
 	lastFailure decision
 	retryAt     time.Time
@@ -65,6 +73,7 @@ func (s *Scaler) attachRecords(view *survey) {
 		n.observeInstance(view.now)
 		if view.outage == nil {
 			n.observeMember(view)
+			n.observeRescue()
 		}
 	}
 }

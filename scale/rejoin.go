@@ -37,7 +37,7 @@ func (r *round) confirm(ctx context.Context, t *task) {
 // silent or starting is left to its platform.
 func (r *round) rejoin(ctx context.Context, t *task) error {
 	if t.isMember() {
-		status, err := r.drainer.Cancel(ctx, t.target())
+		status, err := r.cancelDrain(ctx, t)
 		if status.Phase != drain.PhaseRestartNeeded {
 			t.decision = fromDrainStatus(PhaseJoining, status)
 			return err

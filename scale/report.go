@@ -20,8 +20,14 @@ func (r *round) report(cutShort bool) Status {
 			r.emit(node)
 		}
 		delete(r.records, t.key())
-		if node.Phase != PhaseReaped {
+		stranded, isStranded := r.survey.strandedStatus(t)
+		if isStranded {
+			status.Stranded = append(status.Stranded, stranded)
+		}
+		if isStranded || node.Phase != PhaseReaped {
 			remaining[t.key()] = t.record
+		}
+		if !t.parked && node.Phase != PhaseReaped {
 			status.Nodes = append(status.Nodes, node)
 			status.RetryAfter = min(status.RetryAfter, t.retryAfter())
 		}
@@ -56,6 +62,19 @@ func (r *round) emit(node NodeStatus) {
 	if r.opts.OnEvent != nil {
 		r.opts.OnEvent(Event{Time: time.Now(), Node: node})
 	}
+}
+
+// strandedStatus describes a node's volume, if that is stranded. The task itself may
+// be about its membership.
+func (s *survey) strandedStatus(t *task) (_ NodeStatus, stranded bool) {
+	beingRescued := t.rescues > 0 && t.MayHoldData && t.action != stopEmpty
+	if !t.stranded() {
+		return t.status(), beingRescued
+	}
+	if t.phase == PhaseMissing || t.phase == PhaseReaped {
+		t = &task{t.node, s.whileStranded(t.node, s.survivors())}
+	}
+	return t.status(), true
 }
 
 func (t *task) status() NodeStatus {

@@ -57,7 +57,7 @@ func nextRestart(tasks []*task) *task {
 	degraded := false
 	for _, t := range tasks {
 		switch {
-		case t.phase == PhaseDraining, t.phase == PhaseJoining:
+		case t.phase == PhaseDraining, t.phase == PhaseJoining, t.phase == PhaseStarting:
 			return nil // it needs the others, to take its data or to give it the flow
 		case !t.wanted, t.phase == PhaseReady:
 		case t.phase == PhaseOutdated:

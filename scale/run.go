@@ -35,7 +35,7 @@ func (s *Scaler) run(ctx context.Context, wanted []Instance, restartBefore time.
 			last, lastErr = status, err
 		}
 		if s.opts.OnProgress != nil {
-			s.opts.OnProgress(Status{Nodes: slices.Clone(last.Nodes), RetryAfter: last.RetryAfter})
+			s.opts.OnProgress(Status{Nodes: slices.Clone(last.Nodes), Stranded: slices.Clone(last.Stranded), RetryAfter: last.RetryAfter})
 		}
 		switch {
 		case status.Done():

@@ -49,6 +49,10 @@ type Options struct {
 	// drain, as by not answering, before it is stopped with its data.
 	AbandonAfter time.Duration
 
+	// Rescue starts each stranded instance again, drains it, and stops it as empty.
+	// Its flow runs meanwhile. See [Instance.MayHoldData].
+	Rescue bool
+
 	// Drain configures the drains themselves. Its MinSurvivors counts only
 	// wanted nodes and those outside the scope. Its OnProgress is not called.
 	Drain drain.Options
@@ -77,6 +81,8 @@ type Scaler struct {
 	provider Provider
 	opts     Options
 	drainer  *drain.Drainer
+	// dryRun is set only in the copy of a Scaler that makes a plan.
+	dryRun *dryRun
 
 	// turn is a lock on the fields below, for which a context can stop waiting.
 	turn        chan struct{}

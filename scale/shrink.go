@@ -20,7 +20,7 @@ func (r *round) shrink(ctx context.Context) {
 		waitsForSmaller := t.action == leave && t.noSpace != nil && t != smallest
 		requests[i] = drain.Request{Target: t.target(), Hold: t.action == hold || waitsForSmaller, Abandon: t.action == reap}
 	}
-	statuses, err := r.drainer.StepAll(ctx, requests...)
+	statuses, err := r.stepDrains(ctx, tasks, requests)
 	r.errs = append(r.errs, err)
 	for i, t := range tasks {
 		status := statuses[i]
@@ -81,8 +81,8 @@ func (n *node) noteDrain(status drain.Status, now time.Time) {
 func (r *round) stopAll(ctx context.Context, kind action) {
 	for _, t := range withAction(r.tasks, kind) {
 		request := StopRequest{Instance: t.Instance, Empty: kind == stopEmpty, Restart: t.wanted}
-		if r.try(ctx, t, "stop", ReasonRequestFailed, func() error { return r.provider.Stop(ctx, request) }) {
-			t.stopped = time.Now()
+		if r.try(ctx, t, "stop", ReasonRequestFailed, func() error { return r.stopInstance(ctx, request) }) {
+			t.stopped, t.rescueStarting = time.Now(), false
 			restarts := t.wanted && t.running()
 			t.restartedToRejoin = t.restartedToRejoin || restarts
 		}

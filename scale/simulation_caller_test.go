@@ -30,7 +30,11 @@ func (s *simulation) keepCalling(ctx context.Context, rng *rand.Rand) {
 		}
 		scaler := scale.New(client, c, scale.Options{
 			Admit: s.Admit, GhostGrace: 30 * time.Second, JoinTimeout: 2 * time.Minute, ReconnectAfter: 20 * time.Second,
+			Rescue: s.rescues(),
 			OnEvent: func(e scale.Event) {
+				if e.Node.Phase == scale.PhaseStarting && !e.Node.Wanted {
+					s.count("rescue")
+				}
 				if e.Node.Phase == scale.PhaseReaped {
 					s.count(string(scale.PhaseReaped))
 				}

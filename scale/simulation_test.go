@@ -3,6 +3,7 @@
 package scale_test
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -65,7 +66,7 @@ func TestSimulation(t *testing.T) {
 	t.Logf("%d runs: %v", runs, tally)
 	for _, kind := range []string{
 		"crash before", "crash after", "lost reply", "delay", "death", "election", "new list", "outdated",
-		"stop empty", "stop with data", string(scale.PhaseReaped), "reconnect",
+		"stop empty", "stop with data", string(scale.PhaseReaped), "reconnect", "rescue",
 	} {
 		if tally[kind] == 0 {
 			t.Errorf("%q never happened, so the runs show nothing about it", kind)
@@ -148,6 +149,20 @@ func (s *simulation) run(rng *rand.Rand) {
 	}
 }
 
+// rescues reports whether this run must also leave no data on a stopped machine.
+func (s *simulation) rescues() bool { return s.seed%2 == 1 }
+
+// strandedData says where a run with rescue has left FlowFiles behind, if it has.
+func (s *simulation) strandedData() string {
+	listed, _ := s.List(context.Background()) // only the context can fail it
+	for _, instance := range listed {
+		if node := s.cluster.Node(instance.Name).Status(); s.rescues() && instance.MayHoldData && !node.Running && node.FlowFiles > 0 {
+			return fmt.Sprintf("%s is stopped with %d FlowFiles", node.Name, node.FlowFiles)
+		}
+	}
+	return ""
+}
+
 func (s *simulation) locked(f func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -217,7 +232,7 @@ func (s *simulation) relaunch(i *scale.Instance) {
 func (s *simulation) settle() {
 	problem, steady := "", 0
 	for end := time.Now().Add(settleTimeout); time.Now().Before(end); time.Sleep(5 * time.Second) {
-		if problem = unsettled(s.cluster, s.wanted); problem != "" {
+		if problem = cmp.Or(unsettled(s.cluster, s.wanted), s.strandedData()); problem != "" {
 			steady = 0
 			s.reviveDeadCluster()
 			s.restoreErasedUsers()

@@ -34,6 +34,9 @@ const (
 	// PhaseMissing means that an unwanted member has no instance, and will be
 	// reaped after [Options.GhostGrace].
 	PhaseMissing Phase = "missing"
+	// PhaseStranded means that an unwanted instance is stopped, and that its volume
+	// may hold data. See [Options.Rescue].
+	PhaseStranded Phase = "stranded"
 	// PhaseBlocked means that [NodeStatus.Reason] must pass first.
 	PhaseBlocked Phase = "blocked"
 	// PhaseUnknown means that the cluster does not answer.
@@ -73,6 +76,12 @@ const (
 	// ReasonMismatch means that no instance in the provider's list is a member,
 	// so that the list is not trusted to remove anything.
 	ReasonMismatch Reason = "mismatch"
+	// ReasonFlowRefused means that a stranded node cannot take the cluster's flow,
+	// because it holds data in a connection that has been deleted.
+	ReasonFlowRefused Reason = "flowRefused"
+	// ReasonVolumeInUse means that another instance has a stranded one's address, or
+	// its [Instance.Volume].
+	ReasonVolumeInUse Reason = "volumeInUse"
 	// ReasonRequestFailed means that a call to NiFi or to the provider failed.
 	ReasonRequestFailed = drain.ReasonRequestFailed
 )
@@ -82,11 +91,15 @@ type Status struct {
 	// Nodes holds, ordered by name, each node that is wanted or has yet to be
 	// removed. It is empty if the step could not begin.
 	Nodes []NodeStatus `json:"nodes"`
+	// Stranded holds, ordered by name, each unwanted instance whose volume may hold
+	// data, and that is stopped or being rescued. [Status.Done] does not look at it.
+	Stranded []NodeStatus `json:"stranded,omitempty"`
 	// RetryAfter says when to take the next step. It is always positive.
 	RetryAfter time.Duration `json:"retryAfter"`
 }
 
-// Done reports whether the members equal the wanted list, and all are ready.
+// Done reports whether the members equal the wanted list, and all are ready. It
+// waits for a rescue that can go on, but data may be [Status.Stranded] all the same.
 func (s Status) Done() bool { return len(s.Nodes) > 0 && len(s.unfinished()) == 0 }
 
 func (s Status) unfinished() []NodeStatus {
@@ -100,6 +113,11 @@ func (s Status) String() string {
 	parts := []string{fmt.Sprintf("%d ready", len(s.Nodes)-len(unfinished))}
 	for _, node := range unfinished {
 		parts = append(parts, node.String())
+	}
+	for _, node := range s.Stranded {
+		if !slices.Contains(unfinished, node) {
+			parts = append(parts, node.String())
+		}
 	}
 	return strings.Join(parts, "; ")
 }

@@ -35,12 +35,10 @@ func (s *Scaler) step(ctx context.Context, wanted []Instance, restartBefore time
 	if err := checkWanted(wanted); err != nil {
 		return Status{RetryAfter: pollIdle}, fmt.Errorf("scale: %w: the wanted list: %w", nifi.ErrInvalid, err)
 	}
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return Status{RetryAfter: pollBlocked}, fmt.Errorf("scale: wait for another step: %w", ctx.Err())
+	if err := s.takeTurn(ctx); err != nil {
+		return Status{RetryAfter: pollBlocked}, err
 	}
+	defer s.endTurn()
 	view, err := s.takeSurvey(ctx, wanted)
 	if err == nil {
 		err = view.markOutdated(restartBefore)
@@ -63,6 +61,17 @@ func (s *Scaler) step(ctx context.Context, wanted []Instance, restartBefore time
 	}
 	return status, nil
 }
+
+func (s *Scaler) takeTurn(ctx context.Context) error {
+	select {
+	case s.turn <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return fmt.Errorf("scale: wait for another step: %w", ctx.Err())
+	}
+}
+
+func (s *Scaler) endTurn() { <-s.turn }
 
 func withNiFiTimeout(ctx context.Context, part func(context.Context)) {
 	ctx, cancel := context.WithTimeout(ctx, nifiTimeout)

@@ -20,7 +20,7 @@ func (r *round) disconnectStuck(ctx context.Context) {
 		if !r.survey.stuckConnecting(t.node) || !notConnecting(r.ask(ctx, t.node)) || ctx.Err() != nil {
 			continue
 		}
-		if _, err := r.client.DisconnectNode(ctx, t.member.ID); err != nil {
+		if err := r.disconnect(ctx, t); err != nil {
 			r.errs = append(r.errs, fmt.Errorf("%q is stuck connecting: %w", t.Name, err))
 		}
 	}

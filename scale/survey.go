@@ -82,7 +82,7 @@ func newSurvey(wanted, listed []Instance, members nifi.Nodes, opts Options) *sur
 		s.place(member, owners[addressKey(member.Address)])
 	}
 	s.flowKept = slices.ContainsFunc(listed, func(i Instance) bool { return i.HasFlow })
-	s.nodes = slices.DeleteFunc(s.nodes, func(n *node) bool { return !n.wanted && n.State == Stopped && !n.isMember() })
+	s.nodes = slices.DeleteFunc(s.nodes, func(n *node) bool { return !n.wanted && n.State == Stopped && !n.isMember() && !n.MayHoldData })
 	slices.SortStableFunc(s.nodes, func(a, b *node) int { return strings.Compare(a.Name, b.Name) })
 	return s
 }

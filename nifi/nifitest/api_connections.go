@@ -42,13 +42,11 @@ func (r *call) connectionEntity(q *Queue) object {
 	if may.CanRead {
 		name = q.name
 	}
+	queued := newQueueDTO(q.loadOn(r.respondents()).queued)
 	entity := object{
 		"id": q.id, "revision": revision{Version: 1 + q.balancing.writes}, "permissions": may,
 		"sourceId": q.source.id, "sourceGroupId": q.source.group.id, "destinationId": q.consumer.id,
-		"status": r.componentStatus(q.id, name, func(nodes ...*machine) object {
-			queued := newQueueDTO(q.loadOn(nodes).queued)
-			return object{"flowFilesQueued": queued.FlowFilesQueued, "bytesQueued": queued.BytesQueued, "queued": queued.Queued}
-		}),
+		"status": componentStatus(q.id, name, object{"flowFilesQueued": queued.FlowFilesQueued, "bytesQueued": queued.BytesQueued, "queued": queued.Queued}),
 	}
 	if !may.CanRead {
 		return entity
@@ -65,22 +63,10 @@ func (r *call) connectionEntity(q *Queue) object {
 	return entity
 }
 
-// componentStatus is the status within an entity, which a cluster gives for each node too.
-func (r *call) componentStatus(id, name string, figures func(...*machine) object) object {
-	snapshot := func(nodes ...*machine) *object {
-		s := figures(nodes...)
-		s["id"], s["name"] = id, name
-		return &s
-	}
-	status := object{"id": id, "name": name, "aggregateSnapshot": snapshot(r.respondents()...)}
-	if r.merged() {
-		var nodes []nodeSnapshot[object]
-		for _, m := range r.respondents() {
-			nodes = append(nodes, snapshotOf(m, snapshot(m), nil))
-		}
-		status["nodeSnapshots"] = nodes
-	}
-	return status
+// componentStatus is the status within an entity.
+func componentStatus(id, name string, snapshot object) object {
+	snapshot["id"], snapshot["name"] = id, name
+	return object{"id": id, "name": name, "aggregateSnapshot": snapshot}
 }
 
 // findQueue refuses a connection that is missing, or not the caller's business.

@@ -24,14 +24,11 @@ func availability(queued int64) string {
 	return "FLOWFILE_AVAILABLE"
 }
 
-func (r *call) loadBalanceStatusOf(q *Queue) string {
-	switch {
-	case r.version.isOne() || r.version.minor < 6:
+func (r *call) loadBalanceStatusOf(q *Queue, nodes []*machine) string {
+	if r.version.isOne() || r.version.minor < 6 {
 		return ""
-	case q.config.Balanced:
-		return "LOAD_BALANCE_INACTIVE"
 	}
-	return "LOAD_BALANCE_NOT_CONFIGURED"
+	return q.balancingStatus(nodes)
 }
 
 // getMetrics serves the one metric whose labels give the ends of each connection.

@@ -57,7 +57,7 @@ func (r *call) describeQueues(group *component, nodes []*machine, snapshot *grou
 		if readable {
 			connection.Name = q.name
 		}
-		connection.LoadBalanceStatus = r.loadBalanceStatusOf(q)
+		connection.LoadBalanceStatus = r.loadBalanceStatusOf(q, nodes)
 		snapshot.Connections = append(snapshot.Connections, connectionEntity{q.id, readable, connection})
 
 		if q.upstream == nil {

@@ -45,9 +45,7 @@ func (r *call) sourceEntity(q *Queue) object {
 }
 
 func (r *call) processorEntity(p *component, runs bool, writes int64) object {
-	status := r.componentStatus(p.id, r.visibleName(p), func(...*machine) object {
-		return object{"activeThreadCount": 0, "terminatedThreadCount": 0}
-	})
+	status := componentStatus(p.id, r.visibleName(p), object{"activeThreadCount": 0, "terminatedThreadCount": 0})
 	if status["runStatus"] = "Stopped"; runs {
 		status["runStatus"] = "Running"
 	}

@@ -182,6 +182,9 @@ func (r *call) groupSnapshot(group *component, l load, recursive bool) groupSnap
 			share = l
 		}
 		below := r.briefSnapshot(child, share)
+		if len(l.nodes) > 1 { // merging adds the empty lists
+			below.Connections = []connectionEntity{}
+		}
 		if recursive {
 			below = r.groupSnapshot(child, share, true)
 		}

@@ -156,7 +156,12 @@ func (c *Cluster) join(m *machine) {
 	if c.coordinator == nil && !m.hasFlow && c.rootIsTaken {
 		c.seed([]*machine{m})
 	}
+	joinsCluster := c.coordinator != nil
 	c.enlist(m)
+	if joinsCluster && c.holdsDeletedQueue(m) {
+		c.refuseFlow(m)
+		return
+	}
 	c.awaitConnection(m)
 }
 

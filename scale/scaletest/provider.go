@@ -36,7 +36,8 @@ func NewProvider(cluster *nifitest.Cluster) *Provider {
 	for _, node := range cluster.Nodes() {
 		if node.Running {
 			listed := p.Wanted(node.Name)[0]
-			listed.State, listed.Since, listed.HasFlow = scale.Running, time.Now().Add(-24*time.Hour), node.State != ""
+			listed.State, listed.Since = scale.Running, time.Now().Add(-24*time.Hour)
+			listed.HasFlow, listed.MayHoldData = node.State != "", node.State != ""
 			p.instances[node.Name] = listed
 		}
 	}
@@ -55,14 +56,14 @@ func (p *Provider) Wanted(names ...string) []scale.Instance {
 	return wanted
 }
 
-// List returns the instances, ordered by name. One has the flow once List has
-// seen it connected.
+// List returns the instances, ordered by name. One has the flow, and may hold
+// data, once List has seen it connected.
 func (p *Provider) List(ctx context.Context) ([]scale.Instance, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for name, listed := range p.instances {
 		if !listed.HasFlow && listed.State == scale.Running && p.cluster.Node(name).Status().State == nifi.Connected {
-			listed.HasFlow = true
+			listed.HasFlow, listed.MayHoldData = true, true
 			p.instances[name] = listed
 		}
 	}
@@ -82,7 +83,10 @@ func (p *Provider) Start(ctx context.Context, r scale.StartRequest) error {
 	if err := node.Start(); err != nil {
 		return err
 	}
-	p.instances[r.Name] = scale.Instance{Name: r.Name, Address: node.Status().Address, State: scale.Running, Since: time.Now(), HasFlow: old.HasFlow}
+	p.instances[r.Name] = scale.Instance{
+		Name: r.Name, Address: node.Status().Address, Identity: r.Identity, State: scale.Running, Since: time.Now(),
+		HasFlow: old.HasFlow, MayHoldData: old.MayHoldData, Volume: old.Volume,
+	}
 	return nil
 }
 
