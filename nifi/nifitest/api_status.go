@@ -54,6 +54,8 @@ type groupSnapshot struct {
 	StatelessThreadCount  *int               `json:"statelessActiveThreadCount,omitempty"`
 	Processors            []object           `json:"processorStatusSnapshots,omitzero"`
 	InputPorts            []object           `json:"inputPortStatusSnapshots,omitzero"`
+	OutputPorts           []object           `json:"outputPortStatusSnapshots,omitzero"`
+	RemoteGroups          []object           `json:"remoteProcessGroupStatusSnapshots,omitzero"`
 	Connections           []connectionEntity `json:"connectionStatusSnapshots,omitzero"`
 	Groups                []groupEntity      `json:"processGroupStatusSnapshots,omitzero"`
 }
@@ -158,9 +160,6 @@ func (r *call) briefSnapshot(group *component, l load) groupSnapshot {
 func (r *call) groupSnapshot(group *component, l load, recursive bool) groupSnapshot {
 	snapshot := r.briefSnapshot(group, l)
 	snapshot.Connections, snapshot.Groups = []connectionEntity{}, []groupEntity{}
-	for _, port := range r.remotePortsIn(group) {
-		snapshot.InputPorts = append(snapshot.InputPorts, r.statusEntity(port, "portStatusSnapshot", object{"activeThreadCount": 0}))
-	}
 	if group == r.queueGroup() {
 		const id = parkingID
 		destination := "Funnel"
@@ -173,6 +172,7 @@ func (r *call) groupSnapshot(group *component, l load, recursive bool) groupSnap
 		snapshot.Connections = []connectionEntity{{id, r.permissions(group.resource()).CanRead, connection}}
 	}
 	r.describeQueues(group, l.nodes, &snapshot)
+	r.describeIdleComponents(group, &snapshot)
 	for _, child := range group.children {
 		if child.kind != "process-groups" {
 			continue

@@ -48,7 +48,7 @@ type route struct {
 	handle func(*call) *reply
 }
 
-func routes() [36]route {
+func routes() [37]route {
 	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
 	return [...]route{
 		{get, "/controller/cluster", coordinated, "/controller", (*call).getCluster},
@@ -65,6 +65,7 @@ func routes() [36]route {
 		{get, "/flow/parameter-contexts", replicated, "/flow", (*call).getParameterContexts},
 		{get, "/flow/current-user", replicated, "/flow", (*call).getCurrentUser},
 		{get, "/flow/process-groups/*", replicated, "/flow", (*call).getGroupFlow},
+		{get, "/flow/process-groups/*/controller-services", replicated, "/flow", (*call).getGroupServices},
 		{get, "/system-diagnostics", replicated, "/system", (*call).getDiagnostics},
 		{get, "/resources", replicated, "/resources", (*call).getResources},
 		{get, "/tenants/search-results", replicated, "", (*call).searchTenants},
