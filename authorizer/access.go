@@ -115,7 +115,7 @@ func (s *Store) explain(ctx context.Context, permission Grant, answer func(*acce
 func WhatCan(ctx context.Context, store *Store, identity string) ([]Access, error) {
 	var found []Access
 	_, err := store.inspect(ctx, func(in *access.Inquiry) (err error) {
-		if in.RequestEverything(false) {
+		if in.RequestEverything(false) || in.RequestLabels() {
 			return nil
 		}
 		if in.Start.HTTPOnly {

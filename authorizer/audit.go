@@ -109,7 +109,9 @@ func Audit(ctx context.Context, store *Store, opts AuditOptions) ([]Finding, err
 	a.Inquiry, err = decide(ctx, v, func(in *access.Inquiry) error {
 		in.RequestTopic(access.AskNodes)
 		in.RequestTopic(access.AskVersion)
-		in.RequestEverything(false)
+		if !in.RequestEverything(false) {
+			in.RequestLabels()
+		}
 		return nil
 	})
 	if err != nil {

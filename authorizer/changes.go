@@ -34,22 +34,18 @@ func sortedNotes(notes []Note) []Note {
 // changesOf spells steps out for people, one line for each member.
 func changesOf(f *access.Flow, steps []access.Step) []Change {
 	changes := make([]Change, 0, access.CountChanges(steps))
-	paths := map[*access.ProcessGroup][]string{}
 	for i := range steps {
-		changes = appendChanges(changes, &steps[i], f, paths)
+		changes = appendChanges(changes, &steps[i], f)
 	}
 	return changes
 }
 
-func appendChanges(changes []Change, s *access.Step, f *access.Flow, paths map[*access.ProcessGroup][]string) []Change {
+func appendChanges(changes []Change, s *access.Step, f *access.Flow) []Change {
 	head := Change{Kind: ChangeKind(s.Kind)}
 	var members *access.MemberList
 	if s.Policy != nil {
-		group := f.Group(s.Policy.Resource)
-		if paths[group] == nil {
-			paths[group] = group.Path()
-		}
-		head.Resource, head.Action, head.Path = s.Policy.Resource, s.Policy.Action, paths[group]
+		label := f.Label(s.Policy.PolicyKey)
+		head.Resource, head.Action, head.Path, head.Name = label.Resource, label.Action, label.Path, label.Name
 		members = &s.Policy.Members
 	} else {
 		head.setTenant(s.Tenant)
@@ -87,6 +83,8 @@ func originOf(m access.Mark) Origin {
 		return OriginSeed
 	case access.MarkInherited:
 		return OriginInherited
+	case access.MarkRenamed:
+		return OriginRenamed
 	case access.MarkRestored:
 		return OriginSnapshot
 	default:

@@ -121,8 +121,8 @@ const (
 	ChangeCreatePolicy ChangeKind = "createPolicy"
 	ChangeAddGrant     ChangeKind = "addGrant"
 	ChangeRemoveGrant  ChangeKind = "removeGrant"
-	// ChangeDeletePolicy occurs only in [Plan.Unnamed], for a policy that the
-	// spec does not ask for and that shuts out someone who would inherit.
+	// ChangeDeletePolicy lets a resource inherit again. In [Plan.Unnamed] it marks a
+	// policy that the spec does not ask for and that shuts out someone who would inherit.
 	ChangeDeletePolicy ChangeKind = "deletePolicy"
 )
 
@@ -131,8 +131,10 @@ const (
 type Origin string
 
 const (
-	// OriginInherited marks a copy from the policy that a new one replaces.
+	// OriginInherited marks a copy from the policy that this one overrides.
 	OriginInherited Origin = "inherited"
+	// OriginRenamed marks what an external group takes over from its old id.
+	OriginRenamed Origin = "renamed"
 	// OriginSeed marks what NiFi would have put into empty files.
 	OriginSeed Origin = "seed"
 	// OriginSnapshot marks what a snapshot brings back.
@@ -153,8 +155,11 @@ type Change struct {
 	From string `json:"from,omitempty"`
 	// Resource is the policy's resource, with real ids.
 	Resource nifi.Resource `json:"resource,omitempty"`
-	// Path leads from the root to the process group in Resource, if it is known.
+	// Path leads from the root to the process group in Resource, or to the one
+	// that holds its component, if that is known.
 	Path []string `json:"path,omitempty"`
+	// Name is the name of the component in Resource, if it is known.
+	Name string `json:"name,omitempty"`
 	// Action is the policy's action.
 	Action nifi.Action `json:"action,omitempty"`
 	// Origin is empty for what the spec asks for.
@@ -188,9 +193,9 @@ func (c Change) subject() string {
 	case ChangeAddMember, ChangeRemoveMember:
 		who += " in " + access.GroupName(c.Group).String()
 	case ChangeAddGrant, ChangeRemoveGrant:
-		who += " may " + Grant{Resource: c.Resource, Path: c.Path, Action: c.Action}.describe()
+		who += " may " + Grant{Resource: c.Resource, Path: c.Path, Name: c.Name, Action: c.Action}.describe()
 	case ChangeCreatePolicy, ChangeDeletePolicy:
-		who = "policy to " + Grant{Resource: c.Resource, Path: c.Path, Action: c.Action}.describe()
+		who = "policy to " + Grant{Resource: c.Resource, Path: c.Path, Name: c.Name, Action: c.Action}.describe()
 	default:
 	}
 	return text.Printable(who)

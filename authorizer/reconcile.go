@@ -98,7 +98,7 @@ func (plan planFunc) on(ctx context.Context, v access.View) (in *access.Inquiry,
 }
 
 func (s *Spec) planFunc(opts Options) planFunc {
-	input := s.expand()
+	input := s.expand(opts.Source)
 	return func(in *access.Inquiry) (planner.Outcome, error) {
 		if err := cmp.Or(in.CheckDuplicateNames(), opts.Source.report(s.checkProduct(in.Product()))); err != nil {
 			return planner.Outcome{}, err

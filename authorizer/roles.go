@@ -5,8 +5,8 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// A Role is a named set of grants. What a role grants never changes, though
-// later releases may add roles.
+// A Role is a named set of grants: a built-in one, or a [RoleDefinition]. What a
+// built-in role grants never changes, though later releases may add roles.
 type Role string
 
 const (
@@ -27,22 +27,54 @@ const (
 	RoleEditor Role = "editor"
 	// RoleReader has read on /flow and on the root group.
 	RoleReader Role = "reader"
+	// RoleViewer sees a flow and its parameters, but not its FlowFiles. It has
+	// read on /flow and on the group, and on each context that a [Binding] names.
+	RoleViewer Role = "viewer"
+	// RoleOperator is a viewer who also starts and stops: it has write on the
+	// group's /operation.
+	RoleOperator Role = "operator"
+	// RoleDeveloper is a viewer who also builds, runs and debugs. It has write on
+	// the group and the contexts, read and write on the group's /data, and read
+	// on /provenance and on the group's /provenance-data. See [RoleEditor] about
+	// restricted components.
+	RoleDeveloper Role = "developer"
 )
 
-// grants returns the fixed part of a role, or nil for an unknown role. The
-// planner adds the part of RoleNode that depends on the store.
-func (r Role) grants() []access.Grant {
+// isReserved reports whether a spec may not define a role of this name.
+func (r Role) isReserved() bool {
+	return r == RoleAdmin || r == RoleNode || r == RoleEditor || r == RoleReader
+}
+
+// builtIn returns the fixed part of a built-in role. None includes another, so
+// that a spec's own viewer leaves operator as it is. The planner adds the part
+// of RoleNode that depends on the store.
+func (r Role) builtIn() (definition RoleDefinition, found bool) {
 	root := nifi.ProcessGroup(nifi.RootGroup)
+	reading := []access.Grant{{Resource: nifi.ResourceFlow, Action: nifi.Read}, {Resource: root, Action: nifi.Read}}
 	switch r {
 	case RoleAdmin:
-		return access.EveryAction(nifi.ResourceFlow, nifi.ResourceTenants, nifi.ResourcePolicies, nifi.ResourceController,
-			nifi.ResourceRestrictedComponents, nifi.ResourceSystem, nifi.ResourceResources, root, root.Data())
+		return r.define(access.EveryAction(nifi.ResourceFlow, nifi.ResourceTenants, nifi.ResourcePolicies, nifi.ResourceController,
+			nifi.ResourceRestrictedComponents, nifi.ResourceSystem, nifi.ResourceResources, root, root.Data())), true
 	case RoleNode:
-		return access.NodeGrants()
+		return r.define(access.NodeGrants()), true
 	case RoleEditor:
-		return access.EveryAction(nifi.ResourceFlow, root)
+		return r.define(access.EveryAction(nifi.ResourceFlow, root)), true
 	case RoleReader:
-		return []access.Grant{{Resource: nifi.ResourceFlow, Action: nifi.Read}, {Resource: root, Action: nifi.Read}}
+		return r.define(reading), true
+	case RoleViewer:
+		return r.define(reading, nifi.Read), true
+	case RoleOperator:
+		return r.define(append(reading, access.EveryAction(root.Operation())...), nifi.Read), true
+	case RoleDeveloper:
+		return r.define(access.EveryAction(nifi.ResourceFlow, root, root.Data(), nifi.ResourceProvenance, root.ProvenanceData()), nifi.Read, nifi.Write), true
 	}
-	return nil
+	return RoleDefinition{}, false
+}
+
+func (r Role) define(grants []access.Grant, onContexts ...nifi.Action) RoleDefinition {
+	definition := RoleDefinition{Name: r, Grants: make([]Grant, len(grants)), OnParameterContexts: onContexts}
+	for i, grant := range grants {
+		definition.Grants[i] = Grant(grant)
+	}
+	return definition
 }

@@ -3,7 +3,6 @@ package authorizer
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -22,9 +21,11 @@ func (s Spec) Validate() error { return (*SpecSource)(nil).report(s.check()) }
 
 // validator remembers what the spec has said so far, to find contradictions.
 type validator struct {
-	uses    map[access.TenantName]nameUse
-	ids     map[string]access.TenantName
-	leaving map[[2]string]place // by group and identity
+	uses       map[access.TenantName]nameUse
+	ids        map[string]access.TenantName
+	leaving    map[[2]string]place // by group and identity
+	roles      *roleSet
+	ownedUsers access.Patterns
 }
 
 // A nameUse is what the spec says about a name, and in which item of the list of such names.
@@ -61,12 +62,19 @@ func (s *Spec) check() error {
 	if err := checkVersion(s.Version); err != nil {
 		return at("version", err)
 	}
+	if len(s.Roles) > maxOwnRoles {
+		return at("roles", fmt.Errorf("%w: a spec may have %d roles: bind one role to many paths", nifi.ErrTooLarge, maxOwnRoles))
+	}
 	v := validator{
-		uses:    make(map[access.TenantName]nameUse, len(s.Users)+len(s.Groups)),
-		ids:     map[string]access.TenantName{},
-		leaving: map[[2]string]place{},
+		roles:      newRoleSet(s.Roles),
+		ownedUsers: access.NewPatterns(s.Owns.Users),
+		uses:       make(map[access.TenantName]nameUse, len(s.Users)+len(s.Groups)),
+		ids:        map[string]access.TenantName{},
+		leaving:    map[[2]string]place{},
 	}
 	return all(
+		v.roles.checkDefinitions(),
+		at("owns", s.Owns.check()),
 		checkIndexed("users", s.Users, func(i int, u User) error { return v.declaration("identity", i, u.asTenant()) }),
 		checkIndexed("groups", s.Groups, func(i int, g Group) error { return v.declaration("name", i, g.asTenant()) }),
 		checkEach("exclusive", s.Exclusive, Grant.check),
@@ -100,7 +108,8 @@ func (v *validator) declaration(nameKey string, index int, d specTenant) error {
 		at(nameKey, v.claim(d.TenantName, nameUse{useDeclared, index})),
 		at("id", v.pinnedID(d)),
 		at("renamedFrom", v.rename(index, d)),
-		checkEach("roles", d.roles, Role.check),
+		checkEach("roles", d.roles, v.roles.checkKnown),
+		checkEach("bindings", d.bindings, v.roles.checkBinding),
 		checkEach("grants", d.grants, Grant.check),
 	)
 }
@@ -120,7 +129,7 @@ func (v *validator) rename(index int, d specTenant) error {
 	switch {
 	case d.renamedFrom == "":
 		return nil
-	case d.isExternal():
+	case d.isExternal() && !d.IsGroup:
 		return fmt.Errorf("%s is external, so only its own provider can rename it", d.TenantName)
 	}
 	return v.claim(d.WithName(d.renamedFrom), nameUse{useRenamed, index})
@@ -145,6 +154,8 @@ func (v *validator) members(g Group) error {
 			return conflictsWith(fmt.Errorf("%s is both added to and removed from %s", user, access.GroupName(g.Name)), leaving)
 		case use.kind == useDeclared:
 			return nil
+		case v.ownedUsers.Match(identity):
+			return fmt.Errorf("%s is owned but not declared, so it cannot be a member: declare it under users", user)
 		}
 		return text.CheckName(identity)
 	})
@@ -156,6 +167,7 @@ func (v *validator) removals(r Removals) error {
 		checkIndexed("groups", r.Groups, func(i int, name string) error { return v.claim(access.GroupName(name), nameUse{useRemoved, i}) }),
 		checkIndexed("members", r.Members, v.leavers),
 		checkEach("grants", r.Grants, v.revocation),
+		checkEach("policies", r.Policies, Grant.check),
 	)
 }
 
@@ -194,16 +206,12 @@ func checkOldName(name string) error {
 	return nil
 }
 
-func (r Role) check() error {
-	if r.grants() == nil {
-		return fmt.Errorf("unknown role %q: use admin, node, editor or reader", r)
-	}
-	return nil
-}
-
 // check accepts what means something to NiFi or to NiFi Registry. Which of the
 // two a store is for shows only when it is read.
 func (g Grant) check() error {
+	if g.Name != "" {
+		return g.checkNamed()
+	}
 	if key := access.Grant(g).Key(); key.InRegistry() && len(g.Path) == 0 {
 		return nil
 	}
@@ -214,12 +222,10 @@ func (g Grant) check() error {
 	if err != nil {
 		return at("resource", err)
 	}
-	switch action := access.NormalizeAction(g.Action); {
-	case action != nifi.Read && action != nifi.Write:
-		return at("action", fmt.Errorf("unknown action %q: use read or write", g.Action))
-	case !slices.Contains(resource.Actions(), action):
-		return at("action", fmt.Errorf("%s on %s means nothing to NiFi: use %s", action, resource, resource.Actions()[0]))
-	case !access.OnProcessGroup(resource) && len(g.Path) > 0:
+	if err := g.checkActionOn(resource); err != nil {
+		return at("action", err)
+	}
+	if !access.OnProcessGroup(resource) && len(g.Path) > 0 {
 		return at("path", fmt.Errorf("a path descends from a process group, and %s names none", resource))
 	}
 	return checkEach("path", g.Path, text.CheckName)
@@ -229,18 +235,26 @@ func (g Grant) check() error {
 // Files that do not tell take the product of the first grant that does.
 func (s *Spec) checkProduct(owner access.Product) error {
 	checkGrant := func(g Grant) error { return owner.Accept(access.Grant(g).Key()) }
+	roles := newRoleSet(s.Roles)
 	checkRole := func(r Role) error {
+		if !roles.contentOf(r).hasBuiltIn {
+			return nil
+		}
 		if owner == access.ProductRegistry {
 			return fmt.Errorf("the role %s is NiFi's, and these files are for NiFi Registry: list the grants, such as read, write and delete on /buckets", r)
 		}
 		owner = access.ProductNiFi
 		return nil
 	}
+	forNiFi := func() error { return checkGrant(Grant{Resource: nifi.ProcessGroup(nifi.RootGroup), Action: nifi.Read}) }
 	checkTenant := func(d specTenant) error {
-		return all(checkEach("grants", d.grants, checkGrant), checkEach("roles", d.roles, checkRole))
+		return all(checkEach("grants", d.grants, checkGrant), checkEach("roles", d.roles, checkRole),
+			checkEach("bindings", d.bindings, func(Binding) error { return forNiFi() }))
 	}
 	// A revocation may name anything, so that a stray grant can be taken back.
 	return all(
+		checkEach("roles", s.Roles, func(d RoleDefinition) error { return checkEach("grants", d.Grants, checkGrant) }),
+		at("owns", checkEach("paths", s.Owns.Paths, func(Path) error { return forNiFi() })),
 		checkEach("users", s.Users, func(u User) error { return checkTenant(u.asTenant()) }),
 		checkEach("groups", s.Groups, func(g Group) error { return checkTenant(g.asTenant()) }),
 		checkEach("exclusive", s.Exclusive, checkGrant),

@@ -14,8 +14,8 @@ type ContextSources map[nifi.Resource][]nifi.Resource
 
 func isContext(r nifi.Resource) bool { return r == nifi.ParameterContext(r.ComponentID()) }
 
-// of returns the sources of a context, theirs and so on, and whether that is all.
-func (s ContextSources) of(context nifi.Resource) (sources []nifi.Resource, complete bool) {
+// Of returns the sources of a context, theirs and so on, and whether that is all.
+func (s ContextSources) Of(context nifi.Resource) (sources []nifi.Resource, complete bool) {
 	reached, complete := []nifi.Resource{context}, true
 	for i := 0; i < len(reached); i++ {
 		direct, known := s[reached[i]]
@@ -53,7 +53,7 @@ func (in *Inquiry) prerequisitesOf(key PolicyKey) (needs prerequisites, err erro
 	if key.Action != nifi.Read || !isContext(key.Resource) || in.RequestTopic(AskContexts) {
 		return needs, nil
 	}
-	sources, complete := in.Contexts.of(key.Resource)
+	sources, complete := in.Contexts.Of(key.Resource)
 	if !complete {
 		needs.condition = conditionSources
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/nifikit/nifikit/nifi"
 )
@@ -18,6 +19,13 @@ type Flow struct {
 	parentIDs map[string]string
 	// Kinds maps a component's id to the start of its resource, where files tell that.
 	Kinds map[string]nifi.Resource
+	// Components holds what a spec can name, under keys such as /processors/ID.
+	// Of a live cluster it has what was asked for; see [Inquiry.RequestNames].
+	Components map[nifi.Resource]Component
+
+	// These index Components, and are built on first use.
+	byName       map[componentName][]nifi.Resource
+	byFoldedName map[componentName]string
 }
 
 // A ProcessGroup is one group of a [Flow]. The root has no Parent.
@@ -89,9 +97,42 @@ func (g *ProcessGroup) Path() []string {
 	return path
 }
 
-// Label names a policy for people: by its real resource, and its path from the root.
+// names is Path, whether or not the names lead to g alone.
+func (g *ProcessGroup) names() []string {
+	names := make([]string, g.depth)
+	for ; g.Parent != nil; g = g.Parent {
+		names[g.depth-1] = g.name
+	}
+	return names
+}
+
+func (g *ProcessGroup) liesAt(path []string) bool { return slices.Equal(g.names(), path) }
+
+// Resource returns the group's own resource.
+func (g *ProcessGroup) Resource() nifi.Resource { return nifi.ProcessGroup(g.id) }
+
+// IsLeaf reports whether g holds no process group.
+func (g *ProcessGroup) IsLeaf() bool { return len(g.children) == 0 }
+
+// Subtree yields g and every process group below it, parents first.
+func (g *ProcessGroup) Subtree(yield func(*ProcessGroup) bool) {
+	for pending := []*ProcessGroup{g}; len(pending) > 0 && yield(pending[0]); pending = pending[1:] {
+		for _, children := range pending[0].children {
+			pending = append(pending, children...)
+		}
+	}
+}
+
+// Label names a policy for people: by its real resource, its path from the root,
+// and the name of its component.
 func (f *Flow) Label(key PolicyKey) Grant {
-	return Grant{Resource: key.Resource, Path: f.Group(key.Resource).Path(), Action: key.Action}
+	label := Grant{Resource: key.Resource, Action: key.Action}
+	if group := f.Group(key.Resource); group != nil || f == nil {
+		label.Path = group.Path()
+	} else if c := f.Components[key.Resource.Component()]; c.Name != "" {
+		label.Path, label.Name = f.Groups[c.GroupID].Path(), c.Name
+	}
+	return label
 }
 
 // Describe returns the text of [Flow.Label].
@@ -104,10 +145,14 @@ var (
 	ErrNameHidden = errors.New("the names of some process groups are hidden: the caller needs read on them, or on /resources")
 )
 
-// Resolve turns "root" and a path into the id of a process group.
+// Resolve turns "root", a path and a name into the id of a process group or a component.
 func (in *Inquiry) Resolve(g Grant) (PolicyKey, error) {
 	key := g.Key()
 	id := g.Resource.ComponentID()
+	if g.Name != "" {
+		id = nifi.RootGroup
+		in.requestKind(key.Resource)
+	}
 	if id != nifi.RootGroup && len(g.Path) == 0 {
 		return key, nil
 	}
@@ -119,18 +164,62 @@ func (in *Inquiry) Resolve(g Grant) (PolicyKey, error) {
 	case id == nifi.RootGroup:
 		id = in.Flow.root.id
 	}
-	group := in.Flow.Groups[id]
-	if group == nil {
+	start := in.Flow.Groups[id]
+	if start == nil {
 		return key, fmt.Errorf("process group %q: %w", id, nifi.ErrNotFound)
 	}
-	for _, name := range g.Path {
-		var err error
-		if group, err = in.child(group, name); err != nil {
-			return key, err
-		}
+	return in.ResolveFrom(start, g)
+}
+
+// ResolveFrom is Resolve with the path starting at this group, whichever the resource names.
+func (in *Inquiry) ResolveFrom(start *ProcessGroup, g Grant) (PolicyKey, error) {
+	key := g.Key()
+	group, err := in.descend(start, g.Path)
+	switch {
+	case err != nil:
+		return key, err
+	case g.Name != "":
+		return in.resolveName(group, g)
 	}
 	key.Resource = key.Resource.WithComponentID(group.id)
 	return key, nil
+}
+
+// ErrOtherGroup means that a path and an id lead to different process groups.
+var ErrOtherGroup = errors.New("the path and the id disagree")
+
+// FindGroup returns the process group that a path leads to from the root. If id
+// is given the group must have it, which also tells namesakes apart.
+func (in *Inquiry) FindGroup(path []string, id string) (*ProcessGroup, error) {
+	switch {
+	case in.RequestTopic(AskTree):
+		return nil, errPending
+	case in.Flow == nil:
+		return nil, errNoFlow
+	}
+	pinned := in.Flow.Groups[id]
+	if pinned != nil && pinned.liesAt(path) {
+		return pinned, nil
+	}
+	group, err := in.descend(in.Flow.root, path)
+	switch {
+	case id == "", errors.Is(err, errPending), errors.Is(err, ErrNameHidden):
+		return group, err
+	case err == nil:
+		return nil, fmt.Errorf("%w: the group there has the id %q, not %q. See who renamed or replaced it, and correct one of the two", ErrOtherGroup, group.id, id)
+	case pinned != nil:
+		return nil, fmt.Errorf("%w: the group with the id %q is now %q. See who renamed or moved it, and correct one of the two", ErrOtherGroup, id, strings.Join(pinned.names(), " > "))
+	}
+	return nil, err
+}
+
+func (in *Inquiry) descend(group *ProcessGroup, path []string) (_ *ProcessGroup, err error) {
+	for _, name := range path {
+		if group, err = in.child(group, name); err != nil {
+			return nil, err
+		}
+	}
+	return group, nil
 }
 
 func (in *Inquiry) child(parent *ProcessGroup, name string) (*ProcessGroup, error) {

@@ -19,6 +19,13 @@ const (
 
 // Parent returns the next policy key up the chain, whether or not a policy has it.
 func (in *Inquiry) Parent(key PolicyKey) (PolicyKey, ParentStatus) {
+	if in.PlacesComponents {
+		return in.storedParent(key)
+	}
+	return in.parentInFlow(key)
+}
+
+func (in *Inquiry) parentInFlow(key PolicyKey) (PolicyKey, ParentStatus) {
 	holder, found := in.enclosingGroup(key.Resource)
 	if found != HasParent {
 		return PolicyKey{}, found
@@ -53,14 +60,17 @@ func (in *Inquiry) enclosingGroup(r nifi.Resource) (string, ParentStatus) {
 }
 
 // storedParent is Parent, but also knows a component's group where a live
-// cluster named it along with one of the component's policies.
+// cluster listed it, or named it along with one of the component's policies.
 func (in *Inquiry) storedParent(key PolicyKey) (PolicyKey, ParentStatus) {
-	parent, found := in.Parent(key)
-	at := in.Locations[key.Resource.Component()]
-	if found != ParentUnknown || !at.hasGroup {
+	parent, found := in.parentInFlow(key)
+	if found != ParentUnknown {
 		return parent, found
 	}
-	if resource, ok := key.Resource.Parent(at.groupID); ok {
+	holder, known := in.holderOf(key.Resource)
+	if !known {
+		return parent, found
+	}
+	if resource, ok := key.Resource.Parent(holder); ok {
 		return PolicyKey{resource, key.Action}, HasParent
 	}
 	return PolicyKey{}, HasNoParent

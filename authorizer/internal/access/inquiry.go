@@ -24,6 +24,7 @@ const (
 	AskTree                    // all process groups
 	AskResources               // all resources, with the names of hidden process groups
 	AskComponent               // whether one component exists
+	AskComponents              // the components of all process groups, with their names
 	AskContexts                // the parameter contexts, with their sources
 	AskVersion                 // NiFi's release
 	AskCaller                  // the caller's identity
@@ -37,6 +38,10 @@ type Inquiry struct {
 	*State
 	*Model
 	OpenQuestions map[Question]bool
+	// PlacesComponents lets [Inquiry.Parent] use what a live cluster has said
+	// about the groups of components. It is for a decision that asks for those
+	// itself, so that its outcome does not depend on what else was read.
+	PlacesComponents bool
 }
 
 // NewInquiry starts a decision with nothing planned and no question open.

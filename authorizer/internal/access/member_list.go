@@ -16,6 +16,7 @@ type Mark uint8
 const (
 	Unmarked      Mark = iota // the plan leaves it as it is stored
 	MarkRemoved               // it is not to be a member
+	MarkRenamed               // it takes the place of the id that it had before a rename
 	MarkSeeded                // NiFi's seed has it
 	MarkInherited             // it is copied from the policy that a new one overrides
 	MarkRestored              // a snapshot has it

@@ -18,6 +18,9 @@ type Model struct {
 	DuplicateNames []string
 	// LocalDuplicates are the duplicate names that a spec can repair, by removing the local tenant.
 	LocalDuplicates []LocalDuplicate
+	// WritesByDepth is set for a plan that tells followers from restricted
+	// policies. Its steps keep them apart after every write; see [Step.rank].
+	WritesByDepth bool
 	// showsExternal is set if the store shows a tenant of another provider.
 	showsExternal bool
 

@@ -8,6 +8,11 @@ type Policy struct {
 	ID      string // empty until a live cluster has chosen it
 	Members MemberList
 	Created bool
+	// Deleted is set if the plan deletes it, so that its resource inherits again.
+	// Its planned members then mean nothing.
+	Deleted bool
+	// Restricted is set if it is left narrower than its parent, by which a later run knows it too.
+	Restricted bool
 	// Exclusive is set for a new policy that copies no inherited members.
 	Exclusive       bool
 	Unread          bool       // see PolicyRecord

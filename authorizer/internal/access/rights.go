@@ -25,7 +25,11 @@ func GuardedKeys() []PolicyKey {
 // directly or through a group.
 func (m *Model) ComputeRights() {
 	for i, key := range GuardedKeys() {
-		if held := m.ByKey[key]; held != nil {
+		switch held := m.ByKey[key]; {
+		case held == nil:
+		case held.Deleted:
+			held.Members.grantRights(1<<i, 0)
+		default:
 			held.Members.grantRights(1<<i, 1<<i)
 		}
 	}

@@ -14,6 +14,8 @@ type State struct {
 	Version nifi.Version // zero if unknown
 
 	Contexts ContextSources
+	// Standalone is set if NiFi is known to be no cluster. A live one shows that with its nodes.
+	Standalone bool
 
 	// Files only.
 	Seed              Seed

@@ -31,7 +31,8 @@ type Step struct {
 	Tenant  *Tenant   // the user or group that is written, or else
 	Policy  *Policy   // the policy
 	Members []*Tenant // who joins or leaves it
-	depth   int       // of a new policy, see Flow.depth
+	depth   int       // of the policy where that decides the order, see Flow.depth
+	byDepth bool      // see Model.WritesByDepth
 }
 
 // Steps lists the difference between what is stored and what is planned, in
@@ -42,15 +43,33 @@ func (in *Inquiry) Steps() []Step {
 		steps = in.appendTenantSteps(steps, t)
 	}
 	for _, policy := range in.Policies {
-		joining, leaving := policy.Members.Changes()
-		if policy.Created {
-			steps = append(steps, Step{Kind: CreatePolicy, Policy: policy, Members: joining, depth: in.Flow.depth(policy.PolicyKey)})
-			continue
-		}
-		steps = AppendStep(steps, Step{Kind: AddGrant, Policy: policy, Members: joining})
-		steps = AppendStep(steps, Step{Kind: RemoveGrant, Policy: policy, Members: leaving})
+		steps = in.appendPolicySteps(steps, policy)
 	}
 	slices.SortFunc(steps, CompareSteps)
+	return steps
+}
+
+func (in *Inquiry) appendPolicySteps(steps []Step, p *Policy) []Step {
+	step := func(kind StepKind, members []*Tenant) Step {
+		s := Step{Kind: kind, Policy: p, Members: members, byDepth: in.WritesByDepth}
+		if s.byDepth || kind == CreatePolicy {
+			s.depth = in.Flow.depth(p.PolicyKey)
+		}
+		return s
+	}
+	joining, leaving := p.Members.Changes()
+	if p.Created {
+		return append(steps, step(CreatePolicy, joining))
+	}
+	if len(joining) > 0 {
+		steps = append(steps, step(AddGrant, joining))
+	}
+	switch {
+	case p.Deleted:
+		return append(steps, step(DeletePolicy, nil))
+	case len(leaving) > 0:
+		return append(steps, step(RemoveGrant, leaving))
+	}
 	return steps
 }
 
@@ -107,31 +126,52 @@ func (t *Tenant) StepForKind(forUser, forGroup StepKind) StepKind {
 	return forUser
 }
 
+// grantToRestricted is the rank of an AddGrant step on a restricted policy.
+const grantToRestricted StepKind = "addGrant, restricted"
+
 // rank puts everything that gives before everything that takes, so that
 // access which moves is never lost on the way. Only dangling members leave
 // earlier, because NiFi refuses any other write to their group.
+//
+// By depth, a follower holds all that its parent does after every write: it
+// gains before its parent, and loses after it. A restricted policy gains after
+// its parent, and so never looks like a follower.
 func (s *Step) rank() int {
-	if s.Kind == RemoveMember && s.Members[0].IsDangling() {
+	kind := s.Kind
+	switch {
+	case kind == RemoveMember && s.Members[0].IsDangling():
 		return -1
+	case !s.byDepth:
+	case kind == AddGrant && s.Policy.Restricted:
+		kind = grantToRestricted
+	case kind == CreatePolicy:
+		kind = AddGrant
+	case kind == DeletePolicy:
+		kind = RemoveGrant
 	}
 	return slices.Index([]StepKind{
 		RenameUser, RenameGroup, CreateUser, CreateGroup,
-		CreatePolicy, AddGrant, AddMember,
+		CreatePolicy, AddGrant, grantToRestricted, AddMember,
 		RemoveMember, RemoveGrant, DeletePolicy, DeleteGroup, DeleteUser,
-	}, s.Kind)
+	}, kind)
 }
 
 // CompareSteps orders steps as a live cluster takes them.
 func CompareSteps(a, b Step) int {
-	onlyOneIsDangling := a.Kind == RemoveMember && a.rank() != b.rank()
-	if a.Kind != b.Kind || onlyOneIsDangling {
-		return cmp.Compare(a.rank(), b.rank())
+	if a.Kind != b.Kind || a.Kind == RemoveMember || a.Kind == AddGrant {
+		if order := cmp.Compare(a.rank(), b.rank()); order != 0 {
+			return order
+		}
 	}
 	if a.Tenant != nil {
 		return a.Tenant.Compare(b.Tenant)
 	}
 	// A new policy may shut out those whom its parent is about to let in, so children go first.
-	return cmp.Or(cmp.Compare(b.depth, a.depth), a.Policy.Compare(b.Policy.PolicyKey))
+	order := cmp.Compare(b.depth, a.depth)
+	if parentsFirst := a.Kind == RemoveGrant || a.Kind == DeletePolicy || a.Policy.Restricted; parentsFirst {
+		order = -order
+	}
+	return cmp.Or(order, a.Policy.Compare(b.Policy.PolicyKey))
 }
 
 // CountChanges returns the number of lines that these steps have in a plan.

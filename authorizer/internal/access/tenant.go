@@ -22,6 +22,7 @@ type Tenant struct {
 	Deleted     bool // the plan deletes it
 	InSpec      bool // the spec mentions it
 	ExactGrants bool // the spec names all its direct grants
+	Owned       bool // it matches a pattern under owns
 
 	StoredRights, PlannedRights Rights // filled in by ComputeRights
 }

@@ -42,6 +42,9 @@ func (p *Policies) Add(policy Policy) {
 	p.list().add(values{policy.ID, policy.Resource, policy.Action}, members{slotGroups: policy.Groups, slotUsers: policy.Users})
 }
 
+// Remove drops a policy, if it exists.
+func (p *Policies) Remove(id string) { p.list().remove(id) }
+
 // AddUser lists a user in a policy, unless it is listed. The policy must exist.
 func (p *Policies) AddUser(policyID, userID string) { p.list().addMember(policyID, slotUsers, userID) }
 

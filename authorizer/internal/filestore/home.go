@@ -20,7 +20,9 @@ func (v *View) readHome(h *home.Home) error {
 	if canvas != nil {
 		s.Flow = access.NewFlow(canvas.Root, canvas.Parents)
 		s.Flow.Kinds, s.Contexts = canvas.Kinds, sourcesInFile(canvas.Contexts)
+		s.Flow.Components = componentsInFile(canvas)
 	}
+	s.Standalone = !h.IsClusterNode()
 	s.Version, s.Mappings, s.DerivePolicyID = h.Version, h.IdentityMappings, h.PolicyID
 	s.ExternalProviders, s.NoUsersFile = h.OtherProviders, h.UsersFile == ""
 
@@ -76,6 +78,16 @@ func seedOf(seeded home.Seed) (s access.Seed) {
 		s.Grants = append(s.Grants, access.SeedGrant{PolicyKey: access.PolicyKey{Resource: grant.Resource, Action: grant.Action}, To: to})
 	}
 	return s
+}
+
+func componentsInFile(canvas *flowfile.Flow) map[nifi.Resource]access.Component {
+	all := make(map[nifi.Resource]access.Component, len(canvas.Names))
+	for id, name := range canvas.Names {
+		if resource := canvas.Kinds[id] + nifi.Resource(id); access.CanBeNamed(resource) {
+			all[resource] = access.Component{Name: name, GroupID: canvas.Parents[id]}
+		}
+	}
+	return all
 }
 
 func sourcesInFile(contexts []flowfile.Context) access.ContextSources {

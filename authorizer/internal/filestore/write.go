@@ -20,15 +20,19 @@ type stages struct{ early, policies, late []access.Step }
 // Without stored policies there is nothing that a new member could see. The
 // users file is then whole after the first stage, which a restore depends on:
 // a file with entries no longer counts as wiped.
-func stage(steps []access.Step, hasPolicies bool) (s stages) {
-	revokes := hasPolicies && slices.ContainsFunc(steps, mayRevoke)
+//
+// A new member could also make a restricted policy look as wide as its parent,
+// for a run that follows one that was cut short.
+func stage(m *access.Model, steps []access.Step, hasPolicies bool) (s stages) {
+	anyRestricted := slices.ContainsFunc(m.Policies, func(p *access.Policy) bool { return p.Restricted })
+	joinsLate := anyRestricted || hasPolicies && slices.ContainsFunc(steps, mayRevoke)
 	for _, one := range steps {
 		switch {
 		case one.Policy != nil:
 			s.policies = append(s.policies, one)
-		case one.Kind == access.DeleteUser, one.Kind == access.DeleteGroup, revokes && one.Kind == access.AddMember:
+		case one.Kind == access.DeleteUser, one.Kind == access.DeleteGroup, joinsLate && one.Kind == access.AddMember:
 			s.late = append(s.late, one)
-		case revokes && one.Kind == access.CreateGroup:
+		case joinsLate && one.Kind == access.CreateGroup:
 			s.early = append(s.early, access.Step{Kind: access.CreateGroup, Tenant: one.Tenant})
 			s.late = access.AppendStep(s.late, access.Step{Kind: access.AddMember, Tenant: one.Tenant, Members: one.Members})
 		default:
@@ -41,7 +45,7 @@ func stage(steps []access.Step, hasPolicies bool) (s stages) {
 // mayRevoke reports whether the step may take a permission from a group.
 func mayRevoke(s access.Step) bool {
 	createsNarrower := s.Kind == access.CreatePolicy && shutsOut(s.Policy)
-	return s.Kind == access.RemoveGrant || createsNarrower
+	return s.Kind == access.RemoveGrant || s.Kind == access.DeletePolicy || createsNarrower
 }
 
 // shutsOut reports whether a new policy may leave out members of the one that it replaces.
@@ -64,7 +68,7 @@ type fileWrite struct {
 // Apply writes the steps in the stages that the package comment describes, and
 // returns the paths that it wrote.
 func (v *View) Apply(ctx context.Context, m *access.Model, steps []access.Step, done func([]access.Step)) (files []string, err error) {
-	writes, err := v.prepare(m, stage(steps, len(v.known.Stored.Policies) > 0))
+	writes, err := v.prepare(m, stage(m, steps, len(v.known.Stored.Policies) > 0))
 	if err != nil || len(writes) == 0 {
 		return nil, err
 	}
@@ -224,6 +228,9 @@ func (v *View) editPolicies(steps []access.Step) {
 			groups, users := access.SplitIDs(s.Members)
 			v.policies.Add(accessxml.Policy{ID: p.ID, Resource: string(p.Resource), Action: access.ActionCode(p.Action), Groups: groups, Users: users})
 			continue
+		}
+		if s.Kind == access.DeletePolicy {
+			v.policies.Remove(p.ID)
 		}
 		for _, member := range s.Members {
 			v.setGrant(p, member, s.Kind == access.AddGrant)

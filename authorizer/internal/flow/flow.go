@@ -31,6 +31,8 @@ type Flow struct {
 	Parents map[string]string
 	// Kinds maps each id in Parents to the start of its resource, such as "/processors/".
 	Kinds map[string]nifi.Resource
+	// Names maps the ids of components to their names, which may be empty.
+	Names map[string]string
 	// Contexts are the parameter contexts, with what each inherits from.
 	Contexts []Context
 	// XML is set for the older of NiFi 1's two formats, which NiFi 2 cannot read.

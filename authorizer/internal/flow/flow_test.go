@@ -69,6 +69,7 @@ func TestRead(t *testing.T) {
 			"context": "/parameter-contexts/", "shared": "/controller-services/", "template": "/templates/", "processor": "/processors/", "funnel": "/funnels/",
 			"root": "/process-groups/", "ingest": "/process-groups/", "other": "/process-groups/", "kafka": "/process-groups/",
 		},
+		Names:    map[string]string{"context": "own", "funnel": "", "processor": "", "shared": "", "template": ""},
 		Contexts: []Context{{ID: "context", Name: "own", Inherits: []string{"base"}, Provider: "vault"}},
 	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
@@ -96,6 +97,7 @@ func TestReadXML(t *testing.T) {
 			"root": "/process-groups/", "ingest": "/process-groups/", "context": "/parameter-contexts/", "heir": "/parameter-contexts/",
 			"shared": "/controller-services/", "processor": "/processors/", "funnel": "/funnels/", "template": "/templates/",
 		},
+		Names:    map[string]string{"root": "", "ingest": "", "context": "shared", "heir": "", "shared": "", "processor": "", "funnel": "", "template": ""},
 		Contexts: []Context{{ID: "context", Name: "shared"}, {ID: "heir", Inherits: []string{"shared"}}},
 		XML:      true,
 	}

@@ -14,6 +14,7 @@ type parser struct {
 	decoder *json.Decoder
 	parents map[string]string
 	kinds   map[string]nifi.Resource
+	names   map[string]string
 }
 
 // kindIn returns how the resources of the components in one of the file's lists begin.
@@ -29,11 +30,12 @@ func kindIn(list string) nifi.Resource {
 
 type component struct {
 	ID    string `json:"instanceIdentifier"`
+	Name  string `json:"name"`
 	Group string `json:"groupIdentifier"`
 }
 
 func parse(r io.Reader) (*Flow, error) {
-	p := parser{json.NewDecoder(r), map[string]string{}, map[string]nifi.Resource{}}
+	p := parser{json.NewDecoder(r), map[string]string{}, map[string]nifi.Resource{}, map[string]string{}}
 	if !p.decoder.More() {
 		if _, err := p.decoder.Token(); !errors.Is(err, io.EOF) {
 			return nil, err
@@ -61,9 +63,9 @@ func parse(r io.Reader) (*Flow, error) {
 		return nil, err
 	}
 	for _, c := range contexts {
-		p.parents[c.ID], p.kinds[c.ID] = "", nifi.ParameterContext("")
+		p.parents[c.ID], p.kinds[c.ID], p.names[c.ID] = "", nifi.ParameterContext(""), c.Name
 	}
-	return &Flow{Root: root, Parents: p.parents, Kinds: p.kinds, Contexts: contexts}, nil
+	return &Flow{Root: root, Parents: p.parents, Kinds: p.kinds, Names: p.names, Contexts: contexts}, nil
 }
 
 func (p *parser) group(depth int) (group nifi.ProcessGroupTree, err error) {
@@ -104,7 +106,7 @@ func (p *parser) components(list string, found func(component)) error {
 		var c component
 		err := p.decoder.Decode(&c)
 		if err == nil && c.ID != "" {
-			p.kinds[c.ID] = kind
+			p.kinds[c.ID], p.names[c.ID] = kind, c.Name
 			found(c)
 		}
 		return err

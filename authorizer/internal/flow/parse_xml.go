@@ -18,8 +18,8 @@ func parseEither(r *bufio.Reader) (*Flow, error) {
 	if err := xml.NewDecoder(r).Decode(&file); err != nil || file.Root == nil {
 		return nil, err
 	}
-	flow := &Flow{Parents: map[string]string{}, Kinds: map[string]nifi.Resource{}, XML: true}
-	flow.hold("", nifi.ProcessGroup, file.Root.ID)
+	flow := &Flow{Parents: map[string]string{}, Kinds: map[string]nifi.Resource{}, Names: map[string]string{}, XML: true}
+	flow.hold("", nifi.ProcessGroup, xmlComponent{ID: file.Root.ID})
 	flow.hold("", nifi.ParameterProvider, file.Providers...)
 	flow.hold("", nifi.ControllerService, file.Services...)
 	flow.hold("", nifi.ReportingTask, file.Tasks...)
@@ -35,13 +35,18 @@ func parseEither(r *bufio.Reader) (*Flow, error) {
 
 // xmlFlow is the flow.xml.gz of NiFi 1.
 type xmlFlow struct {
-	XMLName    xml.Name     `xml:"flowController"`
-	Root       *xmlGroup    `xml:"rootGroup"`
-	Contexts   []xmlContext `xml:"parameterContexts>parameterContext"`
-	Providers  []string     `xml:"parameterProviders>parameterProvider>id"`
-	Services   []string     `xml:"controllerServices>controllerService>id"`
-	Tasks      []string     `xml:"reportingTasks>reportingTask>id"`
-	Registries []string     `xml:"registries>flowRegistry>id"`
+	XMLName    xml.Name       `xml:"flowController"`
+	Root       *xmlGroup      `xml:"rootGroup"`
+	Contexts   []xmlContext   `xml:"parameterContexts>parameterContext"`
+	Providers  []xmlComponent `xml:"parameterProviders>parameterProvider"`
+	Services   []xmlComponent `xml:"controllerServices>controllerService"`
+	Tasks      []xmlComponent `xml:"reportingTasks>reportingTask"`
+	Registries []xmlComponent `xml:"registries>flowRegistry"`
+}
+
+type xmlComponent struct {
+	ID   string `xml:"id"`
+	Name string `xml:"name"`
 }
 
 type xmlContext struct {
@@ -52,17 +57,17 @@ type xmlContext struct {
 }
 
 type xmlGroup struct {
-	ID           string      `xml:"id"`
-	Name         string      `xml:"name"`
-	Children     []*xmlGroup `xml:"processGroup"`
-	Processors   []string    `xml:"processor>id"`
-	InputPorts   []string    `xml:"inputPort>id"`
-	OutputPorts  []string    `xml:"outputPort>id"`
-	Funnels      []string    `xml:"funnel>id"`
-	Labels       []string    `xml:"label>id"`
-	RemoteGroups []string    `xml:"remoteProcessGroup>id"`
-	Services     []string    `xml:"controllerService>id"`
-	Templates    []string    `xml:"template>id"`
+	ID           string         `xml:"id"`
+	Name         string         `xml:"name"`
+	Children     []*xmlGroup    `xml:"processGroup"`
+	Processors   []xmlComponent `xml:"processor"`
+	InputPorts   []xmlComponent `xml:"inputPort"`
+	OutputPorts  []xmlComponent `xml:"outputPort"`
+	Funnels      []xmlComponent `xml:"funnel"`
+	Labels       []xmlComponent `xml:"label"`
+	RemoteGroups []xmlComponent `xml:"remoteProcessGroup"`
+	Services     []xmlComponent `xml:"controllerService"`
+	Templates    []xmlComponent `xml:"template"`
 }
 
 func (f *Flow) addGroup(g *xmlGroup, depth int) (nifi.ProcessGroupTree, error) {
@@ -87,7 +92,7 @@ func (f *Flow) addGroup(g *xmlGroup, depth int) (nifi.ProcessGroupTree, error) {
 			return tree, err
 		}
 		tree.Children = append(tree.Children, subtree)
-		f.hold(g.ID, nifi.ProcessGroup, child.ID)
+		f.hold(g.ID, nifi.ProcessGroup, xmlComponent{ID: child.ID})
 	}
 	return tree, nil
 }
@@ -103,12 +108,12 @@ func (f *Flow) addContexts(contexts []xmlContext) {
 			context.Inherits = append(context.Inherits, names[id])
 		}
 		f.Contexts = append(f.Contexts, context)
-		f.hold("", nifi.ParameterContext, c.ID)
+		f.hold("", nifi.ParameterContext, xmlComponent{c.ID, c.Name})
 	}
 }
 
-func (f *Flow) hold(group string, resource func(id string) nifi.Resource, ids ...string) {
-	for _, id := range ids {
-		f.Parents[id], f.Kinds[id] = group, resource("")
+func (f *Flow) hold(group string, resource func(id string) nifi.Resource, components ...xmlComponent) {
+	for _, c := range components {
+		f.Parents[c.ID], f.Kinds[c.ID], f.Names[c.ID] = group, resource(""), c.Name
 	}
 }

@@ -73,7 +73,7 @@ func (h *Home) checkLoginProvider() {
 // checkKey applies once there is a flow or a cluster. Before that, NiFi makes up a key.
 func (h *Home) checkKey(found *problems) {
 	const key = "nifi.sensitive.props.key"
-	needed := strings.EqualFold(h.props["nifi.cluster.is.node"], "true") || exists(h.FlowFile())
+	needed := h.IsClusterNode() || exists(h.FlowFile())
 	if value, listed := h.props[key]; listed && value == "" && needed {
 		found.add(startup.StopsUnlessFilled, "set it to the key of the flow, the same on every node", "%s: %s is blank", h.propertiesFile, key)
 	}

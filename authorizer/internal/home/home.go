@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"github.com/nifikit/nifikit/authorizer/internal/badfile"
 	"github.com/nifikit/nifikit/authorizer/internal/safefile"
@@ -55,6 +56,11 @@ type Home struct {
 
 	// NiFi reads authorizers.xml only if it has an HTTPS port.
 	settingProblems, authorizerProblems problems
+}
+
+// IsClusterNode reports whether NiFi is set up as a node of a cluster.
+func (h *Home) IsClusterNode() bool {
+	return strings.EqualFold(h.props["nifi.cluster.is.node"], "true")
 }
 
 // Open reads nifi.properties and authorizers.xml of the installation in dir,

@@ -27,6 +27,9 @@ type liveView struct {
 	policies map[access.PolicyKey]nifi.Policy // read with their members
 	listed   map[access.PolicyKey]string      // the id of each policy in a tenant's list
 	tree     nifi.ProcessGroupTree
+
+	components []nifi.ComponentInfo
+	contexts   []nifi.ParameterContextInfo
 }
 
 // Open returns a view of a cluster, of which nothing has been read yet.
@@ -82,9 +85,10 @@ func (v *liveView) read(ctx context.Context, q access.Question) (err error) {
 	case access.AskComponent:
 		return v.readComponent(ctx, q.Policy.Resource)
 	case access.AskContexts:
-		var contexts []nifi.ParameterContextInfo
-		contexts, err = v.client.ParameterContexts(ctx)
-		v.known.Contexts = sourcesInCluster(contexts)
+		v.contexts, err = v.client.ParameterContexts(ctx)
+		v.known.Contexts = sourcesInCluster(v.contexts)
+	case access.AskComponents:
+		v.components, err = v.client.Components(ctx)
 	case access.AskVersion:
 		v.known.Version, err = v.client.Version(ctx)
 	case access.AskCaller:
@@ -93,6 +97,7 @@ func (v *liveView) read(ctx context.Context, q access.Question) (err error) {
 		v.known.Caller = caller.Identity
 	case access.AskNodes:
 		v.known.ClusterNodes, err = v.client.Nodes(ctx)
+		v.known.Standalone = errors.Is(err, nifi.ErrNotClustered)
 		return ignore(err, nifi.ErrForbidden, nifi.ErrNotClustered)
 	}
 	return err

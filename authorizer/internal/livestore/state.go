@@ -14,6 +14,7 @@ func (v *liveView) State() *access.State {
 	s.MemberNames, s.HiddenFor = map[access.TenantID]string{}, map[access.TenantID]bool{}
 	if v.tree.ID != "" {
 		s.Flow = access.NewFlow(withNames(v.tree, groupNames(s.Resources)), nil)
+		s.Flow.Components = v.namedComponents()
 	}
 	for _, user := range v.users {
 		s.Stored.Users = append(s.Stored.Users, access.TenantRecord{ID: user.ID, Name: user.Identity, External: user.ReadOnly})
@@ -87,6 +88,31 @@ func (v *liveView) unreadPolicies(s *access.State) map[access.PolicyKey]*access.
 		})
 	}
 	return unread
+}
+
+// namedComponents joins the lists of components. That of resources has every
+// name but no group, so it adds only what lives outside all groups.
+func (v *liveView) namedComponents() map[nifi.Resource]access.Component {
+	all := make(map[nifi.Resource]access.Component, len(v.components)+len(v.contexts))
+	for _, c := range v.components {
+		all[c.Resource] = access.Component{Name: c.Name, GroupID: c.GroupID}
+	}
+	for _, c := range v.contexts {
+		all[nifi.ParameterContext(c.ID)] = access.Component{Name: c.Name}
+	}
+	groupsWereListed := v.known.Answered[access.Question{Topic: access.AskComponents}]
+	for _, named := range v.known.Resources {
+		r := named.Resource
+		if r != r.Component() || !access.CanBeNamed(r) {
+			continue
+		}
+		c, listed := all[r]
+		isControllersService := groupsWereListed && r == nifi.ControllerService(r.ComponentID())
+		if listed || !r.InGroup() || isControllersService {
+			all[r] = access.Component{Name: named.Name, GroupID: c.GroupID}
+		}
+	}
+	return all
 }
 
 func groupNames(resources []nifi.NamedResource) map[nifi.Resource]string {

@@ -67,6 +67,8 @@ func (v *liveView) writePolicy(ctx context.Context, s *access.Step) (err error) 
 		v.policies[key], err = v.client.CreatePolicy(ctx, key.Resource, key.Action, members...)
 	case access.AddGrant:
 		v.policies[key], err = v.client.ChangePolicy(ctx, v.policies[key], nifi.PolicyChange{Grant: members})
+	case access.DeletePolicy:
+		err = v.client.DeletePolicy(ctx, s.Policy.ID)
 	default:
 		v.policies[key], err = v.client.ChangePolicy(ctx, v.policies[key], nifi.PolicyChange{Revoke: members})
 	}

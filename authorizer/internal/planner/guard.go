@@ -43,7 +43,7 @@ func (p *planner) mayAffectGuard() bool {
 			continue
 		}
 		mayHold := func(t *access.Tenant) bool { return held.MayHave(t) || held.Holds(t) }
-		if held.Members.LosesMembers() || slices.ContainsFunc(losing, mayHold) {
+		if held.Deleted || held.Members.LosesMembers() || slices.ContainsFunc(losing, mayHold) {
 			return true
 		}
 	}

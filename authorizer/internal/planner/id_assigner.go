@@ -18,7 +18,7 @@ type idAssigner struct {
 	// These are built on first use, since dangling ids are rare.
 	refs            map[*access.Tenant]*access.DanglingRefs
 	specMemberships map[[2]string]bool // group, identity
-	specGrants      map[access.TenantName][]access.Grant
+	specGrants      map[access.TenantName][]HeldGrant
 }
 
 func (a *idAssigner) idFor(d *Declaration) string {
@@ -47,8 +47,8 @@ func (a *idAssigner) mayReuseID(d *Declaration, dangling *access.Tenant) bool {
 	}
 	a.buildIndexes()
 	wanted := map[access.PolicyKey]bool{}
-	for _, grant := range a.specGrants[d.TenantName] {
-		if key, err := a.Resolve(grant); err == nil {
+	for _, held := range a.specGrants[d.TenantName] {
+		if key, err := a.resolveHeld(held); err == nil {
 			wanted[key] = true
 		}
 	}
@@ -66,10 +66,10 @@ func (a *idAssigner) buildIndexes() {
 		return
 	}
 	a.refs, a.specMemberships = a.FindDanglingRefs(), map[[2]string]bool{}
-	a.specGrants = map[access.TenantName][]access.Grant{}
+	a.specGrants = map[access.TenantName][]HeldGrant{}
 	for _, held := range a.spec.Grants {
 		for _, name := range held.Holders {
-			a.specGrants[name] = append(a.specGrants[name], held.Grant)
+			a.specGrants[name] = append(a.specGrants[name], held)
 		}
 	}
 	for _, group := range a.spec.Groups {

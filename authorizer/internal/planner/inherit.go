@@ -18,7 +18,7 @@ func (pp *policyPlanner) sourceOfCopies(key access.PolicyKey, w *wantedPolicy) (
 	switch _, found := pp.Parent(key); {
 	case found == access.NotInFlow:
 		return nil, access.ReasonNotInFlow
-	case w.exclusive && pp.Flow == nil && pp.hasUnresolvedGrantOn(key.InheritanceChain()):
+	case w.exclusive && pp.Flow == nil && pp.hasUnresolvedGrantOn(kindOfPolicy(key)):
 		return nil, reasonUnresolvedGrant
 	case w.exclusive || key.Resource.Additive():
 		return nil, ""
@@ -43,7 +43,7 @@ func (pp *policyPlanner) sourceForComponent(key access.PolicyKey) (source *acces
 		pp.PlanAgain = true
 		return nil, reasonParentIsNew
 	case inherits:
-		return pp.planPolicy(nearest), ""
+		return pp.atOrAbove(nearest), ""
 	}
 	return nil, ""
 }

@@ -6,14 +6,49 @@ import (
 	"github.com/nifikit/nifikit/authorizer/internal/access"
 )
 
-// An Input is a valid spec whose roles have been expanded into grants.
+// An Input is a valid spec whose roles and bindings have been expanded into grants.
 // The planner does not change it.
 type Input struct {
 	Users, Groups []Declaration
 	Grants        []HeldGrant
 	// Exclusive lists the policies that hold only those whom Grants names.
-	Exclusive []access.Grant
+	Exclusive []Target
 	Remove    Removals
+	Owns      Ownership
+}
+
+// A Target is a policy as the spec names it.
+type Target struct {
+	access.Grant
+	// Origin is its file and line, or empty.
+	Origin string
+}
+
+// A Subtree is a process group and all below it, as a binding or owns names it.
+type Subtree struct {
+	Path []string
+	// ID is the id that the group must have, or empty.
+	ID     string
+	Origin string
+}
+
+// Ownership is where the spec is the whole truth.
+type Ownership struct {
+	Users, Groups access.Patterns
+	Paths         []Subtree
+}
+
+func (o *Ownership) hasTenants() bool { return !o.Users.IsEmpty() || !o.Groups.IsEmpty() }
+
+func (o *Ownership) patternsFor(group bool) access.Patterns {
+	if group {
+		return o.Groups
+	}
+	return o.Users
+}
+
+func (o *Ownership) matches(name access.TenantName) bool {
+	return o.patternsFor(name.IsGroup).Match(name.Name)
 }
 
 // A Declaration is a user or a group that the spec wants to exist. Its fields
@@ -23,8 +58,10 @@ type Declaration struct {
 	ID, RenamedFrom string
 	External        *bool
 	Members         []string
-	ExactMembers    bool
-	ExactGrants     bool
+	// MemberOrigin returns the file and line of the member at an index, or "".
+	MemberOrigin func(int) string
+	ExactMembers bool
+	ExactGrants  bool
 	// HasBlankGrants is set if the spec gives its grants or roles as an empty list.
 	HasBlankGrants bool
 	// IsNode adds the part of the role node that depends on the store.
@@ -33,15 +70,21 @@ type Declaration struct {
 
 // A HeldGrant is a grant and the declared tenants that are to have it.
 type HeldGrant struct {
-	Grant   access.Grant
+	Target
 	Holders []access.TenantName
+	// BoundTo is set for a binding's grant. Its path then starts at that group,
+	// and the policies below that follow it get the holders too.
+	BoundTo *Subtree
+	// WithSources extends a grant on a parameter context to all that it takes parameters from.
+	WithSources bool
 }
 
 // Removals is what the spec takes away.
 type Removals struct {
-	Tenants []access.TenantName
-	Members []Membership
-	Grants  []Revocation
+	Tenants  []access.TenantName
+	Members  []Membership
+	Grants   []Revocation
+	Policies []Target
 }
 
 // A Membership names users in a group.
@@ -52,8 +95,8 @@ type Membership struct {
 
 // A Revocation takes a direct grant from one tenant.
 type Revocation struct {
-	Grant access.Grant
-	From  access.TenantName
+	Target
+	From access.TenantName
 }
 
 func (d *Declaration) isExternal() bool { return d.External != nil && *d.External }
@@ -100,6 +143,15 @@ func visitUsers(identities []string, visit func(access.TenantName)) {
 	}
 }
 
+// looksBelow reports whether the plan may concern policies that the spec does not
+// name, by where they lie. It must then know all tenants, and write by depth.
+func (s *Input) looksBelow() bool {
+	ownsAny := s.Owns.hasTenants() || len(s.Owns.Paths) > 0
+	return ownsAny || len(s.Remove.Policies) > 0 ||
+		slices.ContainsFunc(s.Grants, func(g HeldGrant) bool { return g.BoundTo != nil || g.Name != "" }) ||
+		slices.ContainsFunc(s.Groups, func(d Declaration) bool { return d.takesOverOldID() })
+}
+
 func (s *Input) hasNodes() bool {
 	for d := range s.declarations {
 		if d.IsNode {
@@ -111,15 +163,22 @@ func (s *Input) hasNodes() bool {
 
 // accountsFor reports whether the spec declares, renames or removes a tenant.
 func (s *Input) accountsFor(name access.TenantName) bool {
+	return s.declaresOrRenames(name) || s.removes(name)
+}
+
+func (s *Input) declaresOrRenames(name access.TenantName) bool {
 	for d := range s.declarations {
 		if d.TenantName == name || d.WithName(d.RenamedFrom) == name {
 			return true
 		}
 	}
-	return s.removes(name)
+	return false
 }
 
-func (s *Input) removes(name access.TenantName) bool { return slices.Contains(s.Remove.Tenants, name) }
+// removes reports whether the spec names a tenant under remove, or owns it without a word about it.
+func (s *Input) removes(name access.TenantName) bool {
+	return slices.Contains(s.Remove.Tenants, name) || s.Owns.matches(name) && !s.declaresOrRenames(name)
+}
 
 func (s *Input) callsExternal(name access.TenantName) bool {
 	for d := range s.declarations {

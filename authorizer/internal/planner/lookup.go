@@ -17,7 +17,7 @@ func (p *planner) requestTenantsOf(spec *Input, opts Options) (pending bool) {
 	names := map[access.TenantName]bool{}
 	spec.mentions(func(name access.TenantName) { names[name] = true })
 	deletes := len(spec.Remove.Tenants) > 0
-	if len(names) > fewNames || deletes || spec.hasNodes() || opts.Strict {
+	if len(names) > fewNames || deletes || spec.hasNodes() || opts.Strict || p.WritesByDepth {
 		return p.RequestTopic(access.AskAllTenants)
 	}
 	for name := range names {
@@ -48,6 +48,6 @@ func (p *planner) searchSuffices(spec *Input, names map[access.TenantName]bool) 
 // it while it waits for the tenants.
 func (p *planner) requestFlow(spec *Input) {
 	for _, held := range spec.Grants {
-		_, _ = p.Resolve(held.Grant)
+		_, _ = p.resolveHeld(held)
 	}
 }

@@ -39,19 +39,22 @@ func (p *planner) planMembers(spec *Input) error {
 func (p *planner) planGroupMembers(declared *Declaration, unavailable map[string]bool) error {
 	group := p.Groups.ByName[declared.Name]
 	complete := true
-	for _, identity := range declared.Members {
+	for i, identity := range declared.Members {
 		switch user := p.Users.ByName[identity]; {
 		case user == nil && unavailable[identity], user == nil && p.blockIfDuplicateID(access.UserName(identity)):
 			complete = false
 		case user == nil:
-			return fmt.Errorf("%w: member %q of %s: %w%s: correct the name, or declare it under users",
-				ErrInvalidSpec, identity, access.GroupName(declared.Name), nifi.ErrNotFound, p.NearMissHint(access.UserName(identity)))
+			return fmt.Errorf("%w: member %q of %s: %w%s: correct the name, or declare it under users%s",
+				ErrInvalidSpec, identity, access.GroupName(declared.Name), nifi.ErrNotFound, p.NearMissHint(access.UserName(identity)), access.Cite(declared.MemberOrigin(i)))
 		case group != nil:
 			user.InSpec = true
 			group.Members.Add(user, access.MarkInSpec)
 		}
 	}
-	if group == nil || !declared.ExactMembers {
+	if group == nil {
+		return nil
+	}
+	if ownsMembers := group.Owned && !group.External; !declared.ExactMembers && !ownsMembers {
 		return nil
 	}
 	for _, member := range slices.Collect(group.Members.Planned) {
@@ -63,7 +66,7 @@ func (p *planner) planGroupMembers(declared *Declaration, unavailable map[string
 			group.Members.Remove(member)
 		}
 	}
-	if len(declared.Members) == 0 && !group.External && group.Members.LosesMembers() {
+	if declared.ExactMembers && len(declared.Members) == 0 && !group.External && group.Members.LosesMembers() {
 		p.warn(group.String(), "it loses every member, because it says exactMembers and lists none: if members was left blank by mistake, fill it in")
 	}
 	return nil

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -39,12 +40,16 @@ type planner struct {
 	awaitsSeed bool
 	// mayLoseProxy is [Options.AllowProxyLoss].
 	mayLoseProxy []string
+	subtreeTops  map[*Subtree]foundGroup
+	removals     ownedRemovals
 }
 
 // Plan plans, in the inquiry's model, the changes that a spec asks for. It
 // stops early if it has questions, and the outcome then means nothing.
 func Plan(in *access.Inquiry, spec *Input, opts Options) (Outcome, error) {
-	p := &planner{Inquiry: in, mayLoseProxy: opts.AllowProxyLoss}
+	p := &planner{Inquiry: in, mayLoseProxy: opts.AllowProxyLoss, subtreeTops: map[*Subtree]foundGroup{}}
+	in.WritesByDepth = spec.looksBelow()
+	in.PlacesComponents = in.WritesByDepth
 	err := p.planSpec(spec, opts)
 	return p.Outcome, err
 }
@@ -58,15 +63,29 @@ func (p *planner) planSpec(spec *Input, opts Options) error {
 		p.requestFlow(spec)
 		return nil
 	}
-	for _, stage := range []func(*Input) error{p.planTenants, p.planRemovals, p.planMembers, p.planPolicies(opts.Strict)} {
+	for _, stage := range []func(*Input) error{p.planTenants, p.planOwnedTenants, p.planExternalRenames, p.planRemovals, p.planMembers, p.planPolicies(opts.Strict)} {
 		if err := stage(spec); err != nil || p.IsWaiting() {
 			return err
 		}
 	}
 	p.warnOfNearMisses()
 	p.noteUnmatchedRemovals(&spec.Remove)
+	p.deferUnnamedIDs(&spec.Owns)
 	p.warnOfStart()
-	return p.guard(opts.AllowLockOut)
+	p.requestLabels()
+	return cmp.Or(p.removals.check(opts.MaxRemovals), p.guard(opts.AllowLockOut))
+}
+
+// requestLabels asks for the names of the components whose policies change, so that the plan can show them.
+func (p *planner) requestLabels() {
+	if !p.IsLive() {
+		return
+	}
+	for _, policy := range p.Policies {
+		if joining, leaving := policy.Members.Changes(); policy.Created || policy.Deleted || len(joining)+len(leaving) > 0 {
+			p.RequestLabel(policy.Resource)
+		}
+	}
 }
 
 func (p *planner) deferWork(subject, format string, args ...any) {

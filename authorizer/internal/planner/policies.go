@@ -18,51 +18,103 @@ func (pp *policyPlanner) planEachPolicy() {
 	for key := range pp.wanted {
 		pp.planPolicy(key)
 	}
+	pp.Policies = slices.DeleteFunc(pp.Policies, func(p *access.Policy) bool {
+		neverExists := p.Created && p.Deleted
+		if neverExists {
+			delete(pp.ByKey, p.PolicyKey)
+		}
+		return neverExists
+	})
 }
 
 // planPolicy plans one policy, once, and returns it if it will exist. A policy
 // that depends on its parent plans the parent first.
 func (pp *policyPlanner) planPolicy(key access.PolicyKey) *access.Policy {
-	w := pp.wanted[key]
-	if w == nil || w.planned {
-		return pp.ByKey[key]
+	if w := pp.wanted[key]; w != nil && !w.planned {
+		w.planned = true
+		pp.planWanted(key, w)
 	}
-	w.planned = true
-	p := pp.ByKey[key]
-	if p == nil {
-		p = pp.createPolicy(key, w)
-	}
-	switch {
-	case p == nil:
-		return nil
-	case !p.Unread: // all its members are known
-	case pp.needsNoChange(p, w) || pp.RequestPolicy(key):
+	if p := pp.ByKey[key]; p != nil && !p.Deleted {
 		return p
 	}
-	for _, t := range pp.granteesOf(key) {
+	return nil
+}
+
+func (pp *policyPlanner) planWanted(key access.PolicyKey, w *wantedPolicy) {
+	if w.remove {
+		pp.removePolicy(key)
+		return
+	}
+	p := pp.ByKey[key]
+	if p == nil {
+		if p = pp.createPolicy(key, w); p == nil {
+			return
+		}
+	}
+	// An exact policy holds only those whom this plan gives a reason.
+	exact := w.exclusive
+	switch {
+	case w.owned && !w.exclusive:
+		if p.Unread && pp.RequestPolicy(key) {
+			return
+		}
+		exact = pp.planOwned(p, w)
+	case pp.hasBindings:
+		pp.passDown(p, w)
+	}
+	if p.Unread && (pp.needsNoChange(p, w) || pp.RequestPolicy(key)) {
+		return
+	}
+	pp.planMembersOf(p, w, exact)
+	p.Deleted = exact && !w.exclusive && pp.addsNothing(p, w)
+	if p.Created && !p.Deleted && access.OnProcessGroup(key.Resource) {
+		pp.chainsWithNewPolicy[key.InheritanceChain()] = true
+	}
+}
+
+// planMembersOf needs a policy whose members are all known.
+func (pp *policyPlanner) planMembersOf(p *access.Policy, w *wantedPolicy, exact bool) {
+	for _, t := range pp.granteesOf(p.PolicyKey) {
 		// Nodes join any stored /data policy, so that their role is never left incomplete.
 		if slices.Contains(pp.nodeTenants, t) || !pp.defersGrant(p, t) {
 			p.Members.Add(t, access.MarkInSpec)
 		}
 	}
+	for _, t := range w.passed {
+		p.Members.Add(t, access.MarkInherited)
+	}
 	for _, t := range w.revoke {
 		p.Members.Remove(t)
 	}
-	if w.exclusive || pp.anyExact {
-		pp.prune(p, w.exclusive)
+	if exact || pp.anyExact {
+		pp.prune(p, exact)
 	}
-	if w.exclusive && key.Resource.Additive() {
-		pp.warn(pp.Flow.Describe(key), "it is exclusive, but NiFi adds the members of the policies above it")
+	if w.exclusive && p.Resource.Additive() {
+		pp.warn(pp.Flow.Describe(p.PolicyKey), "it is exclusive, but NiFi adds the members of the policies above it")
 	}
-	return p
 }
 
 // needsNoChange reports whether the lists of tenants show that an unread policy needs no change.
 func (pp *policyPlanner) needsNoChange(p *access.Policy, w *wantedPolicy) bool {
 	wanted := access.MemberList{Stored: pp.granteesOf(p.PolicyKey)}
-	absent := func(t *access.Tenant) bool { return !p.Members.IsStored(t) }
-	mayBeRevoked := func(t *access.Tenant) bool { return t.ExactGrants && !wanted.IsStored(t) }
-	return !w.exclusive && !slices.ContainsFunc(wanted.Stored, absent) && !slices.ContainsFunc(w.revoke, p.MayHave) &&
+	absent := func(t *access.Tenant) bool {
+		joinsAsNode := pp.WritesByDepth && pp.keepsThroughGroup(p, t) && !slices.Contains(w.grant, t)
+		return !p.Members.IsStored(t) && !joinsAsNode
+	}
+	mayBeRevoked := func(t *access.Tenant) bool {
+		if !t.ExactGrants || wanted.IsStored(t) {
+			return false
+		}
+		if !t.Owned {
+			return true
+		}
+		if pp.keepsThroughGroup(p, t) {
+			return false
+		}
+		above := pp.listedAbove(p.PolicyKey)
+		return above == nil || !above.Members.IsPlanned(t)
+	}
+	return !w.exclusive && !w.lacksPassed && !slices.ContainsFunc(wanted.Stored, absent) && !slices.ContainsFunc(w.revoke, p.MayHave) &&
 		!slices.ContainsFunc(p.Members.Stored, mayBeRevoked) && !slices.ContainsFunc(p.PossibleMembers.Stored, mayBeRevoked)
 }
 
@@ -91,9 +143,6 @@ func (pp *policyPlanner) createPolicy(key access.PolicyKey, w *wantedPolicy) *ac
 	}
 	p := pp.ensurePolicy(key, "")
 	p.Exclusive = w.exclusive
-	if access.OnProcessGroup(key.Resource) {
-		pp.chainsWithNewPolicy[key.InheritanceChain()] = true
-	}
 	if source != nil {
 		for t := range source.Members.Planned {
 			p.Members.Add(t, access.MarkInherited)

@@ -6,17 +6,18 @@ import (
 	"github.com/nifikit/nifikit/authorizer/internal/access"
 )
 
-// prune removes the members that an exclusive policy or exactGrants rules out.
-func (pp *policyPlanner) prune(p *access.Policy, exclusive bool) {
+// prune removes the members that exactGrants or an exact policy rules out. A
+// policy is exact if it is exclusive, or lies under an owned path.
+func (pp *policyPlanner) prune(p *access.Policy, exact bool) {
 	for _, t := range slices.Collect(p.Members.Planned) {
 		switch {
-		case p.Members.IsInSpec(t), !exclusive && !t.ExactGrants:
-		case !exclusive && pp.repeatsInherited(p, t):
-		case pp.unresolvedChains[tenantChain{t, p.InheritanceChain()}]:
+		case p.Members.IsInSpec(t), p.Members.Marks[t] == access.MarkInherited, !exact && !t.ExactGrants:
+		case !exact && pp.repeatsInherited(p, t):
+		case pp.unresolvedChains[tenantChain{t, kindOfPolicy(p.PolicyKey)}]:
 			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays for now: its grant on root or a path is deferred, and may be for this policy", t)
 		case t.IsDangling() && pp.hasUnavailableGrantees && !pp.IsLive():
 			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays for now: it may belong to a declared user or group whose id is not known. Give that id in the spec, or run again on the live cluster", t)
-		case !exclusive && pp.mayRepeatInherited(p, t):
+		case !exact && pp.mayRepeatInherited(p, t):
 			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays for now: it may inherit this permission anyway, but the process groups above are not known. Run again on a NiFi home that has started once", t)
 		default:
 			p.Members.Remove(t)
@@ -53,6 +54,9 @@ func (pp *policyPlanner) listUnnamed() {
 		}
 	}
 	for _, p := range pp.Policies {
+		if p.Deleted {
+			continue
+		}
 		copied := func(t *access.Tenant) bool { return pp.repeatsInherited(p, t) }
 		steps = access.AppendStep(steps, access.Step{Kind: access.RemoveGrant, Policy: p, Members: unnamedIn(&p.Members, copied)})
 		if pp.checkOverride(p) {

@@ -26,10 +26,8 @@ func (p *planner) planRemovals(spec *Input) error {
 			p.blockIfDuplicateID(name)
 		case t.External:
 			external[t] = name
-		case t.SharesID:
-			p.block(t.String(), "not deleted: another entry has its id %q, and would get its access. Give that entry an id of its own in the users file", t.ID)
 		default:
-			t.Deleted = true
+			p.deleteTenant(t)
 		}
 	}
 	for _, pair := range p.LocalDuplicates {
@@ -42,6 +40,29 @@ func (p *planner) planRemovals(spec *Input) error {
 		p.noteWhatRemains(t, name)
 	}
 	return nil
+}
+
+func (p *planner) deleteTenant(t *access.Tenant) {
+	if t.SharesID {
+		p.block(t.String(), "not deleted: another entry has its id %q, and would get its access. Give that entry an id of its own in the users file", t.ID)
+		return
+	}
+	t.Deleted = true
+}
+
+// removePolicy deletes a policy that the spec names under remove.policies.
+func (pp *policyPlanner) removePolicy(key access.PolicyKey) {
+	p := pp.ByKey[key]
+	if pp.RequestPolicy(key) || p == nil {
+		return
+	}
+	isOrphan := pp.IsLive() && pp.IsMissing(key.Resource)
+	if isOrphan && !pp.RequestTopic(access.AskVersion) && pp.Version.Major == 1 {
+		pp.block(pp.Flow.Describe(key), "NiFi 1 cannot delete a policy whose component is gone: remove it from the files")
+		return
+	}
+	pp.inherited(key) // reads the policy that takes its place
+	p.Deleted = true
 }
 
 // findToRemove is Find, but also knows a tenant by the id that it left behind.
@@ -184,7 +205,7 @@ func (p *planner) danglingWithAccess() map[string][]string {
 	byKind := map[string][]string{}
 	for t, refs := range p.FindDanglingRefs() {
 		staysMember := slices.ContainsFunc(refs.Groups, func(group *access.Tenant) bool { return !group.Deleted && group.Members.IsPlanned(t) })
-		keepsGrant := slices.ContainsFunc(refs.Policies, func(key access.PolicyKey) bool { return p.ByKey[key].Members.IsPlanned(t) })
+		keepsGrant := slices.ContainsFunc(refs.Policies, func(key access.PolicyKey) bool { return !p.ByKey[key].Deleted && p.ByKey[key].Members.IsPlanned(t) })
 		if staysMember || keepsGrant {
 			byKind[t.Kind()] = append(byKind[t.Kind()], t.String())
 		}

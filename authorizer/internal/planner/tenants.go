@@ -60,7 +60,7 @@ func (p *planner) blockLocalDuplicates(spec *Input) {
 // renameIfAsked returns the stored tenant that d declares, or nil.
 func (p *planner) renameIfAsked(d *Declaration) *access.Tenant {
 	current := p.Find(d.TenantName)
-	if d.RenamedFrom == "" {
+	if d.RenamedFrom == "" || d.takesOverOldID() {
 		return current
 	}
 	old := p.Find(d.WithName(d.RenamedFrom))
@@ -103,7 +103,7 @@ func (p *planner) addMissing(spec *Input, missing []*Declaration) error {
 
 // addTenant returns nil for a tenant that is deferred or blocked.
 func (p *planner) addTenant(d *Declaration, ids *idAssigner) (*access.Tenant, error) {
-	renameWasBlocked := d.RenamedFrom != "" && p.Find(d.WithName(d.RenamedFrom)) != nil
+	renameWasBlocked := d.RenamedFrom != "" && !d.takesOverOldID() && p.Find(d.WithName(d.RenamedFrom)) != nil
 	if p.blockIfDuplicateID(d.TenantName) || renameWasBlocked {
 		return nil, nil
 	}
@@ -162,6 +162,10 @@ func (p *planner) adoptExternal(d *Declaration) *access.Tenant {
 	// trusted only where NiFi has already stored it.
 	if t := p.DanglingFor(d.TenantName); id == "" && t != nil {
 		id = t.ID
+	}
+	// The old id proves the same of a renamed group.
+	if id == "" && d.takesOverOldID() && p.DanglingFor(d.WithName(d.RenamedFrom)) != nil {
+		id = access.DerivedID(d.Name)
 	}
 	if id == "" {
 		p.deferWork(d.String(), "it is external, and files do not show its id: give the id, or reconcile the live cluster")

@@ -25,8 +25,8 @@ func (pp *policyPlanner) warnOfBlanks(spec *Input) {
 			pp.warn(t.String(), "it loses grants, because it says exactGrants and its grants or roles are blank: fill them in, or leave them out")
 		}
 	}
-	for _, grant := range spec.Exclusive {
-		checkPath(grant)
+	for _, target := range slices.Concat(spec.Exclusive, spec.Remove.Policies) {
+		checkPath(target.Grant)
 	}
 	for _, revocation := range spec.Remove.Grants {
 		checkPath(revocation.Grant)
@@ -58,7 +58,8 @@ func (pp *policyPlanner) warnOfRemainingCopies() {
 	}
 	for _, p := range pp.Policies {
 		for _, t := range slices.Concat(p.Members.Stored, p.PossibleMembers.Stored) {
-			if revoked[t] != nil && !p.Members.IsInSpec(t) {
+			isMeant := p.Members.IsInSpec(t) || p.Members.Marks[t] == access.MarkInherited
+			if revoked[t] != nil && !isMeant && !p.Deleted {
 				pp.warnIfCopy(p, t, revoked[t])
 			}
 		}
@@ -112,7 +113,7 @@ func (pp *policyPlanner) warnOfUnreachedOverrides() {
 	for _, p := range pp.Policies {
 		w := pp.wanted[p.PolicyKey]
 		exclusive := w != nil && w.exclusive
-		if p.Created || exclusive || !p.IsMeaningful() {
+		if p.Created || p.Deleted || p.Restricted || exclusive || !p.IsMeaningful() {
 			continue
 		}
 		for key := range pp.overridden(p.PolicyKey) {
@@ -173,7 +174,7 @@ func (pp *policyPlanner) warnOfInheritedGrants() {
 // node. NiFi checks every node that passes a request on, so they grant nothing.
 func (pp *policyPlanner) warnOfExcludedNodes() {
 	changed := slices.DeleteFunc(slices.Clone(pp.Policies), func(p *access.Policy) bool {
-		if len(p.Members.Marks) == 0 || !p.IsData() {
+		if len(p.Members.Marks) == 0 || p.Deleted || !p.IsData() {
 			return true
 		}
 		joining, leaving := p.Members.Changes()
