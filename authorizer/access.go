@@ -113,8 +113,18 @@ func (s *Store) explain(ctx context.Context, permission Grant, answer func(*acce
 // A home's identity mappings are applied to a name that is not stored. For an
 // unknown user the error wraps [nifi.ErrNotFound], and points at near misses.
 func WhatCan(ctx context.Context, store *Store, identity string) ([]Access, error) {
+	return store.accessOf(ctx, access.UserName(identity))
+}
+
+// WhatGroupCan is [WhatCan] for a group: what it gives to each of its members,
+// and to anyone whose OIDC or SAML claims name it.
+func WhatGroupCan(ctx context.Context, store *Store, name string) ([]Access, error) {
+	return store.accessOf(ctx, access.GroupName(name))
+}
+
+func (s *Store) accessOf(ctx context.Context, name access.TenantName) ([]Access, error) {
 	var found []Access
-	_, err := store.inspect(ctx, func(in *access.Inquiry) (err error) {
+	_, err := s.inspect(ctx, func(in *access.Inquiry) error {
 		if in.RequestEverything(false) || in.RequestLabels() {
 			return nil
 		}
@@ -122,13 +132,11 @@ func WhatCan(ctx context.Context, store *Store, identity string) ([]Access, erro
 			found = []Access{{Everyone: true}}
 			return nil
 		}
-		user := in.Users.ByName[identity]
-		if user == nil {
-			if user, err = in.UserForCaller(identity); err != nil {
-				return err
-			}
+		t, err := in.TenantAskedAbout(name)
+		if err != nil {
+			return err
 		}
-		entitlements, err := in.AccessOf(user)
+		entitlements, err := in.AccessOf(t)
 		found = accessList(in.Flow, entitlements)
 		return cmp.Or(in.CheckStartable(), err)
 	})

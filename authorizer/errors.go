@@ -19,6 +19,16 @@ var (
 	// ErrTooManyRemovals means that [Spec.Owns] would remove more than
 	// [Options.MaxRemovals] allows. Nothing was written.
 	ErrTooManyRemovals = planner.ErrTooManyRemovals
+	// ErrUnmetExpectation means that the planned access fails [Spec.Expect], or
+	// that this cannot be judged. [Plan.Unmet] says how. The plan was not applied.
+	ErrUnmetExpectation = errors.New("an expectation is not met")
+	// ErrNotApproved means that the plan is not the one that [Options.Approved]
+	// names. Nothing was written, unless another writer overtook the run.
+	ErrNotApproved = errors.New("the plan is not the approved one")
+	// ErrIncomplete means that [Options.Complete] refused a plan. It was not applied.
+	ErrIncomplete = errors.New("the plan is incomplete")
+	// ErrReadOnly means that a store from [OpenSnapshot] was asked to change.
+	ErrReadOnly = errors.New("a snapshot is a read-only store")
 	// ErrRunning means that NiFi is running on the files. It would ignore an
 	// edit and later overwrite it, so nothing was written.
 	ErrRunning = home.ErrRunning

@@ -64,6 +64,33 @@ func ExampleNewPlan() {
 	// refusing a lock-out: the caller, user "CN=admin", would lose read /tenants
 }
 
+func ExampleOpenSnapshot() {
+	ctx, live := context.Background(), authorizer.Live(simulatedClient())
+	spec := authorizer.Spec{Users: []authorizer.User{{Identity: "alice", Grants: []authorizer.Grant{{Resource: nifi.ResourceFlow, Action: nifi.Read}}}}}
+	snapshot, err := authorizer.TakeSnapshot(ctx, live)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	// In the pull request, with no access to NiFi:
+	offline, err := authorizer.OpenSnapshot(snapshot)
+	if err != nil {
+		log.Fatal(err)
+	}
+	plan, err := authorizer.NewPlan(ctx, offline, spec, authorizer.Options{Effects: true, Complete: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(plan.Effects)
+
+	// After the merge:
+	result, err := authorizer.Reconcile(ctx, live, spec, authorizer.Options{Approved: plan.Digest, Complete: true})
+	fmt.Println(result.Count(), err)
+	// Output:
+	// [gain: read /flow: "alice"]
+	// 2 additions, 0 removals <nil>
+}
+
 func ExampleParseSpec() {
 	_, err := authorizer.ParseSpec([]byte("remove:\n  users: [CN=bob, OU=NIFI]"))
 	fmt.Println(err)

@@ -24,6 +24,15 @@ type Plan struct {
 	// Unnamed is filled only with [Options.Strict]. It lists the removals that
 	// would leave only what the spec names. They are never applied.
 	Unnamed []Change `json:"unnamed,omitempty"`
+	// Unmet lists each way in which the planned access fails [Spec.Expect].
+	Unmet []Note `json:"unmet,omitempty"`
+	// Effects says who gains and who loses what. It and the next two fields are
+	// filled only with [Options.Effects], and not in the [Result] of a failed run.
+	Effects []Effect `json:"effects,omitempty"`
+	// EffectGaps says, for people, what Effects may miss or overstate.
+	EffectGaps []string `json:"effectGaps,omitempty"`
+	// Digest identifies the changes and effects, for [Options.Approved].
+	Digest string `json:"digest,omitempty"`
 }
 
 // InSync reports whether there is no drift: no change, nothing blocked and
@@ -48,9 +57,14 @@ func (p Plan) String() string {
 	for _, change := range p.Unnamed {
 		out.WriteString("not in the spec: " + change.subject() + "\n")
 	}
+	writeEffects(&out, p.Effects, p.EffectGaps)
+	writeNotes(&out, "unmet", p.Unmet)
 	writeNotes(&out, "deferred", p.Deferred)
 	writeNotes(&out, "blocked", p.Blocked)
 	writeNotes(&out, "warning", p.Warnings)
+	if p.Digest != "" && len(p.Changes) > 0 {
+		out.WriteString("digest: " + p.Digest + "\n")
+	}
 	return out.String()
 }
 

@@ -31,6 +31,15 @@ type Options struct {
 	// Strict reads the whole store, as [TakeSnapshot] does, and fills
 	// [Plan.Unnamed]. It removes nothing.
 	Strict bool
+	// Effects fills [Plan.Effects] and [Plan.Digest]. If the plan has changes, a
+	// live cluster is asked for the policies around them as well.
+	Effects bool
+	// Approved is the [Plan.Digest] of a plan that was reviewed. Unless a fresh
+	// plan has the same one, it is refused with [ErrNotApproved]. It implies Effects.
+	Approved string
+	// Complete refuses a plan with [ErrIncomplete] if work is deferred or blocked.
+	// That suits CI, but not a start at which the flow may not exist yet.
+	Complete bool
 	// Source, which [ParseSpecFiles] returned with the spec, lets errors and
 	// notes name their file and line. It may be nil.
 	Source *SpecSource
@@ -46,10 +55,11 @@ type Event struct {
 	Remaining int `json:"remaining"`
 }
 
-// NewPlan returns what [Reconcile] would do now, and writes nothing. If the
-// lock-out guard would refuse the plan, it is returned with [ErrLockOut].
+// NewPlan returns what [Reconcile] would do now, and writes nothing. A plan that
+// would be refused is returned with the refusal: [ErrLockOut],
+// [ErrTooManyRemovals], [ErrUnmetExpectation], [ErrIncomplete] or [ErrNotApproved].
 func NewPlan(ctx context.Context, store *Store, spec Spec, opts Options) (Plan, error) {
-	if err := spec.Validate(); err != nil {
+	if err := cmp.Or(spec.Validate(), checkDigest(opts.Approved)); err != nil {
 		return Plan{}, err
 	}
 	v, err := store.open(ctx, access.ForReading)
@@ -57,11 +67,16 @@ func NewPlan(ctx context.Context, store *Store, spec Spec, opts Options) (Plan, 
 		return Plan{}, err
 	}
 	defer v.Close()
-	in, planned, err := spec.planFunc(opts).on(ctx, v)
-	if err != nil && !errors.Is(err, ErrLockOut) {
+	r := review{spec: spec, opts: opts}
+	in, planned, err := r.after(spec.planFunc(opts)).on(ctx, v)
+	if err != nil && !isRefusal(err) {
 		return Plan{}, err
 	}
-	return newPlan(in.Flow, planned, in.Steps()), err
+	plan := newPlan(in.Flow, planned, in.Steps())
+	if refusal := r.conclude(in, &plan, r.plansAgain(in, planned, len(plan.Changes))); refusal != nil {
+		err = errors.Join(err, refusal)
+	}
+	return plan, err
 }
 
 // Reconcile makes the store hold what the spec asks for, and nothing changes
@@ -74,10 +89,10 @@ func NewPlan(ctx context.Context, store *Store, spec Spec, opts Options) (Plan, 
 // revokes. Files are replaced atomically under a lock, in an order in which
 // every step can boot; a home on which NiFi runs is refused with [ErrRunning].
 func Reconcile(ctx context.Context, store *Store, spec Spec, opts Options) (Result, error) {
-	if err := spec.Validate(); err != nil {
+	if err := cmp.Or(spec.Validate(), checkDigest(opts.Approved)); err != nil {
 		return Result{}, err
 	}
-	r := run{store: store, onEvent: opts.OnEvent}
+	r := run{store: store, onEvent: opts.OnEvent, review: review{spec: spec, opts: opts}}
 	err := r.converge(ctx, func() (access.View, error) { return store.open(ctx, access.ForWriting) }, spec.planFunc(opts))
 	if r.last != nil {
 		r.result.UserIDs, r.result.GroupIDs = spec.idsIn(r.last)
@@ -112,10 +127,12 @@ const maxPasses = 8
 
 // A run plans and applies until nothing is left that it can do.
 type run struct {
-	store   *Store
-	onEvent func(Event)
-	result  Result
-	last    *access.Model // of the newest plan
+	store    *Store
+	onEvent  func(Event)
+	review   review
+	result   Result
+	last     *access.Model // of the newest plan
+	lostRace bool          // the last pass was cut short by another writer
 }
 
 func (r *run) converge(ctx context.Context, open func() (access.View, error), plan planFunc) (err error) {
@@ -123,6 +140,9 @@ func (r *run) converge(ctx context.Context, open func() (access.View, error), pl
 	again := true
 	for pass := 0; again && pass < maxPasses; pass++ {
 		again, err = r.pass(ctx, open, plan)
+	}
+	if err != nil { // they are those of work that was not finished
+		r.result.Effects, r.result.EffectGaps, r.result.Digest = nil, nil, ""
 	}
 	if len(r.result.Changes) > 0 && r.store.client != nil {
 		r.noteMissedNodes(ctx)
@@ -136,13 +156,18 @@ func (r *run) pass(ctx context.Context, open func() (access.View, error), plan p
 		return false, err
 	}
 	defer v.Close()
-	in, planned, err := plan.on(ctx, v)
+	in, planned, err := r.review.after(plan).on(ctx, v)
 	if err != nil {
 		return false, err
 	}
 	steps := in.Steps()
+	fresh := newPlan(in.Flow, planned, steps)
+	unlocksMore := r.review.plansAgain(in, planned, len(steps))
 	r.last = in.Model
-	r.takeNotes(newPlan(in.Flow, planned, nil))
+	err = r.review.conclude(in, &fresh, unlocksMore)
+	if r.takeNotes(fresh); err != nil {
+		return false, err
+	}
 	remaining := access.CountChanges(steps)
 	var writes [][]access.Step
 	r.result.Files, err = v.Apply(ctx, in.Model, steps, func(done []access.Step) {
@@ -153,18 +178,27 @@ func (r *run) pass(ctx context.Context, open func() (access.View, error), plan p
 	})
 	// Files take the steps in another order, but a finished result reads as its plan does.
 	if err != nil {
-		steps = slices.Concat(writes...)
+		fresh.Changes = changesOf(in.Flow, slices.Concat(writes...))
 	}
-	r.result.Changes = append(r.result.Changes, changesOf(in.Flow, steps)...)
-	lostRace := isStaleRead(err)
-	unlockedMore := err == nil && planned.PlanAgain && len(steps) > 0
-	return in.IsLive() && (lostRace || unlockedMore), err
+	r.result.Changes = append(r.result.Changes, fresh.Changes...)
+	if err == nil {
+		r.lostRace = false
+		return unlocksMore, nil
+	}
+	r.lostRace = in.IsLive() && isStaleRead(err)
+	return r.lostRace, err
 }
 
 // takeNotes takes the notes of the newest plan. Warnings are about changes, so earlier ones stay true.
 func (r *run) takeNotes(plan Plan) {
 	plan.Changes = r.result.Changes
 	plan.Warnings = sortedNotes(append(plan.Warnings, r.result.Warnings...))
+	if r.lostRace { // the rest of a plan whose effects are known
+		plan.Effects = nil
+	}
+	plan.Effects = append(r.result.Effects, plan.Effects...)
+	plan.EffectGaps = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.result.EffectGaps, plan.EffectGaps))))
+	plan.Digest = cmp.Or(r.result.Digest, plan.Digest)
 	r.result.Plan = plan
 }
 

@@ -2,7 +2,7 @@ package authorizer
 
 import (
 	"context"
-	"errors"
+	"fmt"
 
 	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/authorizer/internal/filestore"
@@ -35,8 +35,8 @@ type RestoreOptions struct {
 // [ErrNotWiped]. Files get the snapshot's ids back, and a live cluster chooses
 // new ones. If the root group has a new id, it gets the old one's policies.
 func Restore(ctx context.Context, store *Store, snapshot *Snapshot, opts RestoreOptions) (Result, error) {
-	if snapshot == nil || snapshot.stored.checkHeader() != nil {
-		return Result{}, errors.New("restore: no snapshot: use TakeSnapshot, ParseSnapshot or LoadSnapshot")
+	if err := snapshot.checkUsable(); err != nil {
+		return Result{}, fmt.Errorf("restore: %w", err)
 	}
 	r := &restorer{store: store, opts: opts, restoration: snapshot.restoration(), gaps: snapshot.stored.Gaps}
 	r.restoration.Force, r.restoration.AllowLockOut = opts.Force, opts.AllowLockOut

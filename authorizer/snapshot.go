@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -21,11 +20,14 @@ const (
 	snapshotFormat  = "nifikit-snapshot"
 	snapshotVersion = 1
 	maxSnapshotSize = 256 << 20
+
+	gapLeftOut = "an entry is left out: "
 )
 
 // A Snapshot is a record of all tenants and policies with their ids, from
 // which [Restore] undoes a wipe. It is not a spec: applied again and again it
-// would revive revoked access. It holds identities but no secrets.
+// would revive revoked access. It holds identities, and the names of process
+// groups and components for [OpenSnapshot] and [Since], but no secrets.
 //
 // Its JSON form is opaque and versioned. Every later release reads it.
 type Snapshot struct {
@@ -40,6 +42,9 @@ type snapshotJSON struct {
 	Gaps    []string  `json:"gaps,omitempty"`
 	RootID  string    `json:"rootGroupId,omitempty"`
 	access.Record
+	// The first release wrote neither of these, and ignores them.
+	Store storeFacts         `json:"store,omitzero"`
+	Flow  *access.FlowRecord `json:"flow,omitempty"`
 }
 
 // SnapshotInfo describes a [Snapshot].
@@ -75,15 +80,18 @@ func (i SnapshotInfo) String() string {
 // incomplete. NiFi lists no funnels, so an empty policy on one is always
 // missed, and the reads are not one atomic view.
 func TakeSnapshot(ctx context.Context, store *Store) (*Snapshot, error) {
-	in, err := store.inspect(ctx, readEverything)
+	if store != nil && store.snapshot != nil {
+		return store.snapshot, nil
+	}
+	in, err := store.inspect(ctx, func(in *access.Inquiry) error {
+		in.RequestTopic(access.AskNodes)
+		return readEverything(in)
+	})
 	if err != nil {
 		return nil, fmt.Errorf("take a snapshot: %w", err)
 	}
-	source := "a live cluster"
-	if store.files != nil {
-		source = filepath.Dir(store.files.PoliciesPath)
-	}
-	snapshot := newSnapshot(in.Stored, source, time.Now())
+	snapshot := newSnapshot(in.Stored, store.describe(), time.Now())
+	snapshot.stored.Store, snapshot.stored.Flow = factsOf(in.State), in.FlowRecord()
 	snapshot.stored.RootID, snapshot.stored.Gaps = in.Flow.RootID(), in.Gaps()
 	snapshot.stored.dropUnstorable()
 	if err := snapshot.stored.check(); err != nil {
@@ -94,6 +102,13 @@ func TakeSnapshot(ctx context.Context, store *Store) (*Snapshot, error) {
 
 func newSnapshot(r access.Record, source string, taken time.Time) *Snapshot {
 	return &Snapshot{snapshotJSON{Format: snapshotFormat, Version: snapshotVersion, Taken: taken.UTC().Truncate(time.Second), Source: source, Record: r}}
+}
+
+func (s *Snapshot) checkUsable() error {
+	if s == nil || s.stored.checkHeader() != nil {
+		return errors.New("no snapshot: use TakeSnapshot, ParseSnapshot or LoadSnapshot")
+	}
+	return nil
 }
 
 // Info describes the snapshot.
@@ -164,7 +179,7 @@ func (s *snapshotJSON) dropUnstorable() {
 	unstorable := func(name string) bool {
 		err := text.CheckStoredName(name)
 		if err != nil {
-			s.Gaps = append(s.Gaps, "an entry is left out: "+err.Error())
+			s.Gaps = append(s.Gaps, gapLeftOut+err.Error())
 		}
 		return err != nil
 	}
@@ -201,5 +216,5 @@ func (s *snapshotJSON) check() error {
 		return cmp.Or(at("id", text.CheckStoredName(p.ID)), at("resource", text.CheckStoredName(string(p.Resource))),
 			checkEach("users", p.Users, text.CheckStoredName), checkEach("groups", p.Groups, text.CheckStoredName))
 	}
-	return cmp.Or(checkEach("users", s.Users, checkTenant), checkEach("groups", s.Groups, checkTenant), checkEach("policies", s.Policies, checkPolicy))
+	return cmp.Or(checkEach("users", s.Users, checkTenant), checkEach("groups", s.Groups, checkTenant), checkEach("policies", s.Policies, checkPolicy), s.checkFlowAndFacts())
 }

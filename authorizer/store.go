@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/authorizer/internal/filestore"
@@ -14,12 +15,13 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-// A Store is where tenants and policies are kept: two files, or a live
-// cluster. Get one from [OpenHome], [OpenFiles] or [Live]. It caches no
-// tenants or policies, and is safe for concurrent use.
+// A Store is where tenants and policies are kept: two files, a live cluster or
+// a snapshot. Get one from [OpenHome], [OpenFiles], [Live] or [OpenSnapshot]. It
+// caches nothing of files or a cluster, and is safe for concurrent use.
 type Store struct {
-	files  *filestore.Store
-	client *nifi.Client
+	files    *filestore.Store
+	client   *nifi.Client
+	snapshot *Snapshot
 }
 
 // Live returns the store of a running NiFi, reached over REST. The client
@@ -45,8 +47,21 @@ func (s *Store) openEvenDamaged(ctx context.Context, why access.Purpose) (access
 		return livestore.Open(s.client), nil
 	case s != nil && s.files != nil:
 		return s.files.Open(ctx, why)
+	case s != nil && s.snapshot != nil:
+		return s.snapshot.open(why)
 	}
 	return nil, errNotOpen
+}
+
+// describe says, for people, what the store is.
+func (s *Store) describe() string {
+	switch {
+	case s.files != nil:
+		return filepath.Dir(s.files.PoliciesPath)
+	case s.snapshot != nil:
+		return fmt.Sprintf("a snapshot of %s at %s", s.snapshot.stored.Source, s.snapshot.stored.Taken.Format(time.RFC3339))
+	}
+	return "a live cluster"
 }
 
 var errNotOpen = errors.New("the store is not open: use OpenHome, OpenFiles, or Live with a client")
@@ -87,15 +102,17 @@ func (s *Store) Identity(ctx context.Context, cert *x509.Certificate) (string, e
 			return "", fmt.Errorf("name a certificate: %w", err)
 		}
 		return nifi.Identity(cert, version)
-	case s.files.Home != nil:
+	case s.files != nil && s.files.Home != nil:
 		return s.files.Home.Identity(cert)
 	}
 	return nifi.Identity(cert, home.SubjectVersion())
 }
 
-// readEverything is the decision that needs all tenants and all policies.
+// readEverything is the decision that needs all tenants, all policies and what they refer to.
 func readEverything(in *access.Inquiry) error {
 	in.RequestEverything(true)
+	in.RequestNames()
+	in.RequestTopic(access.AskVersion)
 	return in.CheckStartable()
 }
 

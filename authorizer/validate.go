@@ -80,6 +80,7 @@ func (s *Spec) check() error {
 		checkEach("exclusive", s.Exclusive, Grant.check),
 		at("remove", v.removals(s.Remove)),
 		checkEach("groups", s.Groups, v.members),
+		checkEach("expect", s.Expect, Expectation.check),
 	)
 }
 

@@ -31,10 +31,9 @@ func (in *Inquiry) AccessTo(key PolicyKey, interesting func(*Tenant) bool) ([]En
 		return nil, errNotInFlow
 	}
 	policies, err := in.Governing(key)
-	// Whoever may change a component may also start and stop it.
-	if component, ok := strings.CutPrefix(string(key.Resource), "/operation"); ok && err == nil {
+	if write, ok := writeThatOperates(key); ok && err == nil {
 		var writers []*Policy
-		writers, err = in.Governing(PolicyKey{nifi.Resource(component), nifi.Write})
+		writers, err = in.Governing(write)
 		policies = append(policies, writers...)
 	}
 	needs, needsErr := in.prerequisitesOf(key)
@@ -45,8 +44,8 @@ func (in *Inquiry) AccessTo(key PolicyKey, interesting func(*Tenant) bool) ([]En
 	return holdersOf(key, policies, needs.condition, qualifies), cmp.Or(err, needsErr)
 }
 
-// AccessOf returns what a user may do by the stored policies, on global
-// resources and process groups, and on the components that have a policy of
+// AccessOf returns what a user or a group may do by the stored policies, on
+// global resources and process groups, and on the components that have a policy of
 // their own.
 func (in *Inquiry) AccessOf(user *Tenant) (found []Entitlement, err error) {
 	keys := map[PolicyKey]bool{}
@@ -194,6 +193,17 @@ func holdersOf(key PolicyKey, policies []*Policy, condition string, interesting 
 
 // Everyone makes [Inquiry.AccessTo] list all tenants.
 func Everyone(*Tenant) bool { return true }
+
+// TenantAskedAbout returns the tenant of a name, or else the user to whom NiFi maps it.
+func (in *Inquiry) TenantAskedAbout(name TenantName) (*Tenant, error) {
+	switch t := in.Find(name); {
+	case t != nil:
+		return t, nil
+	case name.IsGroup:
+		return nil, fmt.Errorf("%s: %w%s", name, nifi.ErrNotFound, in.NearMissHint(name))
+	}
+	return in.UserForCaller(name.Name)
+}
 
 // UserForCaller returns the user as whom NiFi would treat a caller.
 func (in *Inquiry) UserForCaller(presented string) (*Tenant, error) {

@@ -160,7 +160,7 @@ func (in *Inquiry) Resolve(g Grant) (PolicyKey, error) {
 	case len(g.Path) > 0 && in.RequestTopic(AskTree), in.RequestTopic(AskRoot):
 		return key, errPending
 	case in.Flow == nil:
-		return key, errNoFlow
+		return in.resolveWithoutFlow(g)
 	case id == nifi.RootGroup:
 		id = in.Flow.root.id
 	}
@@ -169,6 +169,18 @@ func (in *Inquiry) Resolve(g Grant) (PolicyKey, error) {
 		return key, fmt.Errorf("process group %q: %w", id, nifi.ErrNotFound)
 	}
 	return in.ResolveFrom(start, g)
+}
+
+func (s *State) resolveWithoutFlow(g Grant) (PolicyKey, error) {
+	key := g.Key()
+	switch {
+	case s.RootWithoutFlow == "":
+		return key, errNoFlow
+	case len(g.Path) > 0 || g.Name != "":
+		return key, errors.New("the snapshot does not hold the flow: take a new one")
+	}
+	key.Resource = key.Resource.WithComponentID(s.RootWithoutFlow)
+	return key, nil
 }
 
 // ResolveFrom is Resolve with the path starting at this group, whichever the resource names.

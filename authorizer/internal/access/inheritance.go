@@ -46,7 +46,7 @@ func (in *Inquiry) enclosingGroup(r nifi.Resource) (string, ParentStatus) {
 	}
 	id, isGroup := r.ComponentID(), OnProcessGroup(r)
 	switch {
-	case id == in.Flow.RootID():
+	case id == in.Flow.RootID(), id == in.RootWithoutFlow:
 		return "", HasParent
 	case isGroup && in.RequestTopic(AskTree), in.Flow == nil, !isGroup && in.Flow.parentIDs == nil:
 		return "", ParentUnknown

@@ -13,6 +13,11 @@ type State struct {
 	Flow    *Flow        // nil if there is none yet, or it cannot be seen
 	Version nifi.Version // zero if unknown
 
+	// RootWithoutFlow is the root group's id, which a snapshot without a flow may still tell.
+	RootWithoutFlow string
+	// LeftOut says which entries of its store a snapshot could not hold.
+	LeftOut []string
+
 	Contexts ContextSources
 	// Standalone is set if NiFi is known to be no cluster. A live one shows that with its nodes.
 	Standalone bool
@@ -63,10 +68,13 @@ type TenantID struct {
 // HoldsHidden reports whether a tenant's own list shows a policy that may not be read.
 func (s *State) HoldsHidden(t *Tenant) bool { return s.HiddenFor[TenantID{t.ID, t.IsGroup}] }
 
+// GapHiddenPolicies explains [State.HasHiddenPolicies].
+const GapHiddenPolicies = "some policies are hidden: the caller needs read on /policies"
+
 // Gaps says, for people, what [Inquiry.RequestEverything] may have missed.
 func (s *State) Gaps() (gaps []string) {
 	if s.HasHiddenPolicies {
-		gaps = append(gaps, "some policies are hidden: the caller needs read on /policies")
+		gaps = append(gaps, GapHiddenPolicies)
 	}
 	if s.IsLive() && s.Resources == nil {
 		gaps = append(gaps, "policies without members, which deny, were looked for only on process groups: the caller needs read on /resources")
@@ -86,6 +94,13 @@ func (s *State) CheckSupported() error {
 // MayExist reports whether t is a tenant, or an id that may belong to a provider
 // that files do not show.
 func (s *State) MayExist(t *Tenant) bool { return !t.IsDangling() || len(s.ExternalProviders) > 0 }
+
+// MayLackTenants reports whether NiFi may know users and groups that the store
+// does not show. Without a flow, nothing tells which providers there are.
+func (s *State) MayLackTenants() bool {
+	isBare := !s.IsLive() && s.Flow == nil
+	return isBare || len(s.ExternalProviders) > 0
+}
 
 // HasExternalProvider reports whether NiFi is known to take tenants from LDAP or the like.
 func (in *Inquiry) HasExternalProvider() bool {

@@ -14,11 +14,12 @@ import (
 )
 
 // Synopsis describes the store flags in a program's help.
-const Synopsis = "(CONNECTION | --home DIR | --users FILE --authorizations FILE)"
+const Synopsis = "(CONNECTION | --home DIR | --users FILE --authorizations FILE | --from-snapshot FILE)"
 
 // Flags say where tenants and policies are kept.
 type Flags struct {
 	home, users, authorizations *string
+	snapshot                    *string
 	connection                  *cli.Connection
 	flags                       *cli.Flags
 	usesContexts                bool
@@ -31,6 +32,7 @@ func Define(env cli.Env, flags *cli.Flags) *Flags {
 		home:           flags.String("home", "", "the `folder` in which NiFi is installed"),
 		users:          flags.String("users", "", "the users.xml `file`, without a home"),
 		authorizations: flags.String("authorizations", "", "the authorizations.xml `file`, without a home"),
+		snapshot:       flags.String("from-snapshot", "", "read this snapshot `file` in place of a NiFi, and change nothing"),
 		connection:     flags.Connection(),
 	}
 }
@@ -39,13 +41,18 @@ func Define(env cli.Env, flags *cli.Flags) *Flags {
 // If they name none, nifikit takes the NiFi of its variables or its context.
 func (f *Flags) Open(ctx context.Context) (store *authorizer.Store, release func(), err error) {
 	home, files, live := *f.home != "", *f.users != "" || *f.authorizations != "", f.connection.Given()
-	if f.usesContexts && !home && !files {
-		if err := f.flags.RefuseEmpty("home", "users", "authorizations"); err != nil {
+	snapshot := f.IsSnapshot()
+	if f.usesContexts && !home && !files && !snapshot {
+		if err := f.flags.RefuseEmpty("home", "users", "authorizations", "from-snapshot"); err != nil {
 			return nil, nil, err
 		}
 		live = true
 	}
 	switch {
+	case snapshot && (home || files || live):
+		err = cli.Usagef("--from-snapshot takes the place of a NiFi, and does not go with --home, --users or a connection")
+	case snapshot:
+		store, err = openSnapshot(*f.snapshot)
 	case home && !files && !live:
 		store, err = authorizer.OpenHome(*f.home)
 	case files && !home && !live:
@@ -57,14 +64,25 @@ func (f *Flags) Open(ctx context.Context) (store *authorizer.Store, release func
 		client, release, err := f.connection.Client(ctx)
 		return authorizer.Live(client), release, err
 	default:
-		err = cli.Usagef("name exactly one store: --home, or --users with --authorizations, or --url")
+		err = cli.Usagef("name exactly one store: --home, or --users with --authorizations, or --url, or --from-snapshot")
 	}
 	return store, func() {}, err
 }
 
+func openSnapshot(path string) (*authorizer.Store, error) {
+	snapshot, err := authorizer.LoadSnapshot(path)
+	if err != nil {
+		return nil, err
+	}
+	return authorizer.OpenSnapshot(snapshot)
+}
+
+// IsSnapshot reports whether the store is a snapshot, which cannot be changed.
+func (f *Flags) IsSnapshot() bool { return *f.snapshot != "" }
+
 // Announce says which cluster is about to change, if the open store is one.
 func (f *Flags) Announce() {
-	if *f.home == "" && *f.users == "" {
+	if *f.home == "" && *f.users == "" && !f.IsSnapshot() {
 		f.connection.Announce()
 	}
 }
@@ -82,7 +100,13 @@ func (f *Flags) RequireFiles() error {
 
 // Refusal gives the errors of safety checks their exit status.
 func Refusal(err error) error {
-	for _, check := range []error{authorizer.ErrLockOut, authorizer.ErrRunning, authorizer.ErrWiped, authorizer.ErrNotWiped} {
+	if errors.Is(err, authorizer.ErrReadOnly) {
+		return cli.Exit(cli.ExitUsage, err)
+	}
+	for _, check := range []error{
+		authorizer.ErrLockOut, authorizer.ErrRunning, authorizer.ErrWiped, authorizer.ErrNotWiped,
+		authorizer.ErrTooManyRemovals, authorizer.ErrUnmetExpectation, authorizer.ErrNotApproved, authorizer.ErrIncomplete,
+	} {
 		if errors.Is(err, check) {
 			return cli.Exit(cli.ExitUnsafe, err)
 		}
@@ -101,9 +125,9 @@ func Print(env cli.Env, asJSON bool, result any, text string) error {
 
 // Finish prints a result, unless a failure left nothing to tell, and returns
 // the error that ends the program.
-func Finish(env cli.Env, asJSON bool, result authorizer.Result, err error) error {
-	if err == nil || len(result.Changes) > 0 {
-		err = errors.Join(err, PrintResult(env, asJSON, result))
+func Finish(env cli.Env, format Format, result authorizer.Result, err error) error {
+	if err == nil || len(result.Changes)+len(result.Unmet) > 0 || errors.Is(err, authorizer.ErrIncomplete) {
+		err = errors.Join(err, PrintResult(env, format, result))
 	}
 	if err == nil && len(result.Blocked) > 0 {
 		return cli.Exit(cli.ExitUnsafe, fmt.Errorf("some work is blocked: %s", result.Blocked[0]))

@@ -82,7 +82,7 @@ func (c *command) run(ctx context.Context) error {
 		granted, err = authorizer.Reconcile(ctx, store, spec, authorizer.Options{})
 		result = storecli.Join(result, granted)
 	}
-	return storecli.Finish(c.env, *c.asJSON, result, withAdvice(err))
+	return storecli.Finish(c.env, storecli.TextOrJSON(*c.asJSON), result, withAdvice(err))
 }
 
 func (s sources) snapshot(ctx context.Context, store *authorizer.Store) (*authorizer.Snapshot, error) {

@@ -80,11 +80,16 @@ func (s *Site) Apply(store *authorizer.Store, text string) {
 }
 
 // SaveSnapshot saves the home's files as /backup/access.json.
-func (s *Site) SaveSnapshot() {
+func (s *Site) SaveSnapshot() { s.saveSnapshot(s.Files, "/backup/access.json") }
+
+// SaveLiveSnapshot saves the cluster's access as /backup/live.json.
+func (s *Site) SaveLiveSnapshot() { s.saveSnapshot(s.Live, "/backup/live.json") }
+
+func (s *Site) saveSnapshot(store *authorizer.Store, path string) {
 	s.t.Helper()
-	snapshot, err := authorizer.TakeSnapshot(s.t.Context(), s.Files)
+	snapshot, err := authorizer.TakeSnapshot(s.t.Context(), store)
 	s.Check(err)
-	s.Check(snapshot.Save(s.t.Context(), s.Expand("/backup/access.json")))
+	s.Check(snapshot.Save(s.t.Context(), s.Expand(path)))
 }
 
 // Run runs the program, and checks its exit status and that its output holds each of want.

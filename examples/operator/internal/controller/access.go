@@ -31,8 +31,8 @@ func (o *operator) syncAccess(ctx context.Context, cluster *v1alpha1.NiFiCluster
 		return failure(fmt.Errorf("spec.access: %w", err), v1alpha1.AccessSynced)
 	}
 	found, err := o.applyLive(ctx, cluster, spec)
-	if errors.Is(err, authorizer.ErrInvalidSpec) || errors.Is(err, authorizer.ErrLockOut) {
-		return found // init containers would refuse it too, so they keep the last one
+	if errors.Is(err, authorizer.ErrInvalidSpec) || errors.Is(err, authorizer.ErrLockOut) || refusalReason(err) != "" {
+		return found // init containers must not apply it either, so they keep the last one
 	}
 	// After any other failure, the files may be the only way back in.
 	if err := o.publishSpec(ctx, cluster, spec); err != nil {
@@ -65,7 +65,8 @@ func (o *operator) applyLive(ctx context.Context, cluster *v1alpha1.NiFiCluster,
 		conditions: []metav1.Condition{syncedCondition(result, err), snapshotCondition(snapshotErr)},
 		again:      o.AccessInterval,
 	}
-	if err != nil || isOutage(snapshotErr) {
+	mayPass := err != nil && refusalReason(err) == ""
+	if mayPass || isOutage(snapshotErr) {
 		found.again = min(found.again, accessRetryInterval)
 	}
 	return found, err
@@ -89,8 +90,11 @@ func accessSpec(cluster *v1alpha1.NiFiCluster) authorizer.Spec {
 	return spec
 }
 
-// publishSpec writes the ConfigMap that init containers read.
+// publishSpec writes the ConfigMap that init containers read. It leaves out
+// expectations and ownership, which on missing or stale files may refuse the
+// spec, so that the node would never start. The running cluster enforces both.
 func (o *operator) publishSpec(ctx context.Context, cluster *v1alpha1.NiFiCluster, spec authorizer.Spec) error {
+	spec.Expect, spec.Owns = nil, authorizer.Ownership{}
 	data, err := json.Marshal(spec)
 	if err != nil {
 		return err
@@ -102,8 +106,23 @@ func (o *operator) publishSpec(ctx context.Context, cluster *v1alpha1.NiFiCluste
 	})
 }
 
+// refusalReason names a refusal that only a person can end, or returns "".
+func refusalReason(err error) string {
+	switch {
+	case errors.Is(err, authorizer.ErrUnmetExpectation):
+		return "UnmetExpectation"
+	case errors.Is(err, authorizer.ErrTooManyRemovals):
+		return "TooManyRemovals"
+	}
+	return ""
+}
+
 func syncedCondition(result authorizer.Result, err error) metav1.Condition {
 	switch {
+	case errors.Is(err, authorizer.ErrTooManyRemovals):
+		return condition(v1alpha1.AccessSynced, metav1.ConditionFalse, refusalReason(err), err.Error()+" (the resource has no such maximum: name them under spec.access.remove, which does not count)")
+	case refusalReason(err) != "":
+		return condition(v1alpha1.AccessSynced, metav1.ConditionFalse, refusalReason(err), err.Error())
 	case err != nil:
 		return failedCondition(v1alpha1.AccessSynced, err)
 	case len(result.Blocked) > 0:

@@ -3,6 +3,7 @@ package controller
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -66,6 +67,29 @@ func TestAccessIsKeptInForce(t *testing.T) {
 	f.awaitReason(v1alpha1.AccessSynced, "LockOut")
 	if f.get("nifi-access", &after); after.Data[specKey] != before.Data[specKey] {
 		t.Errorf("init containers were given a spec that locks out: %s", after.Data[specKey])
+	}
+
+	const barsAlice = `"expect":[{"resource":"/counters","action":"read","cannot":{"users":["alice"]}}]`
+	f.patchSpec(`{"access":{"remove":null,"users":[{"identity":"alice","grants":[{"resource":"/counters","action":"read"}]}],` + barsAlice + `}}`)
+	f.awaitReason(v1alpha1.AccessSynced, "UnmetExpectation")
+	if f.get("nifi-access", &after); after.Data[specKey] != before.Data[specKey] {
+		t.Errorf("init containers were given a spec that fails its expectations: %s", after.Data[specKey])
+	}
+	f.patchSpec(`{"access":{"users":null}}`)
+	f.awaitReason(v1alpha1.AccessSynced, "InSync")
+	if f.get("nifi-access", &after); strings.Contains(after.Data[specKey], "expect") {
+		t.Errorf("init containers were given expectations, which need a flow: %s", after.Data[specKey])
+	}
+
+	const temps = `["temp-1","temp-2","temp-3","temp-4","temp-5","temp-6"]`
+	f.patchSpec(`{"access":{"users":[{"identity":"temp-1"},{"identity":"temp-2"},{"identity":"temp-3"},{"identity":"temp-4"},{"identity":"temp-5"},{"identity":"temp-6"}]}}`)
+	f.awaitReason(v1alpha1.AccessSynced, "InSync")
+	f.patchSpec(`{"access":{"users":null,"owns":{"users":["temp-*"]}}}`)
+	f.awaitReason(v1alpha1.AccessSynced, "TooManyRemovals")
+	f.patchSpec(`{"access":{"remove":{"users":` + temps + `}}}`)
+	f.awaitReason(v1alpha1.AccessSynced, "InSync")
+	if f.get("nifi-access", &after); strings.Contains(after.Data[specKey], "owns") {
+		t.Errorf("init containers were given ownership, which stale files may refuse: %s", after.Data[specKey])
 	}
 }
 

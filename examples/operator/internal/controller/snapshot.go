@@ -34,7 +34,7 @@ func (o *operator) keepSnapshot(ctx context.Context, cluster *v1alpha1.NiFiClust
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(current)
+	data, err := json.Marshal(current.WithoutFlow()) // a Secret holds only 1 MiB
 	if err != nil {
 		return err
 	}
