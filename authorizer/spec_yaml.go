@@ -26,17 +26,17 @@ func (s Spec) WriteYAML(w io.Writer) error {
 	}
 	out.key(0, "users", len(s.Users))
 	for _, user := range s.Users {
-		grants, exact := user.Grants, user.ExactGrants
-		user.Grants, user.ExactGrants = nil, false
+		bindings, grants, exact := user.Bindings, user.Grants, user.ExactGrants
+		user.Bindings, user.Grants, user.ExactGrants = nil, nil, false
 		out.encode(1, []User{user})
-		out.tenantGrants(grants, exact)
+		out.tenantGrants(bindings, grants, exact)
 	}
 	out.key(0, "groups", len(s.Groups))
 	for _, group := range s.Groups {
-		grants, exact := group.Grants, group.ExactGrants
-		group.Grants, group.ExactGrants = nil, false
+		bindings, grants, exact := group.Bindings, group.Grants, group.ExactGrants
+		group.Bindings, group.Grants, group.ExactGrants = nil, nil, false
 		out.encode(1, []Group{group})
-		out.tenantGrants(grants, exact)
+		out.tenantGrants(bindings, grants, exact)
 	}
 	out.grants(0, "exclusive", s.Exclusive)
 	if !s.Remove.isEmpty() {
@@ -62,8 +62,15 @@ type yamlWriter struct {
 	err   error
 }
 
-// tenantGrants writes the last two keys of a user or a group.
-func (w *yamlWriter) tenantGrants(grants []Grant, exact bool) {
+// tenantGrants writes the last three keys of a user or a group, with each binding on one line.
+func (w *yamlWriter) tenantGrants(bindings []Binding, grants []Grant, exact bool) {
+	w.key(2, "bindings", len(bindings))
+	for _, binding := range bindings {
+		var line yaml.Node
+		w.err = cmp.Or(w.err, line.Encode(binding))
+		line.Style = yaml.FlowStyle
+		w.encode(3, []*yaml.Node{&line})
+	}
 	w.grants(2, "grants", grants)
 	if exact {
 		w.encode(2, map[string]bool{"exactGrants": true})

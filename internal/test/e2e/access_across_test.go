@@ -55,6 +55,7 @@ func TestAccessExportedFromOneNiFiFitsAnother(t *testing.T) {
 	}
 	reconcileOn(t, source, 0, exported.stdout, "-check", "-strict")
 	wantSnapshotToMatchFiles(t, source)
+	teams, teamAccess := exportTeams(t, source)
 
 	target := testcluster.LivedIn(t)
 	bank, vault, sealed = layOut(target)
@@ -64,6 +65,7 @@ func TestAccessExportedFromOneNiFiFitsAnother(t *testing.T) {
 		t.Errorf("something is left over:\n%s", checked.stdout)
 	}
 	wantAccess(target, bank, vault, sealed)
+	wantTeamsToFit(t, target, teams, teamAccess)
 	// Later tests expect an admin that can open every group.
 	reconcileOn(t, target, 0, `groups: [{name: `+testcluster.AdminGroup+`, grants: [
   {resource: /process-groups/root, path: [export-bank, vault], action: read},

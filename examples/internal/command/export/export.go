@@ -13,8 +13,9 @@ import (
 var Command = cli.Command{
 	Name:     "export",
 	Summary:  "Print NiFi's access as a spec, or save a snapshot of it",
-	Synopsis: storecli.Synopsis + " [--snapshot FILE]",
+	Synopsis: storecli.Synopsis + " [--compact] [--owns] [--snapshot FILE]",
 	Example: `nifikit export > access.yaml
+nifikit export --compact --owns > access.yaml
 nifikit export --snapshot /backup/access.json`,
 	SuggestFor: []string{"backup", "snapshot"},
 	Define:     define,
@@ -25,15 +26,21 @@ type command struct {
 	where        *storecli.Flags
 	snapshotFile *string
 	asJSON       *bool
+	opts         authorizer.ExportOptions
 }
 
 func define(env cli.Env, flags *cli.Flags) cli.Work {
 	c := &command{env: env, where: storecli.Define(env, flags), asJSON: flags.JSON()}
 	c.snapshotFile = flags.String("snapshot", "", "save a snapshot with ids to this `file`, instead of printing a spec")
+	flags.BoolVar(&c.opts.Compact, "compact", false, "name components instead of giving ids, and write roles where they explain the grants")
+	flags.BoolVar(&c.opts.Owns, "owns", false, "add the ownership that freezes what was found, so that a later plan removes anything else")
 	return c.run
 }
 
 func (c *command) run(ctx context.Context) error {
+	if *c.snapshotFile != "" && c.opts != (authorizer.ExportOptions{}) {
+		return cli.Usagef("--compact and --owns shape a spec, and --snapshot prints none")
+	}
 	store, release, err := c.where.Open(ctx)
 	if err != nil {
 		return err
@@ -49,7 +56,7 @@ func (c *command) run(ctx context.Context) error {
 }
 
 func (c *command) printSpec(ctx context.Context, store *authorizer.Store) error {
-	spec, notes, err := authorizer.Export(ctx, store)
+	spec, notes, err := authorizer.ExportWith(ctx, store, c.opts)
 	if err != nil {
 		return err
 	}
