@@ -21,3 +21,9 @@ func (v Canvas) Delete() {
 	v.tb.Helper()
 	check(v.tb, v.cluster.removeGroup(v.ID))
 }
+
+// Count makes [Cluster.Generated] include what a source creates, and
+// [Cluster.StopGenerators] stop the group.
+func (v Canvas) Count(source Component) {
+	v.cluster.feeds = append(v.cluster.feeds, feed{group: v.ID, processor: source.ID})
+}
