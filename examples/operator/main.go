@@ -14,6 +14,7 @@ import (
 
 	"github.com/nifikit/nifikit/examples/internal/cli"
 	"github.com/nifikit/nifikit/examples/operator/internal/controller"
+	"github.com/nifikit/nifikit/scale/advisor"
 )
 
 func main() { cli.Main("operator", run) }
@@ -47,6 +48,10 @@ func parseFlags(env cli.Env) (controller.Options, error) {
 	flags.DurationVar(&opts.Scale.AbandonAfter, "abandon-after", 0, "how long a drain may be blocked before the pod is deleted and its volume kept; 0 means for ever")
 	flags.BoolVar(&opts.Scale.Drain.SkipDiskCheck, "skip-disk-check", false, "offload even if the other nodes seem to lack the space")
 	flags.DurationVar(&opts.Scale.Drain.SiteToSiteTimeout, "site-to-site-timeout", 30*time.Second, "the nodes' nifi.remote.input.http.transaction.ttl")
+	flags.DurationVar(&opts.Scale.Drain.WorkOff, "work-off", 0, "how long a leaving node may process its own queues, with its sources stopped, before the rest is offloaded")
+	flags.DurationVar(&opts.Advice.Window, "advice-window", advisor.DefaultWindow, "with autoscale: how long a backlog must stand to count")
+	flags.DurationVar(&opts.Advice.Settle, "settle", advisor.DefaultSettle, "with autoscale: how long to distrust the load after a node has started, joined or left")
+	flags.DurationVar(&opts.Advice.ShrinkAfter, "shrink-after", advisor.DefaultShrinkAfter, "with autoscale: how long one node fewer must have been enough")
 	if err := flags.Parse(); err != nil {
 		return opts, err
 	}
@@ -57,8 +62,10 @@ func parseFlags(env cli.Env) (controller.Options, error) {
 		return opts, cli.Usagef("-namespace is required")
 	case min(opts.AccessInterval, opts.Scale.JoinTimeout, opts.Scale.GhostGrace) <= 0:
 		return opts, cli.Usagef("-access-interval, -join-timeout and -ghost-grace must be positive")
-	case min(opts.Scale.ReconnectAfter, opts.Scale.AbandonAfter) < 0:
-		return opts, cli.Usagef("-reconnect-after and -abandon-after must not be negative")
+	case min(opts.Scale.ReconnectAfter, opts.Scale.AbandonAfter, opts.Scale.Drain.WorkOff) < 0:
+		return opts, cli.Usagef("-reconnect-after, -abandon-after and -work-off must not be negative")
+	case min(opts.Advice.Window, opts.Advice.Settle, opts.Advice.ShrinkAfter) < time.Second:
+		return opts, cli.Usagef("-advice-window, -settle and -shrink-after must be at least 1s")
 	}
 	return opts, nil
 }

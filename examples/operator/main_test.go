@@ -39,6 +39,8 @@ func TestBadUsage(t *testing.T) {
 		"":                                 "-namespace is required",
 		"-namespace a -access-interval 0":  "must be positive",
 		"-namespace a -abandon-after -1s":  "must not be negative",
+		"-namespace a -work-off -1s":       "must not be negative",
+		"-namespace a -advice-window 10ms": "at least 1s",
 		"-namespace a -ghost-grace 5 mins": "-ghost-grace",
 	} {
 		if got := clitest.Run(t, parseOnly, strings.Fields(args)...); got.Status != cli.ExitUsage || !strings.Contains(got.Stderr, want) {

@@ -114,6 +114,9 @@ func TestTheSchemaRefusesMistakes(t *testing.T) {
 	sample := read(t, "examples/operator/config/sample.yaml")
 	for _, tt := range []struct{ old, new, want string }{
 		{"replicas: 3", "replicas: 0", "spec.replicas"},
+		{"replicas: 3", "replicas: 3\n  autoscale: {min: 4, max: 2}", "max must not be below min"},
+		{"replicas: 3", "replicas: 3\n  autoscale: {min: 0, max: 2}", "spec.autoscale.min"},
+		{"replicas: 3", "replicas: 3\n  rebalance: {}", "whose FlowFiles may move"},
 		{"size: 50Gi", "size: 50 GB", "spec.storage.size"},
 		{"  name: nifi\n", "  name: ni.fi\n", "host names"},
 		{"members:", "member:", `unknown field "spec.access.groups[0].member"`},

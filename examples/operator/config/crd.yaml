@@ -44,6 +44,27 @@ spec:
                   format: int32
                   minimum: 1
                   maximum: 1000
+                autoscale:
+                  description: Has the operator change replicas with the load, within these bounds. Use no other autoscaler beside it.
+                  type: object
+                  required: [min, max]
+                  x-kubernetes-validations:
+                    - {rule: self.min <= self.max, message: max must not be below min}
+                  properties:
+                    min: &nodeCount {type: integer, format: int32, minimum: 1, maximum: 1000}
+                    max: *nodeCount
+                rebalance:
+                  description: The queues that are dealt out again after growth. Their FlowFiles lose their order.
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: has(self.connections) || has(self.paths)
+                      message: name the connections or the paths of process groups whose FlowFiles may move
+                  properties:
+                    connections: {type: array, minItems: 1, items: {type: string, minLength: 1}}
+                    paths: {type: array, minItems: 1, items: {type: array, items: *string}}
+                rescue:
+                  description: Starts the pod of each stranded volume again, to drain it. Its flow runs meanwhile.
+                  type: boolean
                 clientSecret:
                   description: The Secret with the operator's tls.crt, tls.key and ca.crt.
                   type: string
@@ -187,7 +208,7 @@ spec:
                 nodes:
                   description: The nodes that are wanted, and those that are still on their way out.
                   type: array
-                  items:
+                  items: &node
                     type: object
                     required: [name, phase]
                     properties:
@@ -201,6 +222,10 @@ spec:
                   description: The claims of nodes that left without proof that they were empty.
                   type: array
                   items: *string
+                stranded:
+                  description: The kept volumes that may hold data, with how far their rescue has come.
+                  type: array
+                  items: *node
                 conditions:
                   type: array
                   x-kubernetes-list-type: map

@@ -13,7 +13,7 @@ rules:
     resources: [nificlusters]
     verbs: [get, list, watch]
   - apiGroups: [nifikit.example.com]
-    resources: [nificlusters/status, nificlusters/finalizers]
+    resources: [nificlusters/status, nificlusters/scale, nificlusters/finalizers]
     verbs: [update]
   - apiGroups: [""]
     resources: [pods]

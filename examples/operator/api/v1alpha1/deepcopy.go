@@ -14,11 +14,9 @@ func (c *NiFiCluster) DeepCopy() *NiFiCluster {
 	c.Spec.Access.DeepCopyInto(&out.Spec.Access)
 	c.Spec.Template.DeepCopyInto(&out.Spec.Template)
 	out.Spec.Storage = Storage{Size: c.Spec.Storage.Size.DeepCopy(), ClassName: clonePointer(c.Spec.Storage.ClassName)}
+	out.Spec.Autoscale, out.Spec.Rebalance = clonePointer(c.Spec.Autoscale), c.Spec.Rebalance.deepCopy()
 
-	out.Status.Nodes = slices.Clone(c.Status.Nodes)
-	for i, node := range c.Status.Nodes {
-		out.Status.Nodes[i].FlowFilesLeft = clonePointer(node.FlowFilesLeft)
-	}
+	out.Status.Nodes, out.Status.Stranded = cloneNodes(c.Status.Nodes), cloneNodes(c.Status.Stranded)
 	out.Status.KeptVolumes = slices.Clone(c.Status.KeptVolumes)
 	out.Status.Conditions = slices.Clone(c.Status.Conditions)
 	return &out
@@ -32,6 +30,25 @@ func (l *NiFiClusterList) DeepCopyObject() runtime.Object {
 	out := &NiFiClusterList{TypeMeta: l.TypeMeta, ListMeta: *l.DeepCopy(), Items: slices.Clone(l.Items)}
 	for i := range l.Items {
 		out.Items[i] = *l.Items[i].DeepCopy()
+	}
+	return out
+}
+
+func (r *Rebalance) deepCopy() *Rebalance {
+	if r == nil {
+		return nil
+	}
+	out := &Rebalance{Connections: slices.Clone(r.Connections), Paths: slices.Clone(r.Paths)}
+	for i, path := range r.Paths {
+		out.Paths[i] = slices.Clone(path)
+	}
+	return out
+}
+
+func cloneNodes(nodes []Node) []Node {
+	out := slices.Clone(nodes)
+	for i, node := range nodes {
+		out[i].FlowFilesLeft = clonePointer(node.FlowFilesLeft)
 	}
 	return out
 }

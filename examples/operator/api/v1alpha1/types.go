@@ -45,6 +45,12 @@ type NiFiClusterList struct {
 type Spec struct {
 	// Replicas is the number of nodes, at least 1.
 	Replicas int32 `json:"replicas"`
+	// Autoscale, if set, has the operator change Replicas with the load.
+	Autoscale *Autoscale `json:"autoscale,omitempty"`
+	// Rebalance, if set, names the queues that are dealt out again after growth.
+	Rebalance *Rebalance `json:"rebalance,omitempty"`
+	// Rescue starts the pod of each stranded volume again, to drain it.
+	Rescue bool `json:"rescue,omitempty"`
 	// Access is who may do what. It must make the operator an administrator.
 	// The nodes are added to it.
 	Access authorizer.Spec `json:"access"`
@@ -58,6 +64,22 @@ type Spec struct {
 	// Template is a pod template. It is decoded only when used, because one
 	// resource that does not decode would stop the watch on all of them.
 	Template runtime.RawExtension `json:"template"`
+}
+
+// Autoscale bounds the number of nodes.
+type Autoscale struct {
+	// Min and Max are the fewest and the most nodes. Min is at least 1.
+	Min int32 `json:"min"`
+	Max int32 `json:"max"`
+}
+
+// Rebalance names the connections whose FlowFiles may lose their order.
+type Rebalance struct {
+	// Connections are ids.
+	Connections []string `json:"connections,omitempty"`
+	// Paths name process groups, each with all connections in and below it, by the
+	// names that lead there from the root group. An empty path is the root group.
+	Paths [][]string `json:"paths,omitempty"`
 }
 
 // Storage describes a volume.
@@ -81,6 +103,9 @@ type Status struct {
 	Nodes []Node `json:"nodes,omitempty"`
 	// KeptVolumes are the claims of nodes that left without proof that they were empty.
 	KeptVolumes []string `json:"keptVolumes,omitempty"`
+	// Stranded are those of them that have been members, and so may hold data, with
+	// how far their rescue has come.
+	Stranded []Node `json:"stranded,omitempty"`
 	// Conditions have the types that this package names.
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }
@@ -105,6 +130,12 @@ const (
 	Available = "Available"
 	// Scaled is true when exactly the wanted nodes exist, connected and up to date.
 	Scaled = "Scaled"
+	// Advised is true while the load can be read, and has the advice as its reason
+	// and message. It exists only with Spec.Autoscale.
+	Advised = "Advised"
+	// Rebalanced is true when the queues were dealt out after the last growth. It
+	// exists only with Spec.Rebalance, from the first growth on.
+	Rebalanced = "Rebalanced"
 	// AccessSynced is true when all of Spec.Access is in force.
 	AccessSynced = "AccessSynced"
 	// SnapshotSaved is true when the Secret NAME-snapshot is up to date.

@@ -29,6 +29,7 @@ import (
 	"github.com/nifikit/nifikit/examples/operator/api/v1alpha1"
 	"github.com/nifikit/nifikit/examples/operator/internal/testenv"
 	"github.com/nifikit/nifikit/scale"
+	"github.com/nifikit/nifikit/scale/advisor"
 )
 
 const (
@@ -113,6 +114,7 @@ func (f *fixture) startOperator() {
 			Address:        func(_ *v1alpha1.NiFiCluster, pod string) string { return f.kubelet.machines[pod].address() },
 			AccessInterval: f.accessInterval,
 			Scale:          scale.Options{GhostGrace: 2 * time.Second, ReconnectAfter: patience / 2},
+			Advice:         advisor.Options{Window: 4 * time.Second, Settle: time.Second, ShrinkAfter: 3 * time.Second},
 		})
 	})
 }

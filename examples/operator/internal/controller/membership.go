@@ -42,7 +42,8 @@ func (o *operator) stepMembership(ctx context.Context, cluster *v1alpha1.NiFiClu
 		conditions: []metav1.Condition{availableCondition(status), scaledCondition(status, stepErr)},
 		fill: func(out *v1alpha1.Status) {
 			out.Selector = clusterLabels(cluster).String()
-			out.Nodes, out.ReadyReplicas = describeNodes(status)
+			out.Nodes, out.ReadyReplicas = describeNodes(status.Nodes)
+			out.Stranded, _ = describeNodes(status.Stranded)
 			out.Replicas, out.KeptVolumes = describeInstances(instances, s.pods.wanted())
 		},
 	}
@@ -65,8 +66,8 @@ func isServing(node scale.NodeStatus) bool {
 	return node.Member == nifi.Connected && (node.Phase == scale.PhaseReady || node.Phase == scale.PhaseOutdated)
 }
 
-func describeNodes(status scale.Status) (nodes []v1alpha1.Node, ready int32) {
-	for _, n := range status.Nodes {
+func describeNodes(statuses []scale.NodeStatus) (nodes []v1alpha1.Node, ready int32) {
+	for _, n := range statuses {
 		node := v1alpha1.Node{Name: n.Name, Member: n.Member, Phase: n.Phase, Reason: n.Reason, Message: shorten(n.Message)}
 		if left := n.Progress.Left; left != nil {
 			node.FlowFilesLeft = new(left.FlowFiles)
@@ -123,9 +124,8 @@ func scaledCondition(status scale.Status, err error) metav1.Condition {
 // only, so there is nothing to filter.
 func (o *operator) recordNode(cluster *v1alpha1.NiFiCluster, node scale.NodeStatus) {
 	kind := corev1.EventTypeNormal
-	if node.Phase == scale.PhaseBlocked || node.Phase == scale.PhaseReaped {
+	if node.Phase == scale.PhaseBlocked || node.Phase == scale.PhaseReaped || node.Phase == scale.PhaseStranded {
 		kind = corev1.EventTypeWarning
 	}
-	phase := string(node.Phase)
-	o.events.Event(cluster, kind, "Node"+strings.ToUpper(phase[:1])+phase[1:], shorten(node.String()))
+	o.events.Event(cluster, kind, "Node"+capitalized(node.Phase), shorten(node.String()))
 }

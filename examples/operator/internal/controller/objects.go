@@ -38,6 +38,8 @@ func accessName(cluster *v1alpha1.NiFiCluster) string { return cluster.Name + "-
 
 func snapshotName(cluster *v1alpha1.NiFiCluster) string { return cluster.Name + "-snapshot" }
 
+func rebalanceName(cluster *v1alpha1.NiFiCluster) string { return cluster.Name + "-rebalance" }
+
 func nodeIdentity(cluster *v1alpha1.NiFiCluster, pod string) string {
 	return strings.ReplaceAll(cluster.Spec.NodeIdentity, "{pod}", pod)
 }

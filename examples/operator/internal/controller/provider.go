@@ -61,13 +61,14 @@ func (p *podProvider) List(ctx context.Context) ([]scale.Instance, error) {
 			instance.State = scale.Stopping // its name is not free yet
 		} else {
 			instance.HasFlow = metav1.HasAnnotation(claim.ObjectMeta, hasFlowAnnotation)
+			instance.MayHoldData = instance.HasFlow // an empty volume's claim is deleted
 		}
 		instances[claim.Name] = instance
 	}
 	for _, pod := range pods.Items {
 		instance := p.instance(pod.Name)
 		instance.State, instance.Since = podState(&pod), pod.CreationTimestamp.Time
-		instance.HasFlow = instances[pod.Name].HasFlow
+		instance.HasFlow, instance.MayHoldData = instances[pod.Name].HasFlow, instances[pod.Name].MayHoldData
 		instance.Outdated = pod.Annotations[revisionAnnotation] != revision(p.cluster)
 		instances[pod.Name] = instance
 	}

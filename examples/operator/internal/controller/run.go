@@ -1,8 +1,9 @@
 // Package controller keeps NiFiCluster resources true.
 //
-// Two controllers watch each resource. One steps a [scale.Scaler], for which
-// pods are the [scale.Provider]. The other runs package authorizer. They have
-// separate queues, so a drain that takes an hour never delays a change of access.
+// Four controllers watch each resource. One steps a [scale.Scaler], for which
+// pods are the [scale.Provider]. The others run the packages authorizer, advisor
+// and rebalance. They have separate queues, so a drain that takes an hour never
+// delays a change of access.
 package controller
 
 import (
@@ -11,6 +12,7 @@ import (
 	"fmt"
 	"time"
 
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -28,6 +30,7 @@ import (
 
 	"github.com/nifikit/nifikit/examples/operator/api/v1alpha1"
 	"github.com/nifikit/nifikit/scale"
+	"github.com/nifikit/nifikit/scale/advisor"
 )
 
 const (
@@ -39,7 +42,7 @@ const (
 	passTimeout = 5 * time.Minute
 )
 
-// Options configure the operator. All are required but Scale.
+// Options configure the operator. All are required but Scale and Advice.
 type Options struct {
 	// Namespace is the one namespace that is served.
 	Namespace string
@@ -49,6 +52,8 @@ type Options struct {
 	AccessInterval time.Duration
 	// Scale holds the time limits and drain options of each cluster's scaler.
 	Scale scale.Options
+	// Advice paces autoscaling. Its bounds come from each resource.
+	Advice advisor.Options
 }
 
 // ServiceAddress returns an [Options.Address] for the names that a cluster's
@@ -59,7 +64,7 @@ func ServiceAddress(domain string) func(*v1alpha1.NiFiCluster, string) string {
 	}
 }
 
-// operator is what the two controllers share.
+// operator is what the controllers share.
 type operator struct {
 	Options
 	// kube has no cache: a stale list would show a pod that was just started as missing.
@@ -71,7 +76,7 @@ type operator struct {
 // Run runs the operator until ctx ends. Of several, one is active at a time.
 func Run(ctx context.Context, kube *rest.Config, opts Options) error {
 	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(corev1.AddToScheme(scheme), autoscalingv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return err
 	}
 	manager, err := ctrl.NewManager(kube, ctrl.Options{
@@ -106,6 +111,12 @@ func Run(ctx context.Context, kube *rest.Config, opts Options) error {
 		ctrl.NewControllerManagedBy(manager).Named("access").
 			For(&v1alpha1.NiFiCluster{}, specChanged).
 			Complete(o.reconciler(o.syncAccess)),
+		ctrl.NewControllerManagedBy(manager).Named("autoscale").
+			For(&v1alpha1.NiFiCluster{}, specChanged).
+			Complete(o.reconciler(o.followAdvice)),
+		ctrl.NewControllerManagedBy(manager).Named("rebalance").
+			For(&v1alpha1.NiFiCluster{}, specChanged).
+			Complete(o.reconciler(o.stepRebalance)),
 	)
 	if err != nil {
 		return err

@@ -29,10 +29,15 @@ const entryNodes = 3
 type session struct {
 	uid         types.UID
 	credentials map[string][]byte
+	rescue      bool
 
 	client *nifi.Client
 	scaler *scale.Scaler
 	pods   *podProvider
+
+	// Each of these belongs to one controller.
+	advising    advising
+	rebalancing rebalancing
 }
 
 // sessions holds a session for each cluster, by name.
@@ -47,7 +52,7 @@ func (s *sessions) forget(name string) {
 	delete(s.byName, name)
 }
 
-// session returns the cluster's session, which is new if its credentials are.
+// session returns the cluster's session, which is new if its credentials or its scaler's options are.
 func (o *operator) session(ctx context.Context, cluster *v1alpha1.NiFiCluster) (*session, error) {
 	var secret corev1.Secret
 	if err := o.kube.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: cluster.Spec.ClientSecret}, &secret); err != nil {
@@ -55,7 +60,7 @@ func (o *operator) session(ctx context.Context, cluster *v1alpha1.NiFiCluster) (
 	}
 	o.sessions.mu.Lock()
 	defer o.sessions.mu.Unlock()
-	if s := o.sessions.byName[cluster.Name]; s != nil && s.uid == cluster.UID && maps.EqualFunc(s.credentials, secret.Data, slices.Equal) {
+	if s := o.sessions.byName[cluster.Name]; s != nil && s.fits(cluster, secret.Data) {
 		return s, nil
 	}
 	s, err := o.newSession(cluster, secret.Data)
@@ -64,6 +69,10 @@ func (o *operator) session(ctx context.Context, cluster *v1alpha1.NiFiCluster) (
 	}
 	o.sessions.byName[cluster.Name] = s
 	return s, nil
+}
+
+func (s *session) fits(cluster *v1alpha1.NiFiCluster, credentials map[string][]byte) bool {
+	return s.uid == cluster.UID && s.rescue == cluster.Spec.Rescue && maps.EqualFunc(s.credentials, credentials, slices.Equal)
 }
 
 func (o *operator) newSession(cluster *v1alpha1.NiFiCluster, credentials map[string][]byte) (*session, error) {
@@ -85,9 +94,10 @@ func (o *operator) newSession(cluster *v1alpha1.NiFiCluster, credentials map[str
 	opts := o.Scale
 	opts.Admit = authorizer.Admit(nifiClient)
 	opts.Bootstrap = true // only ever while no volume holds a flow
+	opts.Rescue = cluster.Spec.Rescue
 	opts.OnEvent = func(event scale.Event) { o.recordNode(cluster, event.Node) }
 	return &session{
-		uid: cluster.UID, credentials: credentials,
+		uid: cluster.UID, credentials: credentials, rescue: opts.Rescue,
 		client: nifiClient, scaler: scale.New(nifiClient, pods, opts), pods: pods,
 	}, nil
 }

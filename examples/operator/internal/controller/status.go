@@ -33,7 +33,7 @@ type report struct {
 	conditions []metav1.Condition
 	// fill sets other fields of the status, and may be nil.
 	fill func(*v1alpha1.Status)
-	// again is when the next pass is due.
+	// again is when the next pass is due. Zero means once the spec changes.
 	again time.Duration
 }
 
@@ -71,6 +71,16 @@ func isOutage(err error) bool {
 
 func condition(kind string, status metav1.ConditionStatus, reason, message string) metav1.Condition {
 	return metav1.Condition{Type: kind, Status: status, Reason: reason, Message: shorten(message)}
+}
+
+// switchedOff reports that a condition no longer applies. No pass follows until the spec changes.
+func switchedOff(kind string) report {
+	return report{fill: func(out *v1alpha1.Status) { meta.RemoveStatusCondition(&out.Conditions, kind) }}
+}
+
+// capitalized makes one of nifikit's phases or reasons look like those of Kubernetes.
+func capitalized[T ~string](word T) string {
+	return strings.ToUpper(string(word[:1])) + string(word[1:])
 }
 
 func shorten(message string) string {
