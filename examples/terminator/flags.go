@@ -53,6 +53,7 @@ func parseFlags(env cli.Env) (settings, error) {
 	f.IntVar(&p.Concurrency, "concurrency", 1, "how many nodes offload at once, urgent ones aside")
 	f.BoolVar(&p.Drain.SkipDiskCheck, "skip-disk-check", false, "offload even if the other nodes seem to lack the space")
 	f.DurationVar(&p.Drain.SiteToSiteTimeout, "site-to-site-timeout", 30*time.Second, "the nodes' nifi.remote.input.http.transaction.ttl")
+	f.DurationVar(&p.Drain.WorkOff, "work-off", 0, "how long a leaving node may process its own queues, with its sources stopped, before the rest is offloaded")
 	f.DurationVar(&p.JoinGrace, "join-grace", 30*time.Second, "how long an instance without a node is given to join")
 	f.DurationVar(&p.PollInterval, "poll", time.Second, "the time between polls")
 	f.BoolVar(&p.LeaveUnreadable, "leave-unreadable", false, "leave unreadable messages for a dead-letter queue")
@@ -89,6 +90,8 @@ func (s settings) validate() error {
 		return cli.Usagef("-hook and -ignore need -metadata")
 	case s.hook != "" && len(s.groups) != 1:
 		return cli.Usagef("-hook needs exactly one -group")
+	case s.policy.Drain.WorkOff < 0:
+		return cli.Usagef("-work-off must not be negative")
 	case s.queue == "" && len(s.instances) > 0:
 		return cli.Usagef("-instances needs -queue")
 	case s.queue != "" && hostOf(s.queue) == "":

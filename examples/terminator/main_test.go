@@ -134,6 +134,7 @@ func TestBadUsage(t *testing.T) {
 		"-metadata URL -node n -ignore zone":    `unknown signal "zone"`,
 		"-metadata URL -node n -reboots remove": "a reboot never removes",
 		"-metadata URL -node n, ":               "a value is empty",
+		"-metadata URL -node n -work-off -1s":   "must not be negative",
 		"-queue nifi":                           "not its name",
 		"-queue URL -instances i-0abc=":         "not an instance id and a node",
 		"-queue URL -instances nifi-2=i-0abc":   "not an instance id and a node",

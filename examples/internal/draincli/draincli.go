@@ -29,12 +29,9 @@ type Command struct {
 func New(env cli.Env, flags *cli.Flags) *Command {
 	c := &Command{env: env, timeout: 30 * time.Minute, json: flags.JSON()}
 	flags.BoolVar(&c.DryRun, "dry-run", false, "say what would happen next, and change nothing")
-	flags.Func("timeout", "stop waiting after this `duration`, or never if it is 0 (default 30m)", func(s string) (err error) {
-		if c.timeout, err = time.ParseDuration(s); err == nil && c.timeout < 0 {
-			return errors.New("it is negative")
-		}
-		return err
-	})
+	flags.Func("timeout", "stop waiting after this `duration`, or never if it is 0 (default 30m)", setDuration(&c.timeout))
+	flags.Func("work-off", "stop each node's sources, and let it process its own queues for up to this `duration` before the rest is offloaded",
+		setDuration(&c.options.WorkOff))
 	flags.IntVar(&c.options.MinSurvivors, "min-survivors", 1, "how many connected nodes must stay")
 	flags.BoolVar(&c.options.SkipDiskCheck, "skip-disk-check", false, "offload even if the other nodes seem to lack the space")
 	flags.Func("site-to-site-timeout", "the nodes' nifi.remote.input.http.transaction.ttl, as a `duration` (default 30s)", func(s string) (err error) {
@@ -44,6 +41,16 @@ func New(env cli.Env, flags *cli.Flags) *Command {
 		return err
 	})
 	return c
+}
+
+// setDuration parses a flag that may be zero, but not negative.
+func setDuration(duration *time.Duration) func(string) error {
+	return func(s string) (err error) {
+		if *duration, err = time.ParseDuration(s); err == nil && *duration < 0 {
+			return errors.New("it is negative")
+		}
+		return err
+	}
 }
 
 // WithTimeout applies the flag --timeout.

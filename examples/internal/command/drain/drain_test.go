@@ -69,6 +69,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	c.Run("-node nifi-2,", cli.ExitUsage, "empty")
 	c.Run("-node 127.0.0.1", cli.ExitUsage, "give host:port")
 	c.Run("-node nifi-2 -timeout -1s", cli.ExitUsage, "negative")
+	c.Run("-node nifi-2 -work-off -1s", cli.ExitUsage, "negative")
 	c.Run("-node nifi-2 -site-to-site-timeout 0", cli.ExitUsage, "not positive")
 	c.Run("-node nifi-2 -cancel -abandon", cli.ExitUsage, "-cancel")
 	c.Run("-node nifi-2 -cancel -dry-run", cli.ExitUsage, "-cancel")
@@ -110,6 +111,20 @@ func TestWarnsOfFragmentsOnce(t *testing.T) {
 		if got := c.Run(args, cli.ExitDone); strings.Count(got.Stderr, "warning: 100 FlowFiles wait for MergeContent") != 1 {
 			t.Errorf("%s: %+v", args, got)
 		}
+	}
+}
+
+func TestWorkOffKeepsTheDataOnItsNode(t *testing.T) {
+	t.Parallel()
+	c := draintest.New(t, Command.Run)
+	queue, err := c.AddQueue("work", nifitest.QueueConfig{ConsumerRate: 100})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.Node("nifi-2").Enqueue(-100)
+	queue.Enqueue(c.Node("nifi-2"), 300)
+	if got := c.Run("-node nifi-2 -work-off 1m", cli.ExitDone, "nifi-2: workingOff", "safe to stop"); strings.Contains(got.Stdout, ": moved") {
+		t.Errorf("something was left to offload: %s", got.Stdout)
 	}
 }
 
