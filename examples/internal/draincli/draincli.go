@@ -79,12 +79,13 @@ func (c *Command) Drain(ctx context.Context, client *nifi.Client, requests []dra
 		}
 	}
 	stopDisplay := display.start()
-	statuses, err := drain.New(client, options).RunAll(ctx, requests...)
+	drainer := drain.New(client, options)
+	statuses, err := drainer.RunAll(ctx, requests...)
 	stopDisplay()
 	if errors.Is(err, drain.ErrNotDrained) {
 		err = cli.Exit(cli.ExitUnsafe, unsafeError(statuses, errors.Is(err, context.DeadlineExceeded)))
 	}
-	result := Result{Nodes: statuses, Moved: tally.Moved()}
+	result := Result{Nodes: statuses, Moved: tally.Moved(), Rate: drainer.MeasuredRate()}
 	if len(result.Moved) > 0 {
 		result.Receivers = receivers(ctx, client, statuses)
 	}

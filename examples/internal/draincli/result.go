@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/nifikit/nifikit/drain"
@@ -18,6 +19,8 @@ type Result struct {
 	Moved []drain.Moved `json:"moved,omitempty"`
 	// Receivers are the nodes that were connected at the end. NiFi does not say how much each took.
 	Receivers []string `json:"receivers,omitempty"`
+	// Rate is the pace of the last offload that this run saw from its order to its end.
+	Rate drain.Rate `json:"rate,omitzero"`
 }
 
 // Print writes the result to standard output. It ends with a line for each node.
@@ -29,6 +32,9 @@ func (c *Command) Print(result Result) error {
 	var lines strings.Builder
 	if len(result.Nodes) == 0 {
 		lines.WriteString("no node to drain\n")
+	}
+	if rate := result.Rate; rate.FlowFiles > 0 {
+		fmt.Fprintf(&lines, "the last offload ran at %s FlowFiles and %s MB a second\n", roughly(rate.FlowFiles), roughly(rate.Bytes/1e6))
 	}
 	for _, moved := range result.Moved {
 		if moved.FlowFiles > 0 {
@@ -64,6 +70,12 @@ func forecast(s drain.Status) string {
 		return s.String()
 	}
 	return fmt.Sprintf("%s: is %s, and would %s", s.Target, s.Member, rest)
+}
+
+// roughly keeps three digits, and uses no exponent.
+func roughly(value float64) string {
+	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", value), 64) // it was just printed
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
 func size(bytes int64) string {
