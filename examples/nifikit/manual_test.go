@@ -1,7 +1,9 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -23,4 +25,21 @@ func TestManual(t *testing.T) {
 	for _, page := range []string{"README.md", filepath.Join("docs", "connecting.md")} {
 		clitest.RunREADME(t, page, programs, expand)
 	}
+}
+
+func TestFrontPage(t *testing.T) {
+	t.Parallel()
+	const page = "../../README.md"
+	u := newUser(t)
+	cluster := u.addCluster("prod")
+	u.run("context use prod", cli.ExitDone)
+	_, err := cluster.AddProcessGroup(cluster.RootGroupID(), "Finance")
+	check(t, err)
+	cluster.Node("nifi-2").Enqueue(500)
+	text, err := os.ReadFile(page)
+	check(t, err)
+	spec := u.save("access.yaml", regexp.MustCompile("(?s)```yaml\\s(.*?)```").FindStringSubmatch(string(text))[1])
+	clitest.RunREADME(t, page, map[string]cli.Program{"nifikit": u.program}, func(line string) string {
+		return strings.ReplaceAll(cluster.Expand(line), "access.yaml", `"`+spec+`"`)
+	})
 }

@@ -103,6 +103,9 @@ func TestCommandsAreRun(t *testing.T) {
 			}
 			return
 		}
+		if page == "README.md" && strings.HasPrefix(code, "$ nifikit ") {
+			return // TestFrontPage in examples/nifikit
+		}
 		if strings.HasPrefix(page, "examples/") {
 			example := path.Base(path.Dir(page))
 			own := squeezed(t, `^examples/`+example+`/.*_test\.go$`)
