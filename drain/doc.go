@@ -42,13 +42,13 @@
 //	OFFLOADED     has threads at work    Wait; then blocked.
 //	OFFLOADED     holds data, or runs    Disconnect and offload again; blocked if
 //	                                     that does not help.
-//	OFFLOADED     is empty and stopped   Outlast site-to-site senders, if there
-//	                                     may be any. Delete. Drained.
+//	OFFLOADED     is empty and stopped   Wait until no site-to-site sender can
+//	                                     still confirm. Delete. Drained.
 //	OFFLOADED     does not answer        Delete. Drained. But blocked if the flow
 //	                                     has connectors, remote input ports or
 //	                                     stateless groups, or on NiFi 2 a group
 //	                                     that the caller may not read.
-//	not listed    is empty and stopped   Outlast senders. Drained, by an earlier call.
+//	not listed    is empty and stopped   The same wait. Drained, by an earlier call.
 //	not listed    anything else          Not a member.
 //	another id at that address           Replaced.
 //
@@ -79,7 +79,7 @@
 // # Data in no queue
 //
 // An offload ends once the root group's queues are empty. These are the ways in
-// which a node can hold data that NiFi does not count then, or come to:
+// which a node can hold data that NiFi does not count then, or get some afterwards:
 //
 //   - A stateless group in mid-transaction. An offload neither ends its thread
 //     nor waits for it. The drain waits until the node shows no active thread,

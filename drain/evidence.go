@@ -11,18 +11,20 @@ import (
 // seconds, and the commit of one that is confirmed at the last moment.
 const siteToSiteMargin = 3 * time.Second
 
-// provenEmpty is the one gate to PhaseDrained. A count of zero proves nothing
-// by itself: nothing may be able to add to it. The package's documentation
-// lists what can.
+// provenEmpty is the only way for a step to reach PhaseDrained. Forget relies on
+// that verdict as the caller stored it. A count of zero is not enough: whatever
+// could still add to it must have ended too. doc.go lists those things.
 func (s situation) provenEmpty() bool { return s.seemsEmpty() && s.sendersTimeLeft() == 0 }
 
 // seemsEmpty is all the evidence but that about site-to-site senders.
 func (o observation) seemsEmpty() bool {
 	if !o.listed() {
-		return o.idle()
+		return o.emptyAndStopped()
 	}
-	offloadSuffices := o.givesNoCount() && o.noConnectors && o.traits == nifi.FlowTraits{}
-	holdsNothing := o.idle() || offloadSuffices
+	// For a node that cannot be asked, NiFi's word counts only in a flow without
+	// connectors, remote input ports and stateless groups.
+	nothingOutlivesOffload := o.noConnectors && o.traits == nifi.FlowTraits{}
+	holdsNothing := o.emptyAndStopped() || (o.givesNoCount() && nothingOutlivesOffload)
 	return o.member.State == nifi.Offloaded && holdsNothing
 }
 
@@ -47,7 +49,7 @@ func (s situation) awaitSenders() decision {
 // seem empty.
 func (s situation) whileOffloaded() decision {
 	if s.givesNoCount() {
-		return blocked(ReasonUnreachable, "the node cannot be asked, and an offload does not wait for %s, so data may remain: %v", s.outlivesOffload(), s.cause)
+		return blocked(ReasonUnreachable, "the node cannot be asked, and an offload does not wait for %s, so data may remain: %v", s.whatOutlivesOffload(), s.cause)
 	}
 	if s.reply != counted {
 		return s.await(PhaseOffloading, "the node gives no count of its own")
@@ -85,8 +87,8 @@ func (s situation) awaitThreads() decision {
 	return wait
 }
 
-// outlivesOffload names the reason why NiFi's word is not enough.
-func (o observation) outlivesOffload() string {
+// whatOutlivesOffload names the reason why NiFi's word is not enough.
+func (o observation) whatOutlivesOffload() string {
 	switch {
 	case !o.noConnectors:
 		return "connectors"

@@ -48,7 +48,7 @@ func (o observation) objectionToForgetting() string {
 		return "it is starting, or has not learned that it is disconnected"
 	case !o.empty():
 		return fmt.Sprintf("it holds %d FlowFiles", o.backlog.FlowFiles)
-	case !o.idle():
+	case !o.emptyAndStopped():
 		return "its flow still runs"
 	default:
 		return ""

@@ -48,8 +48,7 @@ func (o observation) givesNoCount() bool { return o.reply == silent || o.reply =
 // empty reports whether the node itself said that it holds nothing.
 func (o observation) empty() bool { return o.reply == counted && o.backlog.Empty() }
 
-// idle reports whether the node is empty and stopped.
-func (o observation) idle() bool { return o.empty() && o.stopped() }
+func (o observation) emptyAndStopped() bool { return o.empty() && o.stopped() }
 
 // stopped reports whether the node itself said that nothing runs or works on it.
 func (o observation) stopped() bool { return o.reply == counted && o.backlog.Stopped() }

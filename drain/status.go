@@ -33,7 +33,8 @@ const (
 
 // Final phases.
 const (
-	// PhaseDrained means that the node is out of the cluster, and empty.
+	// PhaseDrained means that the node is out of the cluster, holds no
+	// FlowFile, and runs nothing that could add one.
 	PhaseDrained Phase = "drained"
 	// PhaseAbandoned means that the membership was deleted on request,
 	// although data may remain on the node.
@@ -123,7 +124,8 @@ func (s Status) Done() bool {
 }
 
 // SafeToStop reports whether there is evidence that the node is empty, so
-// that its process can be stopped and its disks discarded.
+// that its process can be stopped. Its disks then hold no queued FlowFile, but still
+// its provenance, its local state and any orphans: see "What an empty node keeps".
 func (s Status) SafeToStop() bool { return s.Phase == PhaseDrained }
 
 // BlockedByNode reports whether the node itself blocks its drain: it is

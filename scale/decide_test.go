@@ -22,7 +22,7 @@ type situation struct {
 func newSituation(wanted bool, state nifi.NodeState) situation {
 	running := func(name string, wanted bool, state nifi.NodeState) *node {
 		n := &node{Instance: Instance{Name: name}, wanted: wanted, listed: true}
-		n.record = &record{process: process{joined: true}, outside: noon, changed: noon, missing: noon}
+		n.record = &record{process: process{joined: true}, outside: noon, changed: noon, missingSince: noon}
 		if state != "" {
 			n.member = nifi.Node{ID: name, State: state}
 		}
@@ -107,7 +107,7 @@ func TestDecisionsAboutAWantedNode(t *testing.T) {
 func TestDecisionsAboutAnUnwantedNode(t *testing.T) {
 	noSurvivor := outcome{wait, PhaseBlocked, drain.ReasonNoSurvivor}
 	gone := func(d time.Duration) func(situation) {
-		return func(s situation) { s.State, s.missing = Stopped, ago(d) }
+		return func(s situation) { s.State, s.missingSince = Stopped, ago(d) }
 	}
 	decisionTable{
 		"connected":              {nifi.Connected, nil, outcome{leave, PhaseDraining, ""}},

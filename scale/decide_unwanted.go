@@ -12,13 +12,14 @@ const (
 	// confirm that it is empty, before it is stopped as if it were not.
 	confirmEmptyTimeout = 15 * time.Second
 
-	// maxReaps bounds the harm that one wrong listing can do.
-	maxReaps = 3
+	// maxReapsPerStep bounds the harm that one wrong listing can do.
+	maxReapsPerStep = 3
 )
 
 // towardsRemoved decides what to do about a node that is not wanted. The package
 // comment has its cases as a table.
 func (s *survey) towardsRemoved(n *node, survivors int) decision {
+	hasNoInstance := n.State == Stopped // the provider lists none, or one without a process
 	switch {
 	case s.wouldElectOldFlow(n):
 		return blocked(ReasonNoFlow, "stopping this node, and keeping its volume: with no cluster running, its old flow could win the election").by(stop)
@@ -34,7 +35,7 @@ func (s *survey) towardsRemoved(n *node, survivors int) decision {
 		return blocked(ReasonMismatch, "NiFi lists none of the provider's instances, so nothing is removed: check that their addresses are those that the nodes advertise")
 	case n.stranded():
 		return s.towardsRescued(n, survivors)
-	case n.State == Stopped:
+	case hasNoInstance:
 		return s.whileMissing(n)
 	case s.mayRescue(n) && n.refused:
 		return flowRefused().by(stop)
@@ -68,9 +69,10 @@ func (s *survey) survivors() int {
 
 // whileMissing decides about an unwanted member without an instance. Once it has
 // also been disconnected for GhostGrace it is a ghost, and is reaped: deleted from
-// NiFi's list. Its volume is left alone. observeMember keeps the timer.
+// NiFi's list, by a drain with Abandon. Its volume is left alone. The timer is kept
+// by observeMember in record.go.
 func (s *survey) whileMissing(n *node) decision {
-	switch left := s.opts.GhostGrace - s.age(n.missing); {
+	switch left := s.opts.GhostGrace - s.age(n.missingSince); {
 	case left > 0:
 		d := enter(PhaseMissing, "NiFi lists this node, but no instance runs it. It is removed after %s disconnected; its volume is kept", s.opts.GhostGrace)
 		d.retry = min(left, pollBlocked)
@@ -82,12 +84,12 @@ func (s *survey) whileMissing(n *node) decision {
 	}
 }
 
-// capReaping leaves all but maxReaps ghosts to later steps. They take turns, so
+// capReaping leaves all but maxReapsPerStep ghosts to later steps. They take turns, so
 // that one which cannot be deleted yet holds up no other.
 func capReaping(tasks []*task) {
 	ghosts := withAction(tasks, reap)
-	slices.SortStableFunc(ghosts, func(a, b *task) int { return a.reaping.Compare(b.reaping) })
-	for _, t := range ghosts[min(maxReaps, len(ghosts)):] {
+	slices.SortStableFunc(ghosts, func(a, b *task) int { return a.lastReapAttempt.Compare(b.lastReapAttempt) })
+	for _, t := range ghosts[min(maxReapsPerStep, len(ghosts)):] {
 		t.decision = enter(PhaseMissing, "no instance runs this node: waiting for its turn to be removed from the cluster")
 	}
 }

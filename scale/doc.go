@@ -45,8 +45,9 @@
 //	                                      stay.
 //	No listed instance is a member        Remove nothing.                      blocked
 //	Stranded                              See Stranded data.
-//	No instance                           Reap it after GhostGrace; blocked    missing
-//	                                      if it is connected.
+//	No instance, for under GhostGrace     Wait.                                missing
+//	No instance, and still CONNECTED      Report it: someone else runs it.     blocked
+//	No instance: it is a ghost            Reap it: see Ghosts.                 missing
 //	The instance has failed               Stop it, and keep its volume.        stopping
 //	Started for a rescue, not yet joined  See Stranded data.
 //	Too few survivors, no offload yet     Wait for a wanted node to join.      blocked
@@ -98,10 +99,12 @@
 // # Ghosts
 //
 // A ghost is reaped once it has been both disconnected and without an instance for
-// [Options.GhostGrace], with one event. That destroys no volume: started again,
-// the node rejoins with its data. A step reaps at most three ghosts, and a
-// provider's list that fails, is empty or matches no member removes nothing. Set
-// [Options.Scope] where several providers share a cluster.
+// [Options.GhostGrace], by a drain with [drain.Request.Abandon]. That destroys no
+// volume: started again, the node rejoins with its data.
+//
+// A step reaps at most three ghosts, and a provider's list that fails, is empty or
+// matches no member removes nothing. Set [Options.Scope] where several providers
+// share a cluster.
 //
 // # Stranded data
 //

@@ -19,11 +19,11 @@ type record struct {
 	// state is the member's, and changed is when that was first seen.
 	state   nifi.NodeState
 	changed time.Time
-	// missing is when an unwanted member was first seen without an instance. It
+	// missingSince is when an unwanted member was first seen without an instance. It
 	// starts again when the member leaves CONNECTED.
-	missing time.Time
-	// reaping is when it last had its turn to be reaped.
-	reaping time.Time
+	missingSince time.Time
+	// lastReapAttempt is when it last had its turn to be reaped.
+	lastReapAttempt time.Time
 	// stale is set while CONNECTED may describe an earlier process: NiFi takes
 	// 40 seconds to notice a death.
 	stale bool
@@ -125,7 +125,7 @@ func (n *node) observeInstance(now time.Time) {
 func (n *node) observeMember(view *survey) {
 	if n.member.State != n.state {
 		if n.state == nifi.Connected {
-			n.outside, n.missing = view.now, time.Time{}
+			n.outside, n.missingSince = view.now, time.Time{}
 		}
 		n.state, n.changed = n.member.State, view.now
 	}
@@ -134,9 +134,9 @@ func (n *node) observeMember(view *survey) {
 	}
 	n.stale = n.stale && n.connected()
 	if n.wanted || n.State != Stopped || !view.listMatchesCluster {
-		n.missing = time.Time{}
-	} else if n.missing.IsZero() {
-		n.missing = view.now
+		n.missingSince = time.Time{}
+	} else if n.missingSince.IsZero() {
+		n.missingSince = view.now
 	}
 	if n.running() && n.connected() && !n.stale {
 		n.markConnected(view.now)

@@ -32,7 +32,7 @@ func (r *round) shrink(ctx context.Context) {
 			t.noteDrain(status, r.survey.now)
 			t.decision = r.survey.afterDrain(t.node, status)
 		case reap:
-			t.decision, t.reaping = afterReap(status), r.survey.now
+			t.decision, t.lastReapAttempt = afterReap(status), r.survey.now
 		default:
 		}
 		if status.Reason != drain.ReasonRequestFailed {

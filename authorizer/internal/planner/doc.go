@@ -17,8 +17,9 @@
 //	Removals  removals.go     Deletes tenants, or ends an external one's access.
 //	Members   members.go      Plans who joins and who leaves each group.
 //	Policies  wanted.go       Sorts grants and revocations by policy.
-//	          policies.go     Plans each policy's members. A new one starts with
-//	          inherit.go      copies of those of the policy that it overrides.
+//	          policies.go     Plans each policy's members.
+//	          inherit.go      Gives a new policy the members that it inherited
+//	                          until now, unless it is exclusive or additive.
 //	          prune.go        Removes whom exclusive or exactGrants rules out.
 //	          warnings.go     Warns of consequences that may surprise.
 //	Guard     guard.go        Refuses a plan that would lock someone out.

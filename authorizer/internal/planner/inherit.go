@@ -12,32 +12,37 @@ const (
 	reasonParentIsNew      = "not created yet: a process group that it may inherit from gets its own policy first. Run again"
 )
 
-// sourceOfCopies returns the policy whose members a new one must copy, or nil if
-// it copies nobody. If that cannot be known yet, it says why.
-func (pp *policyPlanner) sourceOfCopies(key access.PolicyKey, w *wantedPolicy) (source *access.Policy, whyNot string) {
-	switch _, found := pp.Parent(key); {
-	case found == access.NotInFlow:
+// policyToCopyFrom returns the policy whose members a new one must start with. In
+// NiFi a new policy replaces the one that was inherited, so without those copies a
+// grant to one user would revoke everyone else's.
+//
+// It returns nil if nothing is inherited, if the spec wants the policy exclusive, or
+// if it is additive, the kind to which NiFi itself adds the members above. Where the
+// answer cannot be known yet, it gives the reason to defer the policy.
+func (pp *policyPlanner) policyToCopyFrom(key access.PolicyKey, w *wantedPolicy) (source *access.Policy, deferReason string) {
+	switch _, parentStatus := pp.Parent(key); {
+	case parentStatus == access.NotInFlow:
 		return nil, access.ReasonNotInFlow
 	case w.exclusive && pp.Flow == nil && pp.hasUnresolvedGrantOn(kindOfPolicy(key)):
 		return nil, reasonUnresolvedGrant
 	case w.exclusive || key.Resource.Additive():
 		return nil, ""
-	case found != access.ParentUnknown:
+	case parentStatus != access.ParentUnknown:
 		return pp.inherited(key), ""
 	case pp.IsLive():
-		return pp.sourceForComponent(key)
+		return pp.policyToCopyForComponent(key)
 	case pp.isAloneOnChain(key):
 		return nil, ""
 	}
 	return nil, reasonAncestorsUnknown
 }
 
-// sourceForComponent relies on NiFi to name the nearest stored policy, since
+// policyToCopyForComponent relies on NiFi to name the nearest stored policy, since
 // a live cluster does not show which group holds a component.
-func (pp *policyPlanner) sourceForComponent(key access.PolicyKey) (source *access.Policy, whyNot string) {
+func (pp *policyPlanner) policyToCopyForComponent(key access.PolicyKey) (source *access.Policy, deferReason string) {
 	nearest, inherits := pp.InheritsFrom[key]
-	outside, _ := key.Resource.Parent("") // for a service that is in no group
-	onController := pp.ByKey[access.PolicyKey{Resource: outside, Action: key.Action}]
+	controllerResource, _ := key.Resource.Parent("") // for a service that is in no group
+	onController := pp.ByKey[access.PolicyKey{Resource: controllerResource, Action: key.Action}]
 	switch {
 	case pp.chainsWithNewPolicy[key.InheritanceChain()], onController != nil && onController.Created:
 		pp.PlanAgain = true
@@ -48,8 +53,9 @@ func (pp *policyPlanner) sourceForComponent(key access.PolicyKey) (source *acces
 	return nil, ""
 }
 
-// isAloneOnChain reports whether no other process group has or will have a
-// policy of this kind, so that key has nothing to inherit wherever it lies.
+// A chain is all policies that could inherit from each other, such as those to
+// read /data. isAloneOnChain reports whether no other process group has or will
+// have one on key's chain, so that key has nothing to inherit wherever it lies.
 func (pp *policyPlanner) isAloneOnChain(key access.PolicyKey) bool {
 	chain := key.InheritanceChain()
 	related := func(other access.PolicyKey) bool {
@@ -78,8 +84,8 @@ func (pp *policyPlanner) hasUnresolvedGrantOn(chain access.PolicyKey) bool {
 
 // inherited returns the planned policy that key would fall back to, with all its members known.
 func (pp *policyPlanner) inherited(key access.PolicyKey) *access.Policy {
-	parent, found := pp.Parent(key)
-	if found != access.HasParent {
+	parent, parentStatus := pp.Parent(key)
+	if parentStatus != access.HasParent {
 		return nil
 	}
 	// Asking for a missing policy also tells which one it inherits. Asking for a stored one does not.

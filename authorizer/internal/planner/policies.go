@@ -119,9 +119,7 @@ func (pp *policyPlanner) needsNoChange(p *access.Policy, w *wantedPolicy) bool {
 }
 
 // createPolicy returns a new policy, or nil if none is needed or can be made
-// yet. It starts with copies of the inherited members, because in NiFi it
-// replaces the inherited policy: without them, a grant to one user would revoke
-// everyone else's.
+// yet. It starts with the members that it would have inherited: see policyToCopyFrom.
 func (pp *policyPlanner) createPolicy(key access.PolicyKey, w *wantedPolicy) *access.Policy {
 	if !w.needsPolicy() {
 		if pp.HasHiddenPolicies {
@@ -136,9 +134,9 @@ func (pp *policyPlanner) createPolicy(key access.PolicyKey, w *wantedPolicy) *ac
 	if pp.skipsCreation(key) || pp.RequestPolicy(key) || pp.RequestComponent(key) {
 		return nil
 	}
-	source, whyNot := pp.sourceOfCopies(key, w)
-	if whyNot != "" {
-		pp.deferWork(pp.Flow.Describe(key), "%s", whyNot)
+	source, deferReason := pp.policyToCopyFrom(key, w)
+	if deferReason != "" {
+		pp.deferWork(pp.Flow.Describe(key), "%s", deferReason)
 		return nil
 	}
 	p := pp.ensurePolicy(key, "")
