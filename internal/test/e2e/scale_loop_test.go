@@ -167,7 +167,7 @@ func (f *autoscaledFlow) queued() (parts []int64) {
 		f.Fatal(err)
 	}
 	for _, node := range queues[slices.IndexFunc(queues, func(q nifi.ConnectionQueue) bool { return q.ID == f.backlog })].Nodes {
-		parts = append(parts, node.Queue.FlowFiles)
+		parts = append(parts, node.FlowFiles)
 	}
 	return parts
 }
