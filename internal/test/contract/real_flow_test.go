@@ -27,6 +27,12 @@ func (r *realStage) buildFlow(a action) string {
 	case "pipelines":
 		r.addPipelines()
 		return ""
+	case "connection":
+		connection, source := r.addConnection()
+		r.source = source
+		return connection
+	case "connection source":
+		return r.source
 	case "connector":
 		return r.addConnector()
 	case "component":

@@ -61,6 +61,7 @@ type realStage struct {
 	found   setting
 	clients map[string]*http.Client
 	canvas  testcluster.Canvas
+	source  string // of the last connection
 
 	takesLogins map[member]bool
 }
@@ -70,7 +71,7 @@ func newRealStage(t *testing.T) *realStage {
 	c := testcluster.Shared(t)
 	r := &realStage{t, c, setting{Version: c.Version(), RootID: c.Group(t)}, map[string]*http.Client{
 		"": c.HTTPClient(nil), admin: c.HTTPClient(c.Admin),
-	}, testcluster.Canvas{}, map[member]bool{}}
+	}, testcluster.Canvas{}, "", map[member]bool{}}
 	for _, node := range append([]*testcluster.Node{c.Coordinator(t)}, c.Followers(t)...) {
 		r.found.Members = append(r.found.Members, member{node.ID(t), node.Address, node.Identity})
 	}

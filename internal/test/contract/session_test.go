@@ -37,6 +37,7 @@ var scenarios = []scenario{
 	{"flow", flow},
 	{"activity", activity},
 	{"connectors", connectors},
+	{"connections", connections},
 	{"refusals", refusals},
 	{"credentials", credentials},
 	{"tenants", tenants},
@@ -91,6 +92,8 @@ func (m member) node() nifi.Node { return nifi.Node{ID: m.ID, Address: m.Address
 //	merge                           as queue, in front of a MergeContent
 //	pipelines                       as queue, in front of a stopped processor; and an empty,
 //	                                balanced connection behind a primary-only source
+//	connection                      a connection there, whose source runs idle
+//	connection source               nothing; it returns the id of that source
 //	connector                       a connector that is stopped and empty
 //	component KIND NAME [SOURCE]    one on the controller; a context may inherit from SOURCE
 type action []string

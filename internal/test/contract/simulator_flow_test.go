@@ -16,6 +16,10 @@ func (s *simulatedStage) buildFlow(a action) (id string) {
 		id = s.cluster.SetConsumer("MergeContent")
 	case "pipelines":
 		s.addPipelines()
+	case "connection":
+		id = s.addConnection()
+	case "connection source":
+		id = s.connection.SourceID()
 	case "connector":
 		id = s.addConnector()
 	case "component":

@@ -28,11 +28,12 @@ func TestSimulator(t *testing.T) {
 }
 
 type simulatedStage struct {
-	t       *testing.T
-	cluster *nifitest.Cluster
-	found   setting
-	groups  map[string]string // ids by path
-	canvas  string            // the id of the last one
+	t          *testing.T
+	cluster    *nifitest.Cluster
+	found      setting
+	groups     map[string]string // ids by path
+	canvas     string            // the id of the last one
+	connection *nifitest.Queue
 }
 
 func newSimulatedStage(t *testing.T, version string) *simulatedStage {
