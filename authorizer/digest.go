@@ -92,9 +92,9 @@ func newApproval(changes []Change, effects []access.Effect) *approval {
 			continue
 		}
 		for _, who := range e.Who {
-			a.gains[gain{who, e.Key}] = true
+			a.gains[gain{*who, e.Key}] = true
 			for _, key := range e.Except {
-				a.excepts[gain{who, key}] = true
+				a.excepts[gain{*who, key}] = true
 			}
 		}
 	}
@@ -111,7 +111,7 @@ func (a *approval) check(in *access.Inquiry, changes []Change, effects []access.
 	}
 	for _, e := range effects {
 		for _, who := range e.Who {
-			if e.Gained && !a.covers(in, who, e.Key) {
+			if e.Gained && !a.covers(in, *who, e.Key) {
 				return fmt.Errorf(overtaken, ErrNotApproved, fmt.Sprintf("let %s %s", who.TenantName, in.Flow.Describe(e.Key)))
 			}
 		}

@@ -112,6 +112,19 @@ func ParseResource(s string) (Resource, error) {
 
 // Actions returns the actions that mean something on r, or nil if r is unknown.
 func (r Resource) Actions() []Action {
+	// Components come first, since a large plan asks about them all the time.
+	switch p := r.parts(); {
+	case p.kind == "":
+		return r.globalActions()
+	case p.aspect == provenanceAspect:
+		return []Action{Read}
+	case p.aspect == operationAspect, p.aspect == transferAspect:
+		return []Action{Write}
+	}
+	return []Action{Read, Write}
+}
+
+func (r Resource) globalActions() []Action {
 	read, write, both := []Action{Read}, []Action{Write}, []Action{Read, Write}
 	switch r {
 	case ResourceFlow, ResourceSystem, ResourceProvenance, ResourceSiteToSite, ResourceResources:
@@ -127,18 +140,10 @@ func (r Resource) Actions() []Action {
 	case ResourceConnectors.ProvenanceData():
 		return read
 	}
-	p := r.parts()
-	switch {
-	case r.isRestrictedKind():
-		return write
-	case p.kind == "":
-		return nil
-	case p.aspect == provenanceAspect:
-		return read
-	case p.aspect == operationAspect, p.aspect == transferAspect:
+	if r.isRestrictedKind() {
 		return write
 	}
-	return both
+	return nil
 }
 
 func (r Resource) isRestrictedKind() bool {

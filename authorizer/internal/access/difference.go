@@ -19,7 +19,7 @@ type Effect struct {
 	Below int
 	// Through names the group that gives or gave the permission at Key. It is empty for a direct grant.
 	Through string
-	Who     []Subject
+	Who     []*Subject
 }
 
 // Difference returns who gains and who loses which effective permission
@@ -258,7 +258,7 @@ func (c *comparison) sumUp(tree *keyTree) []Effect {
 		if effects[same] == nil {
 			effects[same] = &Effect{Gained: one.gained, Key: one.at.key, Except: one.except, Below: tree.groupsBelow(one.at.key, one.except), Through: one.through}
 		}
-		effects[same].Who = append(effects[same].Who, one.Subject)
+		effects[same].Who = append(effects[same].Who, &one.Subject)
 	}
 	list := make([]Effect, 0, len(effects))
 	for effect := range maps.Values(effects) {
