@@ -54,18 +54,21 @@ func (e Effect) String() string {
 }
 
 func describeReach(permission Grant, below int, except []Grant) string {
-	what := permission.describe()
-	if below > 0 {
-		what += " and " + text.Count(below, "group") + " below"
-	}
-	if len(except) == 0 {
-		return what
-	}
 	places := make([]string, len(except))
 	for i, place := range except {
 		places[i] = strings.TrimPrefix(place.describe(), string(place.Action)+" ")
 	}
-	return what + ", except " + firstOf(places)
+	return withReach(permission.describe(), below, places)
+}
+
+func withReach(what string, below int, except []string) string {
+	if below > 0 {
+		what += " and " + text.Count(below, "group") + " below"
+	}
+	if len(except) > 0 {
+		what += ", except " + firstOf(except)
+	}
+	return what
 }
 
 // who names each user, unless the whole group is meant.

@@ -2,11 +2,11 @@ package authorizer
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/nifikit/nifikit/authorizer/internal/access"
+	"github.com/nifikit/nifikit/internal/text"
 	"github.com/nifikit/nifikit/nifi"
 )
 
@@ -85,28 +85,30 @@ func (m Matrix) placeOf(g Grant) string {
 	return path + " > " + kind + " " + cmp.Or(g.Name, id)
 }
 
-// maxExceptionsShown keeps a row short. Each exception has rows of its own too.
-const maxExceptionsShown = 5
+// maxExceptionsNamed keeps a row short: more are only counted. Each has rows of its own too.
+const maxExceptionsNamed = 2
 
 // reachOf says how far below its place an entry holds.
 func (m Matrix) reachOf(e MatrixEntry) string {
-	var parts, exceptions []string
+	var parts []string
+	if e.Below > 0 {
+		parts = append(parts, "and "+text.Count(e.Below, "group")+" below")
+	}
 	switch {
-	case e.Below == 1:
-		parts = append(parts, "and 1 group below")
-	case e.Below > 1:
-		parts = append(parts, fmt.Sprintf("and %d groups below", e.Below))
-	}
-	for _, override := range e.Except[:min(len(e.Except), maxExceptionsShown)] {
-		exceptions = append(exceptions, m.placeOf(override))
-	}
-	if more := len(e.Except) - len(exceptions); more > 0 {
-		exceptions = append(exceptions, fmt.Sprintf("and %d more", more))
-	}
-	if len(exceptions) > 0 {
-		parts = append(parts, "own policies decide in "+strings.Join(exceptions, ", "))
+	case len(e.Except) > maxExceptionsNamed:
+		parts = append(parts, "own policies decide in "+text.Count(len(e.Except), "place"))
+	case len(e.Except) > 0:
+		parts = append(parts, "own policies decide in "+strings.Join(m.placesOf(e.Except), ", "))
 	}
 	return strings.Join(parts, "; ")
+}
+
+func (m Matrix) placesOf(permissions []Grant) []string {
+	places := make([]string, len(permissions))
+	for i, permission := range permissions {
+		places[i] = m.placeOf(permission)
+	}
+	return places
 }
 
 // holderWords is a holder for people. Words that are no name stand in brackets.

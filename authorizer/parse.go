@@ -193,6 +193,9 @@ func yamlError(data []byte, err error) error {
 	if strings.HasSuffix(message, "cannot start any token") {
 		message += ": indent with spaces, not tabs, and quote text that starts with @, ` or %"
 	}
+	if at := bytes.Index(data, []byte(":\u00a0")); at >= 0 {
+		message += fmt.Sprintf(" (line %d has a no-break space after a colon, where YAML needs a plain one)", charset.Line(data, at))
+	}
 	var line, offset int
 	if _, err := fmt.Sscanf(message, "line %d:", &line); err == nil {
 		_, message, _ = strings.Cut(message, ": ")

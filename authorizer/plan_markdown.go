@@ -62,26 +62,44 @@ func writeEffectTable(out *strings.Builder, effects []Effect, gaps []string) {
 		who  string
 	}
 	var rows []row
-	permissions := map[row][]string{}
+	effectsIn := map[row][]Effect{}
 	for _, e := range effects {
 		r := row{e.Kind, e.who()}
-		if permissions[r] == nil {
+		if effectsIn[r] == nil {
 			rows = append(rows, r)
 		}
-		permissions[r] = append(permissions[r], text.Markdown(describeReach(e.Permission, e.Below, e.Except)))
+		effectsIn[r] = append(effectsIn[r], e)
 	}
 	slices.SortFunc(rows, func(a, b row) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.who, b.who)) })
 	if len(rows) == 0 {
 		out.WriteString("\nNobody gains or loses access.\n")
 	} else {
-		out.WriteString("\n| Effect | Who | Permission |\n|---|---|---|\n")
+		out.WriteString("\n| Effect | Who | Where and what |\n|---|---|---|\n")
 	}
 	for _, r := range rows {
-		fmt.Fprintf(out, "| %s | %s | %s |\n", text.Markdown(string(r.kind)), text.Markdown(r.who), strings.Join(permissions[r], "<br>"))
+		fmt.Fprintf(out, "| %s | %s | %s |\n", text.Markdown(string(r.kind)), text.Markdown(r.who), markdownByPlace(effectsIn[r]))
 	}
 	for _, gap := range gaps {
 		fmt.Fprintf(out, "\nNot seen: %s\n", text.Markdown(gap))
 	}
+}
+
+// markdownByPlace gives a line to each place, in the words of the matrix.
+func markdownByPlace(effects []Effect) string {
+	var words Matrix
+	var lines []string
+	meanings := map[string][]string{}
+	for _, e := range effects {
+		place := withReach(words.placeOf(e.Permission), e.Below, words.placesOf(e.Except))
+		if meanings[place] == nil {
+			lines = append(lines, place)
+		}
+		meanings[place] = append(meanings[place], meaningOf(e.Permission))
+	}
+	for i, place := range lines {
+		lines[i] = text.Markdown(place) + ": " + text.Markdown(strings.Join(meanings[place], ", "))
+	}
+	return strings.Join(lines, "<br>")
 }
 
 // writeDiff needs no escaping: each line begins with a sign, so none can end the block.

@@ -147,10 +147,26 @@ func TestNamesStayTextInAPlansMarkdown(t *testing.T) {
 	var out strings.Builder
 	must(0, plan.WriteMarkdown(&out))(t)
 	table, _, _ := strings.Cut(out.String(), "<details>")
-	w.wantText(table, "### NiFi access: 7 additions, 0 removals\n\n| Effect | Who | Permission |\n|---|---|---|\n"+
-		"| gain | `\"@all [x](y)\"` | read /counters<br>read /system |\n"+
-		`| gain | <code>"a&#124;b&#60;img&#62;&#96;&#96;&#96;"</code> | write /counters |`)
+	w.wantText(table, "### NiFi access: 7 additions, 0 removals\n\n| Effect | Who | Where and what |\n|---|---|---|\n"+
+		"| gain | `\"@all [x](y)\"` | (global): view counters, view system diagnostics |\n"+
+		`| gain | <code>"a&#124;b&#60;img&#62;&#96;&#96;&#96;"</code> | (global): modify counters |`)
 	if !strings.HasSuffix(out.String(), "Digest: `"+plan.Digest+"`\n") {
 		t.Errorf("the digest is missing from\n%s", out.String())
+	}
+}
+
+func TestAPlansMarkdownNamesPlacesInPlainWords(t *testing.T) {
+	t.Parallel()
+	place := func(resource nifi.Resource, path ...string) authorizer.Grant {
+		return authorizer.Grant{Resource: resource, Path: path, Action: nifi.Read}
+	}
+	team, ann := nifi.ProcessGroup("id-1"), []string{"ann"}
+	table := written(t, authorizer.Difference{Effects: []authorizer.Effect{
+		{Kind: authorizer.EffectGain, Users: ann, Permission: place(team, "@all"), Below: 1},
+		{Kind: authorizer.EffectGain, Users: ann, Permission: place(team.ProvenanceData(), "@all"), Below: 1},
+		{Kind: authorizer.EffectGain, Users: ann, Permission: place(team.Data(), "@all"), Except: []authorizer.Grant{place("/data/process-groups/id-2", "@all", "Pay")}},
+	}}.WriteMarkdown)
+	if want := "| `@all and 1 group below`: view, view provenance<br>`@all, except @all > Pay`: view data |"; !strings.Contains(table, want) {
+		t.Errorf("%s is missing from\n%s", want, table)
 	}
 }

@@ -154,10 +154,12 @@ func (s *snapshotJSON) parse(data []byte) error {
 		return lineError(charset.Line(data, int(syntax.Offset)), "%w", syntax)
 	}
 	// A later format is named as such, whatever its fields hold.
-	if headerErr := s.checkHeader(); headerErr != nil {
+	mismatch, mismatches := errors.AsType[*json.UnmarshalTypeError](err)
+	versionUnread := mismatches && mismatch.Field == "version" && s.Format == snapshotFormat
+	if headerErr := s.checkHeader(); headerErr != nil && !versionUnread {
 		return headerErr
 	}
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+	if mismatches {
 		return lineError(charset.Line(data, int(mismatch.Offset)), "%s cannot be a JSON %s", strings.TrimPrefix(mismatch.Field, "Record."), mismatch.Value)
 	}
 	return cmp.Or(err, s.check())

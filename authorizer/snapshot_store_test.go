@@ -78,6 +78,12 @@ func TestADamagedFlowInASnapshot(t *testing.T) {
 	}
 }
 
+func TestASnapshotsVersionInQuotes(t *testing.T) {
+	t.Parallel()
+	_, err := authorizer.ParseSnapshot([]byte(`{"format": "nifikit-snapshot", "version": "1"}`))
+	wantError(t, err, authorizer.ErrDamaged, "version cannot be a JSON string")
+}
+
 func TestSinceSeesAMovedProcessGroup(t *testing.T) {
 	t.Parallel()
 	group := func(name string, children ...nifi.ProcessGroupTree) nifi.ProcessGroupTree {

@@ -116,3 +116,9 @@ func TestTheLimitsHoldForAllFilesTogether(t *testing.T) {
 		wantError(t, err, nifi.ErrTooLarge, "invalid spec: b:", limit)
 	}
 }
+
+func TestAPastedNoBreakSpaceIsNamed(t *testing.T) {
+	t.Parallel()
+	_, err := authorizer.ParseSpec([]byte("# pasted\nversion:\u00a01\nusers: []\n"))
+	wantError(t, err, authorizer.ErrInvalidSpec, "line 2 has a no-break space")
+}

@@ -175,7 +175,9 @@ func (s *teamSite) effectiveAccess() map[string][]string {
 	for _, name := range []string{teamMember(0, "viewer"), teamMember(0, "operator"), teamMember(0, "developer"), teamMember(19, "developer")} {
 		who := s.c.Issue(s.T, pkix.Name{CommonName: name})
 		for _, label := range []string{"group 0", "group 19", "context 0", "context 19", "service", "processor"} {
-			var seen struct{ Permissions, OperatePermissions struct{ CanRead, CanWrite bool } }
+			var seen struct {
+				Permissions, OperatePermissions struct{ CanRead, CanWrite bool }
+			}
 			status, body := s.c.DoAs(s.T, who, http.MethodGet, s.resources[label], "")
 			_ = json.Unmarshal([]byte(body), &seen) // a refusal is not JSON
 			access[name+" opens "+label] = []string{fmt.Sprint(status, seen)}
