@@ -79,11 +79,15 @@ func disconnectionKind(reason string) NodeEventKind {
 	return EventDisconnected
 }
 
-// FlowRefused reports whether the node was disconnected because it could not take the
-// cluster's flow. In a node that is starting, that means that it holds data in a
-// connection which the cluster has deleted. Only its log names the connection.
-func (e NodeEvent) FlowRefused() bool {
+// DeletedConnection returns a connection's id if the node was refused the cluster's
+// flow because it holds data there, and the cluster has deleted that connection.
+// Otherwise it returns "". NiFi names only one of several.
+func (e NodeEvent) DeletedConnection() string {
 	_, why, _ := strings.Cut(e.Message, " due to ")
-	exception, _, _ := strings.Cut(why, ": ")
-	return e.Kind == EventDisconnected && strings.HasPrefix(exception, "org.apache.nifi.") && strings.HasSuffix(exception, ".UninheritableFlowException")
+	if e.Kind != EventDisconnected || !strings.HasPrefix(why, "Proposed flow is not inheritable") {
+		return ""
+	}
+	_, rest, _ := strings.Cut(why, "Connection with ID ")
+	id, _, _ := strings.Cut(rest, " ")
+	return strings.TrimSuffix(id, ",")
 }

@@ -37,8 +37,8 @@ func (s *survey) towardsRemoved(n *node, survivors int) decision {
 		return s.towardsRescued(n, survivors)
 	case hasNoInstance:
 		return s.whileMissing(n)
-	case s.mayRescue(n) && n.refused:
-		return flowRefused().by(stop)
+	case s.mayRescue(n) && n.refusedFor != "":
+		return flowRefused(n.refusedFor).by(stop)
 	case n.State == Failed:
 		return enter(PhaseStopping, "the process has exited, and data may remain on its volume").by(stop)
 	case s.mayRescue(n) && n.awaitsJoin() && s.joining(n):

@@ -134,7 +134,7 @@
 // processes its old FlowFiles, and can become the primary node.
 //
 // NiFi refuses a node that holds data in a connection which the cluster has deleted,
-// and does not tell the cluster which: the node's log does. To get the data, run a
+// and the status names that connection. To get the data, run a
 // copy of the volume as a standalone NiFi. Never delete its flow.json.gz: it would
 // then join, look empty, and be released with its FlowFiles. NiFi deletes no
 // component while it lists a node that is not connected, so a ghost that awaits its

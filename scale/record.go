@@ -34,11 +34,11 @@ type record struct {
 	admitted          bool
 	restartedToRejoin bool // at most once, until it is ready again
 
-	// These count from when it was last wanted. refused is set while its last start
-	// is known to have failed on the cluster's flow.
-	rescues int
-	rescued time.Time
-	refused bool
+	// These count from when it was last wanted. refusedFor is the deleted connection
+	// for which its last start is known to have failed, if any.
+	rescues    int
+	rescued    time.Time
+	refusedFor string
 	// rescueStarting lasts from this scaler's start for a rescue until it joins or is stopped.
 	rescueStarting bool
 

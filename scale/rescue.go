@@ -36,8 +36,8 @@ func (s *survey) whileStranded(n *node, survivors int) decision {
 	switch rival := s.rivalOf(n); {
 	case !s.opts.Rescue:
 		return enter(PhaseStranded, "data may remain on its volume: start it and drain it, or switch rescue on").park()
-	case n.refused:
-		return flowRefused().park()
+	case n.refusedFor != "":
+		return flowRefused(n.refusedFor).park()
 	case !n.HasFlow:
 		return blocked(ReasonNoFlow, "not rescuing it: its volume has lost the flow, so FlowFiles of deleted connections would go unnoticed. Restore its flow.json.gz").park()
 	case rival != nil:
@@ -66,9 +66,9 @@ func awaitRescue() decision {
 	return enter(PhaseStranded, "waiting for another node to leave, before its data is rescued")
 }
 
-func flowRefused() decision {
-	return blocked(ReasonFlowRefused, "it cannot join, because it holds data in a connection that has been deleted: its log says which. "+
-		"Its volume is kept: do not delete its flow.json.gz, which would hide that data")
+func flowRefused(connection string) decision {
+	return blocked(ReasonFlowRefused, "it cannot join, because it holds data in connection %q, which has been deleted. "+
+		"Its volume is kept: do not delete its flow.json.gz, which would hide that data", connection)
 }
 
 // rivalOf returns an instance that runs, or will, and that NiFi could take for n.
@@ -122,26 +122,26 @@ func (n *node) observeRescue() {
 	if n.wanted {
 		n.rescues, n.rescued = 0, time.Time{}
 	}
-	switch {
+	switch connection := refusedSinceStart(n.member, n.Since); {
 	case n.wanted, n.connected() && !n.stale:
-		n.refused = false
-	case n.isMember() && refusedSinceStart(n.member, n.Since):
-		n.refused = true
+		n.refusedFor = ""
+	case connection != "":
+		n.refusedFor = connection
 	case n.running() && !n.joined: // a new attempt
-		n.refused = false
+		n.refusedFor = ""
 	}
 }
 
-// refusedSinceStart reports whether a member's last attempt to join, since its process
-// started, failed on the cluster's flow.
-func refusedSinceStart(member nifi.Node, since time.Time) bool {
+// refusedSinceStart returns the deleted connection for which a member's last attempt
+// to join, since its process started, has failed, or "".
+func refusedSinceStart(member nifi.Node, since time.Time) string {
 	for _, event := range member.Events {
 		switch {
 		case event.Time.Before(since.Truncate(time.Second)), event.Kind == nifi.EventConnecting, event.Kind == nifi.EventConnected:
-			return false
-		case event.FlowRefused():
-			return true
+			return ""
+		case event.DeletedConnection() != "":
+			return event.DeletedConnection()
 		}
 	}
-	return false
+	return ""
 }

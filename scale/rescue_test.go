@@ -105,7 +105,10 @@ func TestRescueOfADeletedConnectionIsBlocked(t *testing.T) {
 		w.must(queue.Delete())
 
 		s := w.scaler(rescuing)
-		w.expectStranded(w.run(s, instances(0, 1)), "nifi-2 blocked flowRefused")
+		status := w.run(s, instances(0, 1))
+		if w.expectStranded(status, "nifi-2 blocked flowRefused"); !strings.Contains(status.String(), queue.ID()) {
+			t.Errorf("status = %s, want it to name connection %s", status, queue.ID())
+		}
 		w.expectStranded(w.stepFor(24*time.Hour, s, instances(0, 1)), "nifi-2 blocked flowRefused")
 		expect(w, "calls", slices.DeleteFunc(w.Calls(), func(call string) bool { return strings.HasPrefix(call, "admit") }),
 			"start nifi-2", "stop nifi-2", "start nifi-3", "stop nifi-3 empty")

@@ -158,8 +158,8 @@ func (c *Cluster) join(m *machine) {
 	}
 	joinsCluster := c.coordinator != nil
 	c.enlist(m)
-	if joinsCluster && c.holdsDeletedQueue(m) {
-		c.refuseFlow(m)
+	if deleted := c.deletedQueuesOn(m); joinsCluster && len(deleted) > 0 {
+		c.refuseFlow(m, deleted[0])
 		return
 	}
 	c.awaitConnection(m)

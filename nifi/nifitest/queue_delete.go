@@ -27,18 +27,20 @@ func (q *Queue) Delete() error {
 	return nil
 }
 
-// holdsDeletedQueue reports whether taking the cluster's flow would drop FlowFiles.
-func (c *Cluster) holdsDeletedQueue(m *machine) bool {
+// deletedQueuesOn returns the ids of the queues whose FlowFiles the cluster's flow would drop.
+func (c *Cluster) deletedQueuesOn(m *machine) (ids []string) {
 	for q, part := range m.parts {
 		if part.queued > 0 && !slices.Contains(c.queues, q) {
-			return true
+			ids = append(ids, q.id)
 		}
 	}
-	return false
+	slices.Sort(ids)
+	return ids
 }
 
-// refuseFlow ends a node that has just asked to join. The cluster is not told why.
-func (c *Cluster) refuseFlow(m *machine) {
-	c.reported(m, disconnected, "org.apache.nifi.controller.UninheritableFlowException: Failed to connect node to cluster")
+// refuseFlow ends a node that has just asked to join.
+func (c *Cluster) refuseFlow(m *machine, connection string) {
+	c.reported(m, disconnected, "Proposed flow is not inheritable by the flow controller and cannot completely replace the current flow due to: "+
+		"Inheriting cluster's flow would mean removing Connection with ID "+connection+", and the connection has data queued")
 	c.exit(m)
 }

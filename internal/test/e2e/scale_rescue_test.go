@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
@@ -40,10 +39,6 @@ func (v volumes) settle(t *testing.T, c *testcluster.Cluster, rescue bool, wante
 	client := clientAs(t, c, c.Admin, c.URLs())
 	status, err := scale.New(client, v, scale.Options{Rescue: rescue, GhostGrace: time.Second, OnEvent: func(e scale.Event) {
 		t.Log(e.Time.Format("04:05.0"), e.Node)
-		if members, err := client.Nodes(ctx); err == nil && e.Node.Phase != scale.PhaseDraining {
-			member, _ := members.Find(e.Node.Address) // it has none once it is reaped
-			t.Logf("events: %+v", member.Events[:min(len(member.Events), 3)])
-		}
 	}}).Run(ctx, asWanted(wanted))
 	if err != nil {
 		t.Fatal(err)
@@ -93,7 +88,8 @@ func TestRescue(t *testing.T) {
 
 	// As the documentation advises, a standalone NiFi still finds the data.
 	properties := filepath.Join(second.Home, "conf", "nifi.properties")
-	if err := os.WriteFile(properties, slices.Concat(readNodeFile(t, properties), []byte("\nnifi.cluster.is.node=false\n")), 0o600); err != nil {
+	standalone := bytes.ReplaceAll(readNodeFile(t, properties), []byte("nifi.cluster.is.node=true"), []byte("nifi.cluster.is.node=false"))
+	if err := os.WriteFile(properties, standalone, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	second.Start(t)
