@@ -49,9 +49,11 @@ func BenchmarkOffload(b *testing.B) {
 	b.Logf("load average before any node starts: %.1f", loadAverage())
 	for _, sockets := range []string{"1", "4"} {
 		b.Run("sockets="+sockets, func(b *testing.B) {
-			c := testcluster.Start(b, testcluster.Options{Properties: map[string]string{"nifi.cluster.load.balance.connections.per.node": sockets}})
+			c := testcluster.Start(b, testcluster.Options{
+				FullSpeed: true, Properties: map[string]string{"nifi.cluster.load.balance.connections.per.node": sockets},
+			})
 			node := c.Followers(b)[0]
-			timeOffload(b, c, node, offloadLoad{"warm-up", 1, 2000, 50_000}.share(*offloadPercent))
+			timeOffload(b, c, node, offloadLoad{"warm-up", 1, 5000, 40_000}.share(*offloadPercent))
 			for _, load := range []offloadLoad{large, small} {
 				b.Run(load.name, func(b *testing.B) { reportOffload(b, c, node, load) })
 			}

@@ -37,6 +37,9 @@ type Options struct {
 	Spares int
 	// Properties override those in each node's nifi.properties.
 	Properties map[string]string
+	// FullSpeed runs the nodes with Java's optimizing compiler, without which TLS is many
+	// times slower. They then take longer to start.
+	FullSpeed bool
 	// LayoutOnly starts no node, so that the test can change their files first.
 	// It then calls [Cluster.StartAll], or starts nodes one by one.
 	LayoutOnly bool

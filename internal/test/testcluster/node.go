@@ -126,6 +126,9 @@ func (n *Node) javaArguments() []string {
 	if n.classFlag != "" && n.cluster.bench.java.release >= 17 {
 		args = append(args, n.classFlag)
 	}
+	if n.cluster.opts.FullSpeed {
+		args = append(args, "-XX:TieredStopAtLevel=4") // the last such flag counts
+	}
 	classpath := []string{filepath.Join(dist.home, "lib", "*")}
 	if dist.legacy() {
 		args = append(args, "-Dorg.apache.jasper.compiler.disablejsr199=true")
