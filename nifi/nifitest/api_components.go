@@ -10,7 +10,10 @@ func (r *call) describeIdleComponents(group *component, snapshot *groupSnapshot)
 		switch p.kind {
 		case "processors":
 			if !slices.ContainsFunc(busy, func(entity object) bool { return entity["id"] == p.id }) {
-				idle["type"] = "Processor"
+				idle["type"], idle["terminatedThreadCount"] = "Processor", 0
+				if r.permissions(p.resource()).CanRead {
+					idle["type"] = "LogMessage"
+				}
 				snapshot.Processors = append(snapshot.Processors, r.statusEntity(p, "processorStatusSnapshot", idle))
 			}
 		case "input-ports":
@@ -46,6 +49,7 @@ func (r *call) getGroupServices() *reply {
 func (r *call) serviceEntity(service *component) object {
 	permissions := r.permissions(service.resource())
 	entity := object{"id": service.id, "parentGroupId": service.group.id, "permissions": permissions}
+	entity["status"] = object{"runStatus": "DISABLED", "validationStatus": "INVALID"} // as a new one is
 	if permissions.CanRead {
 		entity["component"] = object{"id": service.id, "parentGroupId": service.group.id, "name": service.name}
 	}

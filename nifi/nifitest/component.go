@@ -69,6 +69,7 @@ func (c *Cluster) AddProcessGroup(parentID, name string) (id string, err error) 
 // kind is spelled as in resources, such as "processors". The group is empty for
 // what lives on the controller: parameter contexts, parameter providers,
 // reporting tasks, registry clients, flow analysis rules and some controller services.
+// A processor that is added so is a LogMessage that never runs.
 func (c *Cluster) AddComponent(groupID, kind, name string) (id string, err error) {
 	defer c.lock()()
 	label, fallback := kindOf(kind)

@@ -35,6 +35,7 @@
 // which must give the same statuses, error texts, fields and order of states for:
 //
 //   - The node list, summary, version, current user, status and diagnostics.
+//   - The components of process groups, as the status and the list of services show them.
 //   - The ends of connections in the metrics, and the size of the thread pool.
 //   - How remote input ports and stateless groups show in the flow.
 //   - Disconnecting, offloading, reconnecting and deleting, and their refusals.

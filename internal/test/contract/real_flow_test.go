@@ -22,6 +22,15 @@ func (r *realStage) buildFlow(a action) string {
 		return r.canvas.Child(a[1], testcluster.Settings{"executionEngine": "STATELESS"}).ID
 	case "port":
 		return r.canvas.InputPort(a[1], true).ID
+	case "place":
+		settings := testcluster.Settings{"name": a[2]}
+		switch a[1] {
+		case "processors":
+			settings["type"] = "org.apache.nifi.processors.standard.LogMessage"
+		case "controller-services":
+			settings["type"] = "org.apache.nifi.ssl.StandardSSLContextService"
+		}
+		return r.canvas.Create(a[1], settings)
 	case "merge":
 		return r.queueForMerge()
 	case "pipelines":

@@ -47,6 +47,7 @@ var scenarios = []scenario{
 	{"memberships", memberships},
 	{"names", oddNames},
 	{"components", components},
+	{"inventory", inventory},
 	{"embedding", embedding},
 	{"offload", offload},
 	{"coordinator", coordinator},
@@ -89,6 +90,7 @@ func (m member) node() nifi.Node { return nifi.Node{ID: m.ID, Address: m.Address
 //	canvas NAME                     a process group that lasts for one scenario
 //	stateless NAME                  a stateless group on the last canvas
 //	port NAME                       a remote input port there
+//	place KIND NAME                 a processor, a service or a local port there
 //	merge                           as queue, in front of a MergeContent
 //	pipelines                       as queue, in front of a stopped processor; and an empty,
 //	                                balanced connection behind a primary-only source

@@ -11,6 +11,8 @@ func (s *simulatedStage) buildFlow(a action) (id string) {
 		id, err = s.cluster.AddStatelessGroup(s.canvas, a[1])
 	case "port":
 		id, err = s.cluster.AddRemoteInputPort(s.canvas, a[1])
+	case "place":
+		id, err = s.cluster.AddComponent(s.canvas, a[1], a[2])
 	case "merge":
 		s.perform(action{"queue"})
 		id = s.cluster.SetConsumer("MergeContent")
