@@ -39,7 +39,7 @@ func isFromTokenSource(err error) bool { return strings.Contains(err.Error(), "t
 func fixFor(err error) string {
 	refusal, answered := errors.AsType[*nifi.APIError](err)
 	switch {
-	case answered && strings.Contains(refusal.Message, "Expired"):
+	case answered && strings.Contains(strings.ToLower(refusal.Message), "expired"):
 		return "get a new token; if it is new, correct the clock of NiFi or of the token's issuer"
 	case answered && strings.Contains(refusal.Message, "no matching key"):
 		return "NiFi does not know the token's issuer: NiFi 2 accepts the provider in nifi.security.user.oidc.discovery.url, " +
