@@ -89,7 +89,7 @@ func (e *exporter) explainByBindings(t *access.Tenant, policies []access.PolicyK
 }
 
 func (e *exporter) explainInGroup(t *access.Tenant, role Role, group *access.ProcessGroup) bool {
-	definition, _ := role.builtIn()
+	definition := role.builtIn()
 	var given, inGroup []access.PolicyKey
 	for _, grant := range definition.Grants {
 		key := boundTo(group.Resource().ComponentID(), grant)
@@ -128,7 +128,7 @@ func (e *exporter) explainContexts(t *access.Tenant, policies []access.PolicyKey
 	})
 	for _, c := range contexts {
 		for i := range bindings {
-			definition, _ := bindings[i].Role.builtIn()
+			definition := bindings[i].Role.builtIn()
 			if given := onContext(definition, c.resource, c.sources); e.holdsAll(t, given) && e.isAnyUnexplained(t, given) {
 				e.explain(t, given)
 				bindings[i].ParameterContexts = append(bindings[i].ParameterContexts, c.name)

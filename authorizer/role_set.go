@@ -64,7 +64,7 @@ func (s *roleSet) contentOf(r Role) *roleContent {
 
 // addTo adds what a role itself gives, and returns the roles that it includes.
 func (s *roleSet) addTo(content *roleContent, r Role) []Role {
-	definition, _ := r.builtIn()
+	definition := r.builtIn()
 	index, isOwn := s.indexOf[r]
 	if isOwn {
 		definition = s.own[index]

@@ -45,30 +45,30 @@ func (r Role) isReserved() bool {
 	return r == RoleAdmin || r == RoleNode || r == RoleEditor || r == RoleReader
 }
 
-// builtIn returns the fixed part of a built-in role. None includes another, so
+// builtIn returns the fixed part of a built-in role, or nothing. None includes another, so
 // that a spec's own viewer leaves operator as it is. The planner adds the part
 // of RoleNode that depends on the store.
-func (r Role) builtIn() (definition RoleDefinition, found bool) {
+func (r Role) builtIn() RoleDefinition {
 	root := nifi.ProcessGroup(nifi.RootGroup)
 	reading := []access.Grant{{Resource: nifi.ResourceFlow, Action: nifi.Read}, {Resource: root, Action: nifi.Read}}
 	switch r {
 	case RoleAdmin:
 		return r.define(access.EveryAction(nifi.ResourceFlow, nifi.ResourceTenants, nifi.ResourcePolicies, nifi.ResourceController,
-			nifi.ResourceRestrictedComponents, nifi.ResourceSystem, nifi.ResourceResources, root, root.Data())), true
+			nifi.ResourceRestrictedComponents, nifi.ResourceSystem, nifi.ResourceResources, root, root.Data()))
 	case RoleNode:
-		return r.define(access.NodeGrants()), true
+		return r.define(access.NodeGrants())
 	case RoleEditor:
-		return r.define(access.EveryAction(nifi.ResourceFlow, root)), true
+		return r.define(access.EveryAction(nifi.ResourceFlow, root))
 	case RoleReader:
-		return r.define(reading), true
+		return r.define(reading)
 	case RoleViewer:
-		return r.define(reading, nifi.Read), true
+		return r.define(reading, nifi.Read)
 	case RoleOperator:
-		return r.define(append(reading, access.EveryAction(root.Operation())...), nifi.Read), true
+		return r.define(append(reading, access.EveryAction(root.Operation())...), nifi.Read)
 	case RoleDeveloper:
-		return r.define(access.EveryAction(nifi.ResourceFlow, root, root.Data(), nifi.ResourceProvenance, root.ProvenanceData()), nifi.Read, nifi.Write), true
+		return r.define(access.EveryAction(nifi.ResourceFlow, root, root.Data(), nifi.ResourceProvenance, root.ProvenanceData()), nifi.Read, nifi.Write)
 	}
-	return RoleDefinition{}, false
+	return RoleDefinition{}
 }
 
 func (r Role) define(grants []access.Grant, onContexts ...nifi.Action) RoleDefinition {

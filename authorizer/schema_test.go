@@ -28,7 +28,7 @@ type schema struct {
 	Pattern              string
 	Required             []string
 	Items                *schema
-	OneOf                []*schema
+	OneOf, AllOf         []*schema
 	Properties           map[string]*schema
 	AdditionalProperties *bool
 	Definitions          map[string]*schema
@@ -76,6 +76,9 @@ func (root *schema) acceptsObject(s *schema, object map[string]any) bool {
 			return false
 		}
 	}
+	if slices.ContainsFunc(s.AllOf, func(part *schema) bool { return !root.accepts(part, object) }) {
+		return false
+	}
 	matches := slices.DeleteFunc(slices.Clone(s.OneOf), func(choice *schema) bool { return !root.accepts(choice, object) })
 	return (s.OneOf == nil || len(matches) == 1) && !slices.ContainsFunc(s.Required, func(key string) bool { return object[key] == nil })
 }
@@ -113,6 +116,7 @@ func TestSchemaAndParserAgree(t *testing.T) {
 	t.Parallel()
 	root := loadSchema(t)
 	documents := []string{
+		string(must(os.ReadFile("testdata/spec-v1-teams.yaml"))(t)), "users: [{identity: a, bindings: [{role: viewer}]}]", "owns: {paths: [Finance]}",
 		storedSpec(t), "version: 1", "version: 2", "users:", "user: []", "users: alice", "users: [alice]", "users: [{}]", "users: [null]",
 		"users: [{identity: 7}]", `users: [{identity: " "}]`, `users: [{identity: "a\tb"}]`, "users: [{identity: a, members: [b]}]",
 		"users: [{identity: a, roles: [[boss]]}]", "users: [{identity: a, external: perhaps}]", "groups: [{name: g, members: [[a]]}]",
@@ -135,6 +139,16 @@ func TestSchemaAndParserAgree(t *testing.T) {
 		}
 		documents = append(documents, "exclusive: [{resource: "+resource+", action: "+action+"}]")
 	}
+	for _, aspect := range []string{"", "/data", "/policies", "/provenance-data", "/operation", "/data-transfer"} {
+		for _, kind := range []string{
+			"/processors", "/input-ports", "/output-ports", "/remote-process-groups", "/controller-services", "/reporting-tasks", "/parameter-contexts",
+			"/parameter-providers", "/connectors", "/controller/registry-clients", "/controller/flow-analysis-rules", "/process-groups", "/funnels", "/processors/x", "/flow",
+		} {
+			grant := "resource: " + aspect + kind + ", action: " + string(append(nifi.Resource(aspect+kind+"/x").Actions(), nifi.Read)[0])
+			documents = append(documents, "exclusive: [{name: n, "+grant+"}]", "remove: {grants: [{user: u, name: n, "+grant+"}]}")
+		}
+	}
+	documents = append(documents, "exclusive: [{resource: /processors, action: read}]")
 	verdicts := map[bool]int{}
 	for _, document := range documents {
 		var fromYAML, value any

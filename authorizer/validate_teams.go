@@ -93,6 +93,8 @@ func (s *roleSet) checkBoundRole(b Binding) error {
 		return at("role", errors.New("a node needs its role everywhere, so it cannot be bound: list it under roles"))
 	case len(b.ParameterContexts) > 0 && len(content.onContexts) == 0:
 		return at("parameterContexts", fmt.Errorf("the role %q gives nothing on parameter contexts: use one that has onParameterContexts", b.Role))
+	case (len(b.Path) > 0 || b.ID != "") && !slices.ContainsFunc(content.grants, roleGrant.startsAtRoot):
+		return at("path", fmt.Errorf("the role %q gives nothing in a process group, so no path or id limits it: give it a grant on root, or write path: []", b.Role))
 	}
 	return nil
 }

@@ -72,7 +72,7 @@ func (in *Inquiry) RequestProbe(key PolicyKey) (pending bool) {
 	return !in.Answered[Question{Topic: AskPolicy, Policy: key}] && in.Request(Question{Topic: AskProbe, Policy: key})
 }
 
-// IsWaiting reports whether not read from the cluster yet. The decision must then be made again.
+// IsWaiting reports whether a question is open. The decision must then be made again.
 func (in *Inquiry) IsWaiting() bool { return len(in.OpenQuestions) > 0 }
 
 // requestTenantsAndPolicies asks for all tenants, and for the members of every policy that they hold.

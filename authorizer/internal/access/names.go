@@ -68,6 +68,16 @@ func (in *Inquiry) RequestLabels() (pending bool) {
 	return pending
 }
 
+// DescribeRestricted is [Flow.Describe] for a policy that may shut the caller out
+// too, and so hide the names. It asks for them where they can still be read.
+func (in *Inquiry) DescribeRestricted(key PolicyKey) string {
+	if group := in.GroupOf(key.Resource); group != nil && slices.Contains(group.names(), "") {
+		in.RequestTopic(AskResources)
+	}
+	in.RequestLabel(key.Resource)
+	return in.Flow.Describe(key)
+}
+
 // requestKind asks for the list that has components of r's kind.
 func (in *Inquiry) requestKind(r nifi.Resource) (pending bool) {
 	topic := AskResources

@@ -86,7 +86,9 @@ func (pp *policyPlanner) passDown(p *access.Policy, w *wantedPolicy) {
 		mayHaveDirectly := above.MayHave(t) && pp.keepsThroughGroup(p, t)
 		return p.Members.IsPlanned(t) || granted.IsStored(t) || mayHaveDirectly
 	})
-	if len(missing) > 0 && pp.isNarrower(p, nil) {
+	// One that will shut nobody out is a follower to the next run, and so to this one.
+	staysOut := func(t *access.Tenant) bool { return pp.leavesOut(p, t) && !granted.IsStored(t) }
+	if len(missing) > 0 && pp.isNarrower(p, nil) && slices.ContainsFunc(slices.Collect(above.Members.Planned), staysOut) {
 		p.Restricted = true
 		pp.warnOfRestricted(p, slices.DeleteFunc(missing, p.WillHold), "it is narrower than the policy above it", "grant it there too, or name the policy under remove.policies")
 		return
@@ -104,7 +106,7 @@ func (pp *policyPlanner) warnOfRestricted(p *access.Policy, missing []*access.Te
 		}
 	}
 	if slices.Sort(names); len(names) > 0 {
-		pp.warn(pp.Flow.Describe(p.PolicyKey), "left alone, since %s. Bindings above do not reach it for %s: %s", why, access.Abridge(slices.Compact(names)), fix)
+		pp.warn(pp.DescribeRestricted(p.PolicyKey), "left alone, since %s. Bindings above do not reach it for %s: %s", why, access.Abridge(slices.Compact(names)), fix)
 	}
 }
 

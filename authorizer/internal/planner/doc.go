@@ -14,14 +14,19 @@
 //	Tenants   tenants.go,     Renames and creates users and groups, and chooses
 //	          id_assigner.go  their ids in files.
 //	Seed      seed.go         Adds NiFi's seed to a file without entries.
+//	Owned     owns.go         Deletes the owned tenants that are not declared.
+//	Renames   renames.go      Moves the grants of a renamed external group.
 //	Removals  removals.go     Deletes tenants, or ends an external one's access.
 //	Members   members.go      Plans who joins and who leaves each group.
 //	Policies  wanted.go       Sorts grants and revocations by policy.
 //	          policies.go     Plans each policy's members.
 //	          inherit.go      Gives a new policy the members that it inherited
 //	                          until now, unless it is exclusive or additive.
+//	          bindings.go     Passes a binding's members down to followers, and
+//	          owns.go         makes the policies under an owned path exact.
 //	          prune.go        Removes whom exclusive or exactGrants rules out.
 //	          warnings.go     Warns of consequences that may surprise.
+//	Cap       removal_cap.go  Refuses a plan that removes too much of what is owned.
 //	Guard     guard.go        Refuses a plan that would lock someone out.
 //
 // # Plan, read what is missing, plan again

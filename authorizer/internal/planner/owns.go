@@ -89,7 +89,7 @@ func (pp *policyPlanner) planOwned(p *access.Policy, w *wantedPolicy) bool {
 		}
 	}
 	if len(shutOut) > 0 && pp.isNarrower(p, w.revoke) {
-		subject, parent := pp.Flow.Describe(p.PolicyKey), pp.Flow.Describe(above.PolicyKey)
+		subject, parent := pp.DescribeRestricted(p.PolicyKey), pp.Flow.Describe(above.PolicyKey)
 		if len(w.grant) == 0 {
 			p.Restricted = true
 			pp.block(subject, "it is narrower than %s, and opening it would let in %s: list it under exclusive with its grants, or under remove.policies", parent, access.Abridge(shutOut))

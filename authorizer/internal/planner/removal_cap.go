@@ -66,19 +66,29 @@ func (pp *policyPlanner) countOwnedRemovals(spec *Input) (r ownedRemovals) {
 	}
 	for key, w := range pp.wanted {
 		if p := pp.ByKey[key]; p != nil && !w.remove {
-			r.countGrants(p, w, named)
+			pp.countOwnedGrants(&r.grants, p, named)
 		}
 	}
 	return r
 }
 
-// countGrants leaves out the copies of inherited members that stay, which would make any share look small.
-func (r *ownedRemovals) countGrants(p *access.Policy, w *wantedPolicy, named map[*access.Tenant]bool) {
+// countOwnedGrants leaves out the nodes and the copies of inherited members. Those
+// that stay would make any share look small, and those that go make one revocation look like many.
+func (pp *policyPlanner) countOwnedGrants(grants *tally, p *access.Policy, named map[*access.Tenant]bool) {
+	w := pp.wanted[p.PolicyKey]
 	for _, t := range p.Members.Stored {
 		isOwned := w.owned || t.Owned
-		isCopy := p.Members.Marks[t] == access.MarkInherited
-		if isOwned && !isCopy && !named[t] && !slices.Contains(w.revoke, t) {
-			r.grants.count(!p.Members.IsPlanned(t))
+		if isOwned && !named[t] && !pp.isNode(t) && !slices.Contains(w.revoke, t) && !pp.isCopy(p, t) {
+			grants.count(!p.Members.IsPlanned(t))
 		}
 	}
+}
+
+// isCopy reports whether a stored member stays or goes along with its place in the policy above.
+func (pp *policyPlanner) isCopy(p *access.Policy, t *access.Tenant) bool {
+	if p.Members.IsInSpec(t) || p.Resource.Additive() {
+		return false
+	}
+	above := pp.storedAbove(p.PolicyKey)
+	return above != nil && above.Members.IsStored(t) && above.Members.IsPlanned(t) == p.Members.IsPlanned(t)
 }
