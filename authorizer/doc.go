@@ -28,7 +28,7 @@
 //	version: 1
 //	users:
 //	  - identity: CN=admin, OU=NIFI    # as NiFi sees it, after identity mapping
-//	    roles: [admin]                 # or node, editor, reader
+//	    roles: [admin]                 # or node, editor, reader, and others
 //	  - identity: alice
 //	    renamedFrom: alice@old         # keeps the id, groups and grants
 //	    grants: [{resource: /counters, action: read}]
@@ -53,7 +53,8 @@
 //	  grants: [{user: carol, resource: /counters, action: read}]
 //
 // The file spec.schema.json, beside this package's source, describes the format
-// to editors.
+// to editors. The file teams.md there has the keys for many teams: roles,
+// bindings, components by name, and owns.
 //
 // A spec is UTF-8, or UTF-16 with a byte order mark. Other bytes are refused,
 // since one code page reads as Łukasz what another reads as £ukasz. Convert
@@ -79,12 +80,13 @@
 //	/restricted-components  W
 //	/system, /resources     R
 //
-// On NiFi 1 a node gets nothing on /controller. See [Role] for the details.
+// On NiFi 1 a node gets nothing on /controller. See [Role] for the details, and
+// for viewer, operator and developer.
 //
 // # What is promised
 //
 // A merge never truncates. Unless the spec says exactMembers, exactGrants,
-// exclusive or remove, every user, group, id, membership and effective
+// exclusive, remove or owns, every user, group, id, membership and effective
 // permission that existed before exists afterwards. "Exact" is judged against
 // the whole spec, with its roles expanded.
 //
@@ -96,7 +98,8 @@
 // which the plan marks as inherited. From then on the two are apart, so the
 // order of two specs can matter: a later grant on the parent warns that it does
 // not reach the child, and a later revocation warns of the copies that remain.
-// No policy is ever deleted, since that would restore inheritance.
+// A [Binding] does reach the child. Deleting a policy restores inheritance, so
+// only remove.policies and owns.paths do that.
 //
 // A policy that this release of NiFi would ignore is not created, with a warning.
 //
@@ -214,6 +217,7 @@
 //	has up to four names, which all exist  by one search for each
 //	has more names, or one that is new     from the two lists
 //	has the role node, or deletes tenants  from the two lists
+//	has bindings, owns or component names  from the two lists
 //
 // A policy is read only if the tenants do not prove it right. So a run with
 // nothing to do takes the same few requests whatever the number of users;
