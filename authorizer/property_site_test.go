@@ -84,10 +84,10 @@ func siteConf(t *testing.T) map[string]string {
 	t.Helper()
 	var flow bytes.Buffer
 	packer := gzip.NewWriter(&flow)
-	_, err := packer.Write([]byte(`{"parameterContexts": [{"instanceIdentifier": "id-context"}],
+	_, err := packer.Write([]byte(`{"parameterContexts": [{"instanceIdentifier": "id-context", "name": "context"}],
 	"rootGroup": {"instanceIdentifier": "id-root", "processGroups": [
 		{"instanceIdentifier": "id-A", "name": "A", "processGroups": [
-			{"instanceIdentifier": "id-B", "name": "B", "processors": [{"instanceIdentifier": "id-worker"}]}]},
+			{"instanceIdentifier": "id-B", "name": "B", "processors": [{"instanceIdentifier": "id-worker", "name": "worker"}]}]},
 		{"instanceIdentifier": "id-C", "name": "C"}]}}`))
 	orStop(t, errors.Join(err, packer.Close()))
 	return map[string]string{

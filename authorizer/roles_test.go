@@ -21,6 +21,10 @@ func TestRolesAreFrozen(t *testing.T) {
 		{"node", "1.28.1", "read /data/process-groups/ROOT, write /data/process-groups/ROOT, write /proxy"},
 		{"editor", "2.6.0", "read /flow, read /process-groups/ROOT, write /process-groups/ROOT"},
 		{"reader", "2.6.0", "read /flow, read /process-groups/ROOT"},
+		{"viewer", "2.6.0", "read /flow, read /process-groups/ROOT"},
+		{"operator", "2.6.0", "read /flow, read /process-groups/ROOT, write /operation/process-groups/ROOT"},
+		{"developer", "2.6.0", "read /data/process-groups/ROOT, read /flow, read /process-groups/ROOT, read /provenance, " +
+			"read /provenance-data/process-groups/ROOT, write /data/process-groups/ROOT, write /process-groups/ROOT"},
 	} {
 		for _, w := range []*world{liveWorld(t, nifitest.Config{Version: tt.version}), bareHome(t, testhome.Config{Version: tt.version, Admin: "CN=admin"})} {
 			var grants []string

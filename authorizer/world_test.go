@@ -26,6 +26,7 @@ type world struct {
 	home    testhome.Home // zero for a live store
 	// ids and names turn ROOT, FINANCE, PAYMENTS and CARDS into ids, and back.
 	ids, names *strings.Replacer
+	aliases    []string // the pairs behind ids
 }
 
 func must[T any](value T, err error) func(testing.TB) T {
@@ -55,7 +56,7 @@ func liveWorld(t *testing.T, config nifitest.Config) *world {
 		id = must(w.cluster.AddProcessGroup(id, name))(t)
 		ids, names = append(ids, strings.ToUpper(name), id), append(names, id, strings.ToUpper(name))
 	}
-	w.ids, w.names = strings.NewReplacer(ids...), strings.NewReplacer(names...)
+	w.ids, w.names, w.aliases = strings.NewReplacer(ids...), strings.NewReplacer(names...), ids
 	w.apply(baseSpec)
 	return w
 }
