@@ -43,6 +43,7 @@ func TestBesideLDAP(t *testing.T) {
 	}
 	ldap.AddGroup(t, "data-eng", "CN=dana")
 	ldap.AddGroup(t, "interns", "CN=finn")
+	addTeamsTo(t, ldap)
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1, Directory: ldap})
 	node := c.Nodes[0]
 	finance, sandbox := "/process-groups/"+c.Group(t, "Finance"), "/process-groups/"+c.Group(t, "Sandbox")
@@ -89,4 +90,6 @@ func TestBesideLDAP(t *testing.T) {
 	wantAnswer(t, c, finn, "/flow/status", http.StatusForbidden)
 	wantAnswer(t, c, dana, finance, http.StatusForbidden)
 	wantAnswer(t, c, c.Admin, finance, http.StatusOK)
+
+	t.Run("teams", func(t *testing.T) { wantTeamsFromLDAP(t, c, ldap) })
 }

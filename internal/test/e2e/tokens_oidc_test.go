@@ -42,6 +42,7 @@ func TestOIDCTokens(t *testing.T) {
 	}
 	wantStatus(provider.Token(t, "visitor", "claimed"), http.StatusOK)
 	wantStatus(provider.Token(t, "visitor"), http.StatusForbidden)
+	t.Run("teams", func(t *testing.T) { wantTeamsFromClaims(t, c) })
 
 	// The only node cannot be drained. A refused token would end the wait with status 1.
 	provider.SetLifetime(tokenLifetime)
