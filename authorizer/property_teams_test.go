@@ -54,6 +54,8 @@ func stopIfFailed(t *testing.T, tr trial) {
 
 func FuzzTeams(f *testing.F) {
 	f.Add(uint64(136)) // a deletion ends a restriction
+	f.Add(uint64(185)) // and so does a new membership
+	f.Add(uint64(218)) // under an owned path too
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		for _, check := range []func(*testing.T, uint64, map[string]int){checkTeamPromises, checkHistory, checkCutShort} {
 			check(t, seed, map[string]int{})

@@ -86,9 +86,7 @@ func (pp *policyPlanner) passDown(p *access.Policy, w *wantedPolicy) {
 		mayHaveDirectly := above.MayHave(t) && pp.keepsThroughGroup(p, t)
 		return p.Members.IsPlanned(t) || granted.IsStored(t) || mayHaveDirectly
 	})
-	// One that will shut nobody out is a follower to the next run, and so to this one.
-	staysOut := func(t *access.Tenant) bool { return pp.leavesOut(p, t) && !granted.IsStored(t) }
-	if len(missing) > 0 && pp.isNarrower(p, nil) && slices.ContainsFunc(slices.Collect(above.Members.Planned), staysOut) {
+	if len(missing) > 0 && pp.isNarrower(p, nil) && pp.staysNarrower(p, above) {
 		p.Restricted = true
 		pp.warnOfRestricted(p, slices.DeleteFunc(missing, p.WillHold), "it is narrower than the policy above it", "grant it there too, or name the policy under remove.policies")
 		return
@@ -96,6 +94,23 @@ func (pp *policyPlanner) passDown(p *access.Policy, w *wantedPolicy) {
 	w.passed = passed
 	w.bound = append(w.bound, passed...)
 	w.lacksPassed = len(missing) > 0
+}
+
+// staysNarrower reports whether p will still shut out someone in the policy above.
+// If not, it is a follower to the next run, and so to this one.
+func (pp *policyPlanner) staysNarrower(p, above *access.Policy) bool {
+	granted, revoked := access.MemberList{Stored: pp.granteesOf(p.PolicyKey)}, pp.wanted[p.PolicyKey].revoke
+	groupsThatStay := slices.DeleteFunc(slices.Concat(p.Members.Stored, granted.Stored), func(g *access.Tenant) bool {
+		isPruned := g.ExactGrants && !granted.IsStored(g) && !above.Members.IsPlanned(g)
+		return !g.IsGroup || g.Deleted || isPruned || slices.Contains(revoked, g)
+	})
+	for t := range above.Members.Planned {
+		joinsGroup := slices.ContainsFunc(groupsThatStay, func(g *access.Tenant) bool { return g.Members.IsPlanned(t) })
+		if pp.leavesOut(p, t) && !granted.IsStored(t) && !joinsGroup {
+			return true
+		}
+	}
+	return false
 }
 
 func (pp *policyPlanner) warnOfRestricted(p *access.Policy, missing []*access.Tenant, why, fix string) {

@@ -88,7 +88,7 @@ func (pp *policyPlanner) planOwned(p *access.Policy, w *wantedPolicy) bool {
 			shutOut = append(shutOut, t.String())
 		}
 	}
-	if len(shutOut) > 0 && pp.isNarrower(p, w.revoke) {
+	if len(shutOut) > 0 && pp.isNarrower(p, w.revoke) && pp.staysNarrower(p, above) {
 		subject, parent := pp.DescribeRestricted(p.PolicyKey), pp.Flow.Describe(above.PolicyKey)
 		if len(w.grant) == 0 {
 			p.Restricted = true
