@@ -118,6 +118,7 @@
 //	Another has its address or volume     Nothing.                             blocked
 //	Started three times in vain           Try again ever more rarely.          blocked
 //	No cluster, or too few survivors      Wait.                                stranded
+//	Not a member, before NiFi 2.6         Nothing.                             blocked
 //	NiFi still lists it as connected      Wait.                                missing
 //	Another unwanted node is under way    Wait, unless that blocks its drain.  stranded
 //	Anything else                         Start it.                            starting
@@ -134,11 +135,15 @@
 // processes its old FlowFiles, and can become the primary node.
 //
 // NiFi refuses a node that holds data in a connection which the cluster has deleted,
-// and the status names that connection. To get the data, run a
-// copy of the volume as a standalone NiFi. Never delete its flow.json.gz: it would
-// then join, look empty, and be released with its FlowFiles. NiFi deletes no
-// component while it lists a node that is not connected, so a ghost that awaits its
-// rescue is not reaped. A new Scaler may try a refused node once more, which is harmless.
+// and the status names that connection. To get the data, run a copy of the volume as
+// a standalone NiFi. Never delete its flow.json.gz: it would then join, look empty,
+// and be released with its FlowFiles. NiFi deletes no component while it lists a node
+// that is not connected, so a ghost that awaits its rescue is not reaped. A new Scaler
+// may try a refused node once more, which is harmless.
+//
+// NiFi 1.28 overlooks a connection that was deleted with its process group: the node
+// joins and looks empty. So before 2.6 a node is rescued only while it is still a
+// member. Have Rescue on before [Options.GhostGrace] ends there.
 //
 // # Disconnected nodes
 //

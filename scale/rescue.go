@@ -1,6 +1,7 @@
 package scale
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -46,6 +47,11 @@ func (s *survey) whileStranded(n *node, survivors int) decision {
 		return blocked(ReasonNotJoined, "started %d times for a rescue, and still not known to be empty: look at its log", n.rescues).park()
 	case s.outage != nil, survivors < s.opts.Drain.MinSurvivors:
 		return enter(PhaseStranded, "waiting for a running cluster to take its data")
+	case !n.isMember() && s.version == nil:
+		return enter(PhaseStranded, "waiting to read NiFi's version, on which a safe rescue depends")
+	case !n.isMember() && missesDeletedGroups(*s.version):
+		return blocked(ReasonMayOrphan, "not rescuing it: NiFi %s would hide its FlowFiles in any process group that was deleted since it left the cluster. "+
+			"If none was, start it and drain it; otherwise run a copy of its volume as a standalone NiFi", s.version).park()
 	case n.inCluster():
 		return enter(PhaseStranded, "waiting for NiFi to notice that its process has ended")
 	case paused:
@@ -55,6 +61,23 @@ func (s *survey) whileStranded(n *node, survivors int) decision {
 	default:
 		return enter(PhaseStarting, "starting the instance, to rescue its data").by(start)
 	}
+}
+
+// missesDeletedGroups reports whether a node may join although a deleted process group
+// held its data. 1.28 does, and 2.6 is the oldest release that is known not to.
+func missesDeletedGroups(v nifi.Version) bool { return v.Major < 2 || v.Major == 2 && v.Minor < 6 }
+
+// readVersionForRescue costs a request only while a node that is no member awaits its rescue.
+func (s *Scaler) readVersionForRescue(ctx context.Context, view *survey) {
+	needsIt := func(n *node) bool { return n.stranded() && !n.isMember() }
+	if !s.opts.Rescue || view.outage != nil || !slices.ContainsFunc(view.nodes, needsIt) {
+		return
+	}
+	withNiFiTimeout(ctx, func(ctx context.Context) {
+		if version, err := s.client.Version(ctx); err == nil { // otherwise the rescue waits, and says why
+			view.version = &version
+		}
+	})
 }
 
 func (d decision) park() decision {

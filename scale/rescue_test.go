@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/nifikit/nifikit/nifi"
@@ -114,6 +115,19 @@ func TestRescueOfADeletedConnectionIsBlocked(t *testing.T) {
 			"start nifi-2", "stop nifi-2", "start nifi-3", "stop nifi-3 empty")
 		if w.expectRescued(900); w.cluster.Ledger().Held["nifi-2"] != 900 {
 			t.Errorf("ledger = %+v, want the volume kept", w.cluster.Ledger())
+		}
+	})
+}
+
+func TestNiFi1RescuesOnlyMembers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t, nifitest.Config{Version: "1.28.1", Nodes: nifitest.Names(4)})
+		w.strand("nifi-2")
+		w.run(w.scaler(scale.Options{}), instances(0, 1, 3))
+		w.strand("nifi-3")
+		w.expectStranded(w.run(w.scaler(rescuing), instances(0, 1)), "nifi-2 blocked mayOrphan")
+		if w.expectRescued(900); slices.Contains(w.Calls(), "start nifi-2") {
+			t.Errorf("calls = %q, want nifi-2 left alone", w.Calls())
 		}
 	})
 }

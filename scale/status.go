@@ -79,6 +79,9 @@ const (
 	// ReasonFlowRefused means that a stranded node cannot take the cluster's flow,
 	// because it holds data in a connection that has been deleted.
 	ReasonFlowRefused Reason = "flowRefused"
+	// ReasonMayOrphan means that a stranded node is no longer a member, and that this
+	// NiFi would let it join even if a process group with its data has been deleted.
+	ReasonMayOrphan Reason = "mayOrphan"
 	// ReasonVolumeInUse means that another instance has a stranded one's address, or
 	// its [Instance.Volume].
 	ReasonVolumeInUse Reason = "volumeInUse"

@@ -102,6 +102,7 @@ func (s *Scaler) takeSurvey(ctx context.Context, wanted []Instance) (*survey, er
 	view.mayBootstrap = s.opts.Bootstrap && !view.flowKept && !s.clusterSeen
 	s.attachRecords(view)
 	s.findDetached(ctx, view)
+	s.readVersionForRescue(ctx, view)
 	return view, nil
 }
 

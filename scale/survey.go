@@ -67,6 +67,8 @@ type survey struct {
 	flowKept bool
 	// mayBootstrap is set if there is no sign of a flow that could be erased.
 	mayBootstrap bool
+	// version is NiFi's, if a rescue depends on it and it could be read.
+	version *nifi.Version
 }
 
 // newSurvey joins the three lists. The nodes have no records yet.

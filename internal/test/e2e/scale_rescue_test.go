@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -79,8 +80,12 @@ func TestRescue(t *testing.T) {
 	flow := readNodeFile(t, flowFile)
 	wantStranded(v.settle(t, c, false, stays), second.Name+" stranded ")
 	canvas.Delete()
+	reason := scale.ReasonFlowRefused
+	if strings.HasPrefix(c.Version(), "1.") { // which would let the node join, without its data
+		reason = scale.ReasonMayOrphan
+	}
 	for range 2 { // a start that was refused must leave the volume such that the next is too
-		wantStranded(v.settle(t, c, true, stays), second.Name+" blocked flowRefused")
+		wantStranded(v.settle(t, c, true, stays), second.Name+" blocked "+string(reason))
 	}
 	if v.stoppedEmpty[second.Name] || !bytes.Equal(readNodeFile(t, flowFile), flow) {
 		t.Errorf("%s was stopped as empty, or its flow has changed", second)
