@@ -4,7 +4,7 @@
 // A [Spec] says what access is wanted, and a [Store] is where it is kept.
 // [NewPlan] shows the difference, and [Reconcile] removes it. [TakeSnapshot] and
 // [Restore] undo a wipe, [Export] writes a spec from a store, and [Audit],
-// [WhoCan], [WhoCanWithin] and [WhatCan] explain one, as do [NewMatrix] and [Since].
+// [WhoCan], [WhoCanWithin] and [WhatCan] explain one, as do [NewMatrix] and [DifferenceSince].
 //
 // The file review.md, beside this package's source, describes how a plan is
 // reviewed before it is applied: [Spec.Expect], effects, an approved digest, and

@@ -189,11 +189,11 @@ func writeEffects(out *strings.Builder, effects []Effect, gaps []string) {
 	}
 }
 
-// Since returns who has gained and lost what since a snapshot was taken: by
+// DifferenceSince returns who has gained and lost what since a snapshot was taken: by
 // changed policies and groups, and by process groups and components that were
 // moved. What has left the flow is not listed, and what is new in it counts as
 // if it had been there, inheriting. It reads the store as [TakeSnapshot] does.
-func Since(ctx context.Context, store *Store, snapshot *Snapshot) (Difference, error) {
+func DifferenceSince(ctx context.Context, store *Store, snapshot *Snapshot) (Difference, error) {
 	if err := snapshot.checkUsable(); err != nil {
 		return Difference{}, fmt.Errorf("compare with a snapshot: %w", err)
 	}

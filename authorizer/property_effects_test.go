@@ -102,7 +102,7 @@ func checkEffects(t *testing.T, newSite siteMaker, tr trial) []Effect {
 		t.Errorf("%v\nfresh plan:\n%v", err, fresh)
 		return nil
 	}
-	since, err := Since(t.Context(), s.store, snapshot)
+	since, err := DifferenceSince(t.Context(), s.store, snapshot)
 	orStop(t, err)
 
 	before, after := newWorld(tr.before, nil), newWorld(s.read(), nil)

@@ -27,7 +27,7 @@ const (
 // A Snapshot is a record of all tenants and policies with their ids, from
 // which [Restore] undoes a wipe. It is not a spec: applied again and again it
 // would revive revoked access. It holds identities, and the names of process
-// groups and components for [OpenSnapshot] and [Since], but no secrets.
+// groups and components for [OpenSnapshot] and [DifferenceSince], but no secrets.
 //
 // Its JSON form is opaque and versioned. Every later release reads it.
 type Snapshot struct {

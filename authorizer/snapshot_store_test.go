@@ -100,6 +100,6 @@ func TestSinceSeesAMovedProcessGroup(t *testing.T) {
 	payroll := group("Payroll", group("Bonus"))
 	before, after := homeWith(group("Finance", payroll), group("Sales")).snapshot(), homeWith(group("Finance"), group("Sales", payroll))
 	const reach = "read /data/process-groups/id-Payroll (Sales > Payroll) and 1 group below"
-	after.wantText(must(authorizer.Since(t.Context(), after.store, before))(t).String(), "gain: "+reach+": \"sam\"\nloss: "+reach+`: "alice"`)
-	after.wantText(must(authorizer.Since(t.Context(), after.store, before.WithoutFlow()))(t).String(), "no change in access since …\nnot seen: the snapshot does not hold the flow…")
+	after.wantText(must(authorizer.DifferenceSince(t.Context(), after.store, before))(t).String(), "gain: "+reach+": \"sam\"\nloss: "+reach+`: "alice"`)
+	after.wantText(must(authorizer.DifferenceSince(t.Context(), after.store, before.WithoutFlow()))(t).String(), "no change in access since …\nnot seen: the snapshot does not hold the flow…")
 }

@@ -51,7 +51,7 @@ func (o observation) empty() bool { return o.reply == counted && o.backlog.Empty
 func (o observation) emptyAndStopped() bool { return o.empty() && o.stopped() }
 
 // stopped reports whether the node itself said that nothing runs or works on it.
-func (o observation) stopped() bool { return o.reply == counted && o.backlog.Stopped() }
+func (o observation) stopped() bool { return o.reply == counted && o.backlog.Idle() }
 
 // node returns where to ask about a target.
 func (o observation) node(target Target) nifi.Node {

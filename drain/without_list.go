@@ -28,7 +28,7 @@ func (r *round) stepWithoutList(ctx context.Context, requests []Request, cause e
 
 func (r *round) askAlone(ctx context.Context, request Request, cause error) (next decision, known bool) {
 	target := request.Target
-	if !onlyOutsidersAnswer(cause) || target.ID != "" || !slices.Contains(r.client.Addresses(), target.Address) {
+	if !onlyOutsidersAnswer(cause) || target.ID != "" || !slices.Contains(r.client.GivenAddresses(), target.Address) {
 		return decision{}, false
 	}
 	s := situation{request: request, opts: r.opts}
@@ -57,7 +57,7 @@ func (d *Drainer) resolveAlone(ctx context.Context, name string, cause error) (T
 		return Target{}, false
 	}
 	var given nifi.Nodes
-	for _, address := range d.client.Addresses() {
+	for _, address := range d.client.GivenAddresses() {
 		given = append(given, nifi.Node{Address: address})
 	}
 	node, err := given.Find(name)

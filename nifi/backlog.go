@@ -38,13 +38,13 @@ type Backlog struct {
 }
 
 // Empty reports whether the node is known to hold no FlowFile. It stays empty
-// only if it is also [Backlog.Stopped].
+// only if it is also [Backlog.Idle].
 func (b Backlog) Empty() bool { return b.Known && b.FlowFiles == 0 }
 
-// Stopped reports whether the node is known to be out of the cluster, with
+// Idle reports whether the node is known to be out of the cluster, with
 // nothing started and no thread at work. Only a site-to-site transaction that
 // is still open can then add data: see [Client.HasRemoteInputPorts].
-func (b Backlog) Stopped() bool {
+func (b Backlog) Idle() bool {
 	return b.Known && b.Detached && b.Running+b.RunningConnectors+b.ActiveThreads+b.TerminatedThreads == 0
 }
 

@@ -139,8 +139,8 @@ func TestBacklogIsStoppedOnlyIfNothingCanAddToIt(t *testing.T) {
 		s.on("a GET /flow/connectors", connector(`{"aggregateSnapshot":{"flowFilesQueued":0,"runStatus":"`+tt.connector+`"}}`))
 		s.on("a GET /flow/status", ok(`{"controllerStatus":`+tt.controller+`}`))
 		got := must(s.client().Backlog(t.Context(), nifi.Node{ID: "id-a", Address: "a:8443"}))(t)
-		if got.Stopped() != tt.stopped || got.Empty() != tt.empty {
-			t.Errorf("%s: Stopped() = %t and Empty() = %t for %+v", name, got.Stopped(), got.Empty(), got)
+		if got.Idle() != tt.stopped || got.Empty() != tt.empty {
+			t.Errorf("%s: Idle() = %t and Empty() = %t for %+v", name, got.Idle(), got.Empty(), got)
 		}
 	}
 }

@@ -58,7 +58,7 @@ func TestStreamsAreNotBuffered(t *testing.T) {
 		return got.Write(p)
 	})
 	upload := nifi.Upload{Body: source, ContentType: "application/zip", Filename: "x.nar"}
-	wantIs(t, c.DoOnNode(t.Context(), nifi.Node{Address: c.Addresses()[0]}, "POST", "/nars", upload, sink), nil)
+	wantIs(t, c.DoOnNode(t.Context(), nifi.Node{Address: c.GivenAddresses()[0]}, "POST", "/nars", upload, sink), nil)
 	wantEqual(t, got.String(), "upload x.nar application/zip done")
 }
 
@@ -105,7 +105,7 @@ func TestUploadAnnouncesItsLengthWhereItIsKnown(t *testing.T) {
 	defer server.Close()
 	c := must(nifi.NewClient([]string{server.URL}))(t)
 	post := func(body io.Reader, size int64) error {
-		return c.DoOnNode(t.Context(), nifi.Node{Address: c.Addresses()[0]}, "POST", "/upload", nifi.Upload{Body: body, Size: size}, nil)
+		return c.DoOnNode(t.Context(), nifi.Node{Address: c.GivenAddresses()[0]}, "POST", "/upload", nifi.Upload{Body: body, Size: size}, nil)
 	}
 	wantIs(t, post(strings.NewReader("content"), 0), nil)
 	wantIs(t, post(bytes.NewBufferString("content"), 0), nil)

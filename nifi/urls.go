@@ -15,8 +15,8 @@ import (
 // the old URLs, and then retries on the new ones.
 func (c *Client) SetURLs(urls []string) error { return c.endpoints.setGiven(urls) }
 
-// Addresses returns the host:port of each URL given to [NewClient] or [Client.SetURLs].
-func (c *Client) Addresses() []string {
+// GivenAddresses returns the host:port of each URL given to [NewClient] or [Client.SetURLs].
+func (c *Client) GivenAddresses() []string {
 	return mapSlice(c.endpoints.givenNow(), func(e *endpoint) string { return net.JoinHostPort(e.base.Hostname(), portOf(e.base)) })
 }
 

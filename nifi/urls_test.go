@@ -24,7 +24,7 @@ func TestSetURLsReachesACallThatIsRetrying(t *testing.T) {
 
 		wantIs(t, c.SetURLs(nil), nifi.ErrInvalid)
 		wantIs(t, c.SetURLs([]string{"https://old:8443", "newer:8443"}), nifi.ErrInvalid, "URL 2 of 2")
-		wantEqual(t, c.Addresses(), []string{"new:8443"})
+		wantEqual(t, c.GivenAddresses(), []string{"new:8443"})
 	})
 }
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// Ends are the ids of what a connection connects.
-type Ends struct {
+// ConnectionEnds are the ids of what a connection connects.
+type ConnectionEnds struct {
 	Source      string `json:"source"`
 	Destination string `json:"destination"`
 }
@@ -18,13 +18,13 @@ type Ends struct {
 // the labels of a metric that each connection has.
 //
 // Endpoint: GET /flow/metrics/json. Needs read on /flow.
-func (c *Client) Wiring(ctx context.Context) (map[string]Ends, error) {
+func (c *Client) Wiring(ctx context.Context) (map[string]ConnectionEnds, error) {
 	var reply metricsReply
 	query := url.Values{"includedRegistries": {"NIFI"}, "sampleName": {"nifi_backpressure_enabled"}}
 	if err := c.do(ctx, get("/flow/metrics/json", needsFlow).withQuery(query), &reply); err != nil {
 		return nil, fmt.Errorf("read the flow's connections: %w", err)
 	}
-	wiring := make(map[string]Ends, len(reply.Samples))
+	wiring := make(map[string]ConnectionEnds, len(reply.Samples))
 	for _, sample := range reply.Samples {
 		wiring[sample.label("component_id")] = sample.ends()
 	}
@@ -51,8 +51,8 @@ func (s metricSampleJSON) label(name string) string {
 	return ""
 }
 
-func (s metricSampleJSON) ends() Ends {
-	return Ends{Source: s.label("source_id"), Destination: s.label("destination_id")}
+func (s metricSampleJSON) ends() ConnectionEnds {
+	return ConnectionEnds{Source: s.label("source_id"), Destination: s.label("destination_id")}
 }
 
 func (s metricSampleJSON) incomplete() bool {

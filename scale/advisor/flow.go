@@ -25,7 +25,7 @@ const (
 type flow struct {
 	window    window
 	timelines []timeline
-	wiring    map[string]nifi.Ends
+	wiring    map[string]nifi.ConnectionEnds
 	// stages are the components at the ends of connections, by id.
 	stages map[string]*stage
 }

@@ -18,9 +18,9 @@ type Sample struct {
 	Activity []nifi.NodeActivity `json:"activity,omitempty"`
 
 	// The rest changes slowly, and is as it was last read: zero if it never was.
-	Wiring     map[string]nifi.Ends  `json:"wiring,omitempty"`
-	ThreadPool int                   `json:"threadPool,omitempty"`
-	Disks      map[string]*nifi.Disk `json:"disks,omitempty"`
+	Wiring     map[string]nifi.ConnectionEnds `json:"wiring,omitempty"`
+	ThreadPool int                            `json:"threadPool,omitempty"`
+	Disks      map[string]*nifi.Disk          `json:"disks,omitempty"`
 }
 
 // outsider returns a member that is not connected, if there is one.

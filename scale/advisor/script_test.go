@@ -110,7 +110,7 @@ func (s *script) watch(d time.Duration) {
 func (s *script) sample() {
 	sample := advisor.Sample{
 		Time: time.Unix(1e9+int64(s.seconds), 0), ThreadPool: s.pool,
-		Wiring: map[string]nifi.Ends{}, Disks: map[string]*nifi.Disk{},
+		Wiring: map[string]nifi.ConnectionEnds{}, Disks: map[string]*nifi.Disk{},
 	}
 	for i := range s.nodes {
 		id := fmt.Sprint("node", i)
@@ -121,7 +121,7 @@ func (s *script) sample() {
 		}
 	}
 	for _, l := range s.links {
-		sample.Wiring[l.id()] = nifi.Ends{Source: l.from, Destination: l.to}
+		sample.Wiring[l.id()] = nifi.ConnectionEnds{Source: l.from, Destination: l.to}
 	}
 	s.samples = append(s.samples, sample)
 }

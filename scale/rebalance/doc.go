@@ -12,7 +12,7 @@
 // [Selection] names it:
 //
 //   - The order of a queue is lost, and each moved FlowFile gets a new uuid.
-//   - The fragments of one split are parted. [Connection.Warning] says so where a
+//   - The fragments of one split are parted. [ConnectionStatus.Warning] says so where a
 //     merge lies downstream.
 //   - A FlowFile that refers to a local file, or to a node's state, loses it.
 //   - What enters the connection during the switch is dealt out too.

@@ -25,7 +25,7 @@ func ExampleRebalancer_Run() {
 	}
 
 	pass, err := rebalance.New(client, rebalance.Selection{Connections: []string{orders.ID()}}, rebalance.Options{
-		OnEvent: func(c rebalance.Connection) { fmt.Println(c.Phase, "-", c.Message) },
+		OnEvent: func(c rebalance.ConnectionStatus) { fmt.Println(c.Phase, "-", c.Message) },
 	})
 	if err != nil {
 		log.Fatal(err)

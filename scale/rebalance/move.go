@@ -10,7 +10,7 @@ import (
 
 // A move is one connection's part in a pass.
 type move struct {
-	Connection
+	ConnectionStatus
 	settings nifi.Connection // as last read; zero if it is gone
 	selected bool
 	// marked is set while the connection may bear a marker. A write that failed may
@@ -23,7 +23,7 @@ type move struct {
 }
 
 func newMove(queue nifi.ConnectionQueue, settings nifi.Connection, selected bool) *move {
-	m := &move{Connection: Connection{ConnectionQueue: queue}, settings: settings, selected: selected, marked: isMarked(settings.LoadBalancing)}
+	m := &move{ConnectionStatus: ConnectionStatus{ConnectionQueue: queue}, settings: settings, selected: selected, marked: isMarked(settings.LoadBalancing)}
 	m.Leftover = m.marked
 	m.enter(decide(PhasePending, "", "not yet switched"))
 	if m.Leftover {

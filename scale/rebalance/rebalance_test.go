@@ -122,7 +122,7 @@ func TestRunRestoresTheExactOriginal(t *testing.T) {
 			w.set(original)
 			w.ClearRequests()
 			var phases []rebalance.Phase
-			w.wantOutcome("balanced", nil)(w.rebalancer(rebalance.Options{OnEvent: func(c rebalance.Connection) { phases = append(phases, c.Phase) }}).Run(w.Context()))
+			w.wantOutcome("balanced", nil)(w.rebalancer(rebalance.Options{OnEvent: func(c rebalance.ConnectionStatus) { phases = append(phases, c.Phase) }}).Run(w.Context()))
 			if want := []rebalance.Phase{rebalance.PhaseMoving, rebalance.PhaseBalanced}; !slices.Equal(phases, want) || w.writes() != 2 {
 				t.Errorf("events %v and %d writes, want %v and 2", phases, w.writes(), want)
 			}

@@ -32,7 +32,7 @@ type Options struct {
 	StallTimeout time.Duration
 
 	// OnEvent is told when a connection enters a phase. It runs within the step.
-	OnEvent func(Connection)
+	OnEvent func(ConnectionStatus)
 }
 
 // A Rebalancer makes one pass over a selection, and switches each connection at

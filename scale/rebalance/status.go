@@ -58,8 +58,8 @@ const (
 	ReasonChanged Reason = "changed"
 )
 
-// A Connection is the outcome of one step for one connection.
-type Connection struct {
+// A ConnectionStatus is the outcome of one step for one connection.
+type ConnectionStatus struct {
 	// ConnectionQueue is as it was last read.
 	nifi.ConnectionQueue
 	Phase  Phase  `json:"phase"`
@@ -74,10 +74,10 @@ type Connection struct {
 	Leftover bool `json:"leftover,omitempty"`
 }
 
-func (c Connection) done() bool { return c.Phase != PhasePending && c.Phase != PhaseMoving }
+func (c ConnectionStatus) done() bool { return c.Phase != PhasePending && c.Phase != PhaseMoving }
 
 // String returns the connection, its phase and the message, safe for a terminal.
-func (c Connection) String() string {
+func (c ConnectionStatus) String() string {
 	return text.Printable(fmt.Sprintf("%s -> %s (%s): %s: %s", c.Source, c.Destination, c.ID, c.Phase, c.Message))
 }
 
@@ -85,7 +85,7 @@ func (c Connection) String() string {
 type Status struct {
 	// Connections holds, ordered by id, the selected connections and the leftovers
 	// of earlier passes.
-	Connections []Connection `json:"connections"`
+	Connections []ConnectionStatus `json:"connections"`
 	// Hidden counts the connections that the caller may not read. A leftover
 	// among them goes unnoticed.
 	Hidden int `json:"hidden,omitempty"`
@@ -111,6 +111,6 @@ func (s Status) String() string {
 	return strings.Join(parts, ", ")
 }
 
-func (s Status) in(phase Phase) []Connection {
-	return slices.DeleteFunc(slices.Clone(s.Connections), func(c Connection) bool { return c.Phase != phase })
+func (s Status) in(phase Phase) []ConnectionStatus {
+	return slices.DeleteFunc(slices.Clone(s.Connections), func(c ConnectionStatus) bool { return c.Phase != phase })
 }

@@ -100,7 +100,7 @@ func (r *Rebalancer) advance(act func(*move) error) error {
 		before := m.Phase
 		errs = append(errs, act(m))
 		if m.Phase != before && r.opts.OnEvent != nil {
-			r.opts.OnEvent(m.Connection)
+			r.opts.OnEvent(m.ConnectionStatus)
 		}
 	}
 	return errors.Join(errs...)
@@ -111,9 +111,9 @@ func (r *Rebalancer) unfinished() []*move {
 }
 
 func (r *Rebalancer) status() Status {
-	status := Status{Connections: make([]Connection, len(r.moves)), Hidden: r.hidden}
+	status := Status{Connections: make([]ConnectionStatus, len(r.moves)), Hidden: r.hidden}
 	for i, m := range r.moves {
-		status.Connections[i] = m.Connection
+		status.Connections[i] = m.ConnectionStatus
 	}
 	if r.began.IsZero() || len(r.unfinished()) > 0 {
 		// Each step reads the status of the whole flow, so a long move is polled seldom.

@@ -61,7 +61,7 @@ func TestAdvisorSampleReadsARunningFlow(t *testing.T) {
 		}
 	}
 
-	if got, want := sample.Wiring[connection], (nifi.Ends{Source: source.ID, Destination: work.ID}); got != want {
+	if got, want := sample.Wiring[connection], (nifi.ConnectionEnds{Source: source.ID, Destination: work.ID}); got != want {
 		t.Errorf("the connection's ends are %+v, want %+v", got, want)
 	}
 	if sample.ThreadPool != 10 || len(sample.Disks) != len(c.Nodes) || len(sample.Activity) != len(c.Nodes) {

@@ -86,7 +86,7 @@ func (f lopsidedFlow) rebalancer(options ...nifi.Option) *rebalance.Rebalancer {
 		f.Fatal(err)
 	}
 	r, err := rebalance.New(client, rebalance.Selection{Paths: [][]string{{"Finance", "Backlog"}}}, rebalance.Options{
-		Timeout: time.Minute, OnEvent: func(c rebalance.Connection) { f.Log(time.Now().Format("04:05.0"), c) },
+		Timeout: time.Minute, OnEvent: func(c rebalance.ConnectionStatus) { f.Log(time.Now().Format("04:05.0"), c) },
 	})
 	if err != nil {
 		f.Fatal(err)

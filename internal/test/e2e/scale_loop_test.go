@@ -149,7 +149,7 @@ func (f *autoscaledFlow) takeAdvice() {
 
 func (f *autoscaledFlow) rebalance() {
 	r, err := rebalance.New(f.client, rebalance.Selection{Connections: []string{f.backlog}}, rebalance.Options{
-		OnEvent: func(c rebalance.Connection) { f.Log(time.Now().Format("04:05.0"), c) },
+		OnEvent: func(c rebalance.ConnectionStatus) { f.Log(time.Now().Format("04:05.0"), c) },
 	})
 	if err == nil {
 		_, err = r.Run(f.Context())

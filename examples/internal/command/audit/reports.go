@@ -42,7 +42,7 @@ func (c *command) printDifference(ctx context.Context, store *authorizer.Store) 
 	if err != nil {
 		return err
 	}
-	difference, err := authorizer.Since(ctx, store, snapshot)
+	difference, err := authorizer.DifferenceSince(ctx, store, snapshot)
 	switch {
 	case err != nil:
 		return err

@@ -38,7 +38,7 @@ type command struct {
 // result is what --json prints.
 type result struct {
 	DryRun      bool                   `json:"dryRun,omitempty"`
-	Connections []rebalance.Connection `json:"connections"`
+	Connections []rebalance.ConnectionStatus `json:"connections"`
 	Hidden      int                    `json:"hidden,omitempty"`
 }
 
@@ -96,7 +96,7 @@ func (c *command) run(ctx context.Context) error {
 		return c.finish(rebalance.Restore(ctx, client))
 	}
 
-	c.options.OnEvent = func(connection rebalance.Connection) {
+	c.options.OnEvent = func(connection rebalance.ConnectionStatus) {
 		if connection.Phase == rebalance.PhaseMoving {
 			c.env.Progressf("%s", connection)
 			c.warn(connection)
@@ -112,7 +112,7 @@ func (c *command) run(ctx context.Context) error {
 	return c.finish(pass.Run(ctx))
 }
 
-func (c *command) warn(connection rebalance.Connection) {
+func (c *command) warn(connection rebalance.ConnectionStatus) {
 	if connection.Warning != "" {
 		c.env.Progressf("warning: connection %s: %s", connection.ID, connection.Warning)
 	}
