@@ -4,18 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
+
+	"github.com/nifikit/nifikit/drain/internal/metadata"
 )
 
 const (
-	metadataTimeout  = 2 * time.Second
-	maxMetadataBytes = 64 << 10
-	tokenLifetime    = 6 * time.Hour
+	metadataTimeout = 2 * time.Second
+	tokenLifetime   = 6 * time.Hour
 	// tokenRetry is how long to go without a token when none can be had.
 	tokenRetry = time.Minute
 )
@@ -25,22 +24,11 @@ var errAbsent = errors.New("not found")
 
 // imds reads the instance metadata service.
 type imds struct {
-	base string
-	http *http.Client
+	service *metadata.Service
 
 	mu      sync.Mutex // held while a token is fetched, so that one serves all paths
 	token   string
 	renewAt time.Time
-}
-
-func newIMDS(base string) *imds {
-	return &imds{base: base, http: &http.Client{
-		// A bare transport takes no proxy from the environment. Through one,
-		// the answers would describe the proxy's machine.
-		Transport:     &http.Transport{MaxIdleConnsPerHost: len(signals()), IdleConnTimeout: time.Minute},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Timeout:       metadataTimeout,
-	}}
 }
 
 // get reads a path under /latest/meta-data/, renewing a refused token once.
@@ -102,24 +90,6 @@ func (c *imds) currentToken(ctx context.Context, refused string) (string, error)
 }
 
 func (c *imds) send(ctx context.Context, method, path, header, value string) (status int, body string, err error) {
-	request, err := http.NewRequestWithContext(ctx, method, c.base+"/latest/"+path, nil)
-	if err != nil {
-		return 0, "", err
-	}
-	if value != "" {
-		request.Header.Set(header, value)
-	}
-	response, err := c.http.Do(request)
-	if err != nil {
-		return 0, "", err
-	}
-	defer func() { _ = response.Body.Close() }()
-	data, err := io.ReadAll(io.LimitReader(response.Body, maxMetadataBytes+1))
-	if err == nil && len(data) > maxMetadataBytes {
-		err = fmt.Errorf("the answer has more than %d bytes", maxMetadataBytes)
-	}
-	if err != nil {
-		return 0, "", fmt.Errorf("read %s: %w", path, err)
-	}
-	return response.StatusCode, strings.TrimSpace(string(data)), nil
+	reply, err := c.service.Send(ctx, metadata.Request{Method: method, Path: "/latest/" + path, Header: header, Value: value, Timeout: metadataTimeout})
+	return reply.Status, reply.Body, err
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
-	"strings"
 	"sync/atomic"
 
+	"github.com/nifikit/nifikit/drain/internal/metadata"
+	"github.com/nifikit/nifikit/drain/internal/shown"
 	"github.com/nifikit/nifikit/drain/notice"
 )
 
@@ -36,13 +36,10 @@ type Metadata struct {
 // http://169.254.169.254, or http://[fd00:ec2::254] over IPv6. Requests use
 // session tokens where they are offered, take no proxy and follow no redirect.
 func NewMetadata(endpoint string, opts MetadataOptions) (*Metadata, error) {
-	u, err := url.Parse(strings.TrimSpace(endpoint))
-	isHTTP := err == nil && slices.Contains([]string{"http", "https"}, u.Scheme)
-	if !isHTTP || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return nil, errors.New("the metadata endpoint must be a URL of the form http://HOST[:PORT]")
+	service, err := metadata.New(endpoint, "/latest/meta-data", "/latest")
+	if err != nil {
+		return nil, err
 	}
-	base := strings.TrimRight(u.String(), "/")
-	base = strings.TrimSuffix(strings.TrimSuffix(base, "/latest/meta-data"), "/latest")
 	for _, signal := range opts.Ignore {
 		if !slices.ContainsFunc(signals(), func(r reader) bool { return r.signal == signal }) {
 			return nil, fmt.Errorf("unknown signal %q: use spot, rebalance, maintenance or target-state", signal)
@@ -52,7 +49,7 @@ func NewMetadata(endpoint string, opts MetadataOptions) (*Metadata, error) {
 		return nil, errors.New("completing a hook needs all three of the lifecycle API, the group and the hook's name")
 	}
 	opts.Ignore = slices.Clone(opts.Ignore)
-	return &Metadata{service: newIMDS(base), opts: opts}, nil
+	return &Metadata{service: &imds{service: service}, opts: opts}, nil
 }
 
 // InstanceID returns the id by which this instance's notices name it. It asks
@@ -87,7 +84,7 @@ func (m *Metadata) Sources() []notice.Source {
 type signalSource struct {
 	metadata *Metadata
 	reader
-	shown []notice.Notice // since the last poll that could be read in full
+	shown shown.Notices
 }
 
 func (s *signalSource) Name() string { return "metadata/" + string(s.signal) }
@@ -108,11 +105,7 @@ func (s *signalSource) Poll(ctx context.Context) ([]notice.Message, error) {
 	for i := range message.Notices {
 		s.complete(&message.Notices[i], instance)
 	}
-	message.Notices = s.withWithdrawals(message.Notices, message.Err == nil)
-	if len(message.Notices) == 0 && message.Err == nil {
-		return nil, nil
-	}
-	return []notice.Message{message}, nil
+	return s.shown.Update(message.Notices, message.Err), nil
 }
 
 // complete adds what the body of a signal does not say.
@@ -121,23 +114,4 @@ func (s *signalSource) complete(n *notice.Notice, instance string) {
 	if opts := s.metadata.opts; opts.Lifecycle != nil && s.signal == SignalTargetState && n.Kind == notice.KindTermination {
 		n.Hook = earlyHook(hookFor(opts.Lifecycle, LifecycleAction{Group: opts.Group, Hook: opts.Hook, Instance: instance}))
 	}
-}
-
-// withWithdrawals adds a withdrawal for each notice that is no longer shown.
-// Only a complete answer can prove that, unless it lists the event as ended.
-func (s *signalSource) withWithdrawals(read []notice.Notice, complete bool) []notice.Notice {
-	notices := slices.DeleteFunc(slices.Clone(read), func(n notice.Notice) bool { return n.Kind == notice.KindWithdrawal })
-	before := s.shown
-	s.shown = slices.Clone(notices)
-	for _, old := range before {
-		sameID := func(n notice.Notice) bool { return n.ID == old.ID }
-		switch {
-		case slices.ContainsFunc(s.shown, sameID):
-		case complete || slices.ContainsFunc(read, sameID):
-			notices = append(notices, notice.Notice{Kind: notice.KindWithdrawal, Machine: old.Machine, ID: old.ID, Cause: old.Cause})
-		default:
-			s.shown = append(s.shown, old)
-		}
-	}
-	return notices
 }

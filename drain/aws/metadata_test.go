@@ -112,7 +112,7 @@ func TestSignals(t *testing.T) {
 			{"Standby", "advisory target-state/Standby"},
 			{"Sideways", "unreadable"},
 			{"Terminated", "termination target-state/Terminated; withdrawal target-state/Standby"},
-			{strings.Repeat("x", 1<<17), "failed: read meta-data/autoscaling/target-lifecycle-state: the answer has more than 65536 bytes"},
+			{strings.Repeat("x", 1<<17), "failed: read /latest/meta-data/autoscaling/target-lifecycle-state: the answer has more than 65536 bytes"},
 			{"Terminated", "termination target-state/Terminated"},
 		}},
 	} {
