@@ -39,6 +39,7 @@ type command struct {
 
 	snapshotFile                  string
 	replaceDamaged, dryRun, check bool
+	beforeStart                   bool
 	formats                       *storecli.FormatFlags
 	format                        storecli.Format
 }
@@ -48,6 +49,7 @@ func define(env cli.Env, flags *cli.Flags) cli.Work {
 	c.formats = storecli.DefineFormat(flags, "print as this `format`: text, json, or markdown for a pull request")
 	flags.StringVar(&c.snapshotFile, "snapshot", "", "first restore this `file`, if NiFi's files are wiped")
 	flags.BoolVar(&c.replaceDamaged, "replace-damaged", false, "with --snapshot, also restore over a file that cannot be parsed, which is kept")
+	flags.BoolVar(&c.beforeStart, "before-start", false, "leave out owns and expect, which must not keep a node from starting")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "print the plan, and change nothing")
 	flags.BoolVar(&c.check, "check", false, "change nothing, and exit 4 if the store differs from the spec")
 	flags.BoolVar(&c.opts.Strict, "strict", false, "with --check, count access that the spec does not name as well")
@@ -98,6 +100,9 @@ func (c *command) run(ctx context.Context) error {
 		return err
 	}
 	c.opts.Source = source
+	if c.beforeStart {
+		spec = spec.BeforeStart()
+	}
 
 	result, err := c.planOrApply(ctx, store, spec)
 	if drift := c.drift(result.Plan); drift != nil && err == nil {

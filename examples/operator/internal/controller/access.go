@@ -90,12 +90,9 @@ func accessSpec(cluster *v1alpha1.NiFiCluster) authorizer.Spec {
 	return spec
 }
 
-// publishSpec writes the ConfigMap that init containers read. It leaves out
-// expectations and ownership, which on missing or stale files may refuse the
-// spec, so that the node would never start. The running cluster enforces both.
+// publishSpec writes the ConfigMap that init containers read.
 func (o *operator) publishSpec(ctx context.Context, cluster *v1alpha1.NiFiCluster, spec authorizer.Spec) error {
-	spec.Expect, spec.Owns = nil, authorizer.Ownership{}
-	data, err := json.Marshal(spec)
+	data, err := json.Marshal(spec.BeforeStart())
 	if err != nil {
 		return err
 	}
