@@ -4,6 +4,8 @@ package shrink
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"strconv"
 
 	"github.com/nifikit/nifikit/drain"
 	"github.com/nifikit/nifikit/examples/internal/cli"
@@ -15,9 +17,9 @@ import (
 var Command = cli.Command{
 	Name:     "shrink",
 	Summary:  "Drain every member of a cluster but the ones that you name",
-	Synopsis: "CONNECTION --keep NAME[,NAME] [--timeout D] [--dry-run]",
+	Synopsis: "CONNECTION (--keep NAME[,NAME] | --replicas N) [--timeout D] [--dry-run]",
 	Example: `nifikit shrink --keep nifi-0,nifi-1 --dry-run
-nifikit shrink --keep nifi-0,nifi-1`,
+nifikit shrink --replicas 2`,
 	Define: define,
 }
 
@@ -25,6 +27,7 @@ type command struct {
 	*draincli.Command
 	connection *cli.Connection
 	keep       *[]string
+	replicas   *int
 }
 
 func define(env cli.Env, flags *cli.Flags) cli.Work {
@@ -32,13 +35,17 @@ func define(env cli.Env, flags *cli.Flags) cli.Work {
 		Command:    draincli.New(env, flags),
 		connection: flags.Connection(),
 		keep:       flags.List("keep", "`names` of the nodes that stay: host:port, host, first DNS label or id"),
+		replicas:   flags.Int("replicas", 0, "instead of --keep: keep this `number` of a StatefulSet's pods, NAME-0 and upwards"),
 	}
 	return c.run
 }
 
 func (c *command) run(ctx context.Context) error {
-	if len(*c.keep) == 0 {
-		return cli.Usagef("--keep is required")
+	switch byName := len(*c.keep) > 0; {
+	case !byName && *c.replicas < 1:
+		return cli.Usagef("--keep is required, or --replicas of at least 1")
+	case byName && *c.replicas != 0:
+		return cli.Usagef("give --keep or --replicas, not both")
 	}
 
 	ctx, stop := c.WithTimeout(ctx)
@@ -56,7 +63,13 @@ func (c *command) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	requests, err := allBut(nodes, *c.keep)
+	keep := *c.keep
+	if len(keep) == 0 {
+		if keep, err = lowestOrdinals(nodes, *c.replicas); err != nil {
+			return cli.Exit(cli.ExitUnsafe, err)
+		}
+	}
+	requests, err := allBut(nodes, keep)
 	if err != nil {
 		return cli.Exit(cli.ExitUnsafe, err)
 	}
@@ -81,4 +94,23 @@ func allBut(nodes nifi.Nodes, keep []string) ([]drain.Request, error) {
 		}
 	}
 	return requests, nil
+}
+
+// podName matches the host of a StatefulSet's pod, and gives the set's name and the ordinal.
+var podName = regexp.MustCompile(`^([^.]+)-(\d{1,9})(\.|$)`)
+
+// lowestOrdinals returns the ids of the members that a StatefulSet of that size keeps.
+func lowestOrdinals(nodes nifi.Nodes, replicas int) (ids []string, err error) {
+	var set string
+	for _, node := range nodes {
+		match := podName.FindStringSubmatch(node.Host())
+		if match == nil || (set != "" && match[1] != set) {
+			return nil, fmt.Errorf("--replicas: the members are not the pods of one StatefulSet, as %q shows: use --keep; nothing was changed", node.Host())
+		}
+		set = match[1]
+		if ordinal, _ := strconv.Atoi(match[2]); ordinal < replicas {
+			ids = append(ids, node.ID)
+		}
+	}
+	return ids, nil
 }

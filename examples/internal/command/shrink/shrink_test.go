@@ -1,6 +1,7 @@
 package shrink
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/nifikit/nifikit/examples/internal/cli"
@@ -34,4 +35,27 @@ func TestDeadMemberStaysListed(t *testing.T) {
 	c.Node("nifi-3").Stop()
 	c.Run("-keep nifi-0,nifi-1", cli.ExitUnsafe, "nifi-2: drained", "nifi-3: blocked", "drain --abandon")
 	c.WantStates(connected, connected, "", nifi.Disconnected)
+}
+
+func TestReplicasKeepsTheLowestOrdinals(t *testing.T) {
+	t.Parallel()
+	for hosts, want := range map[string]string{
+		"nifi-10.nifi.svc nifi-2.nifi.svc nifi-1.nifi.svc nifi-0": "nifi-1.nifi.svc nifi-0",
+		"a-1-0.set-7":     "a-1-0.set-7",
+		"nifi-0 other-5":  "refused",
+		"nifi-0 10.0.0.5": "refused",
+		"ip-10-0-0-5.ec2.internal ip-10-0-1-6.ec2.internal": "refused",
+	} {
+		var nodes nifi.Nodes
+		for _, host := range strings.Fields(hosts) {
+			nodes = append(nodes, nifi.Node{ID: host, Address: host + ":8443"})
+		}
+		kept, err := lowestOrdinals(nodes, 2)
+		if err != nil {
+			kept = []string{"refused"}
+		}
+		if got := strings.Join(kept, " "); got != want {
+			t.Errorf("%s: kept %q, want %q", hosts, got, want)
+		}
+	}
 }
