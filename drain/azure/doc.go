@@ -13,12 +13,12 @@
 //
 // The deadline is the event's NotBefore, and has passed once the event has started.
 // A notice is withdrawn when a good poll no longer shows it. A node that was removed
-// for a Redeploy joins again when its VM starts.
+// for a Redeploy joins again when its VM starts. A Redeploy or Reboot that had started
+// before it was first seen is ignored, since the VM may be back from it already.
 //
 // Terminate is sent only for deletions from a scale set with a terminate notification
 // profile. The first request turns Scheduled Events on, which can take two minutes.
-// From then on even your own restart of the VM waits for its NotBefore, or for
-// [MetadataOptions.Approve].
+// From then on even your own restart of the VM waits for its NotBefore.
 //
 // # Thirty seconds move very little
 //

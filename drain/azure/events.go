@@ -75,6 +75,12 @@ func (e event) notice(vm string, now time.Time) (notice.Notice, error) {
 	return n, nil
 }
 
+// isAftermath reports whether the VM may have come back from an event already. Azure
+// shows one as started for minutes after the VM has restarted.
+func (e event) isAftermath(seenScheduled bool) bool {
+	return e.started() && !seenScheduled && (e.Type == "Redeploy" || e.Type == "Reboot")
+}
+
 // noticesFor returns the notices of one VM. hookFor may return nil.
 func noticesFor(vm string, events []event, now time.Time, hookFor func(event) *notice.Hook) (notices []notice.Notice, unreadable error) {
 	for _, e := range events {

@@ -28,9 +28,10 @@ var vmName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]{0,127}$`)
 
 // MetadataOptions configure [NewMetadata]. The zero value only reads.
 type MetadataOptions struct {
-	// Approve lets a deletion, or an event that a user caused, begin as soon as the
-	// VM's nodes are confirmed empty, instead of at its NotBefore. An approval releases
-	// every VM that the event names, so one that names another VM is never approved.
+	// Approve lets a deletion, or an event that a user caused, begin before its
+	// NotBefore: once the VM's nodes are confirmed empty, or it is found to have none. A
+	// reboot that is only reported is not approved. An approval releases every VM that
+	// the event names, so one that names another VM is never approved.
 	Approve bool
 }
 
@@ -120,6 +121,8 @@ type eventSource struct {
 	metadata *Metadata
 	timeout  time.Duration
 	shown    shown.Notices
+	// known are the ids of the last reply's events, but for those found under way.
+	known []string
 }
 
 func (*eventSource) Name() string { return "metadata/scheduled-events" }
@@ -137,6 +140,11 @@ func (s *eventSource) Poll(ctx context.Context) ([]notice.Message, error) {
 	events, err := parseEvents(body)
 	if err != nil {
 		return s.shown.Update(nil, err), nil
+	}
+	events = slices.DeleteFunc(events, func(e event) bool { return e.isAftermath(slices.Contains(s.known, e.ID)) })
+	s.known = nil
+	for _, e := range events {
+		s.known = append(s.known, e.ID)
 	}
 	return s.shown.Update(noticesFor(vm, events, time.Now(), func(e event) *notice.Hook { return s.metadata.hookFor(vm, e) })), nil
 }

@@ -47,9 +47,22 @@ func TestWhatEachEventMeans(t *testing.T) {
 
 func TestStartedEventIsOverdue(t *testing.T) {
 	service, source := watch(t, azure.MetadataOptions{})
+	service.Show(fakecloud.Scheduled("e", "Reboot", soon, vm))
+	fakecloud.Poll(t, source)
 	service.Show(fakecloud.Event{ID: "e", Type: "Reboot", Status: "Started", Resources: []string{vm}})
 	if notices, got := fakecloud.Poll(t, source); got != "reboot e" || notices[0].Deadline.IsZero() || notices[0].Deadline.After(time.Now()) {
 		t.Errorf("got %q with %+v", got, notices)
+	}
+}
+
+func TestAVMThatIsBackFromARedeployIsLeftAlone(t *testing.T) {
+	service, source := watch(t, azure.MetadataOptions{})
+	service.Show(fakecloud.Event{ID: "e", Type: "Redeploy", Status: "Started", Resources: []string{vm}},
+		fakecloud.Event{ID: "f", Type: "Preempt", Status: "Started", Resources: []string{vm}})
+	for range 2 {
+		if _, got := fakecloud.Poll(t, source); got != "termination f" {
+			t.Errorf("got %q", got)
+		}
 	}
 }
 

@@ -1,8 +1,9 @@
 // Package notice turns a platform's termination notices into drains.
 //
 // A [Source] yields notices, a [Locator] maps their machines to NiFi's names,
-// and a [Handler] does the rest. Package drain/aws has the sources for EC2. Run
-// one handler for each queue, or one on each machine for its own metadata.
+// and a [Handler] does the rest. The packages aws, gcp, azure and taint beside this
+// one have the sources. Run one handler for each queue, or one on each machine for
+// its own metadata.
 //
 // # Words
 //
@@ -108,8 +109,8 @@
 //
 // # Other platforms
 //
-// A source that reports a present state, as Google's metadata does, returns its
+// A source that reports a present state, as a metadata service does, returns its
 // notice on every poll, without a Time, and a withdrawal when the state ends.
-// One approval that releases several machines, as on Azure, is a [Message] with
-// a notice for each, whose [Receipt] gives the approval.
+// One approval that releases several machines is a [Message] with a notice for
+// each, whose [Receipt] gives the approval.
 package notice

@@ -13,17 +13,25 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
 	"github.com/nifikit/nifikit/drain/aws"
+	"github.com/nifikit/nifikit/drain/azure"
+	"github.com/nifikit/nifikit/drain/gcp"
 	"github.com/nifikit/nifikit/drain/notice"
 	"github.com/nifikit/nifikit/examples/internal/cli"
 )
 
 var queueRegion = regexp.MustCompile(`^sqs\.([a-z0-9-]+)\.amazonaws\.com`)
 
-// cloud is the parts of AWS that the flags name. The others are nil.
+// metadata is any cloud's view of the instance that this runs on.
+type metadata interface {
+	InstanceID(ctx context.Context) (string, error)
+	Sources() []notice.Source
+}
+
+// cloud is the parts of a cloud that the flags name. The others are nil.
 type cloud struct {
 	settings  settings
 	sources   []notice.Source
-	metadata  *aws.Metadata
+	metadata  metadata
 	lifecycle *lifecycle
 	fleet     *fleet
 }
@@ -40,16 +48,27 @@ func newCloud(ctx context.Context, s settings) (*cloud, error) {
 	if s.metadata == "" {
 		return c, nil
 	}
-	opts := aws.MetadataOptions{Ignore: s.ignore}
-	if s.hook != "" {
-		opts.Lifecycle, opts.Group, opts.Hook = c.lifecycle, s.groups[0], s.hook
-	}
 	var err error
-	if c.metadata, err = aws.NewMetadata(s.metadata, opts); err != nil {
+	if c.metadata, err = c.newMetadata(); err != nil {
 		return nil, cli.Usagef("%w", err)
 	}
 	c.sources = append(c.sources, c.metadata.Sources()...)
 	return c, nil
+}
+
+func (c *cloud) newMetadata() (metadata, error) {
+	s := c.settings
+	switch s.cloud {
+	case cloudGCP:
+		return gcp.NewMetadata(s.metadata)
+	case cloudAzure:
+		return azure.NewMetadata(s.metadata, azure.MetadataOptions{Approve: s.approve})
+	}
+	opts := aws.MetadataOptions{Ignore: s.ignore}
+	if s.hook != "" {
+		opts.Lifecycle, opts.Group, opts.Hook = c.lifecycle, s.groups[0], s.hook
+	}
+	return aws.NewMetadata(s.metadata, opts)
 }
 
 func (c *cloud) connect(ctx context.Context) error {

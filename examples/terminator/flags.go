@@ -10,11 +10,15 @@ import (
 	"github.com/nifikit/nifikit/examples/internal/cli"
 )
 
+const cloudAWS, cloudGCP, cloudAzure = "aws", "gcp", "azure"
+
 // settings are the command line.
 type settings struct {
 	connection *cli.Connection
 	policy     notice.Options
 
+	cloud    string
+	approve  bool
 	metadata string
 	nodes    []string
 	ignore   []aws.Signal
@@ -31,10 +35,12 @@ type settings struct {
 }
 
 func parseFlags(env cli.Env) (settings, error) {
-	f := env.NewFlags("CONNECTION [-metadata URL -node NAME] [-queue URL [-instances ID=NAME,...]] [options]")
+	f := env.NewFlags("CONNECTION [-metadata URL -node NAME [-cloud NAME]] [-queue URL [-instances ID=NAME,...]] [options]")
 	s := settings{connection: f.Connection(), instances: map[string][]string{}}
 
-	f.StringVar(&s.metadata, "metadata", "", "watch this instance's metadata service at `URL`; on EC2, http://169.254.169.254")
+	f.StringVar(&s.metadata, "metadata", "", "watch this instance's metadata service at `URL`: on EC2 and Azure http://169.254.169.254, on GCP http://metadata.google.internal")
+	f.StringVar(&s.cloud, "cloud", cloudAWS, "whose metadata that is: the `name` aws, gcp or azure")
+	f.BoolVar(&s.approve, "approve", false, "with -cloud azure: let a deletion or a user's event begin once the instance is drained")
 	nodes := f.List("node", "with -metadata: the `names` of this instance's nodes")
 	ignore := f.List("ignore", "with -metadata: `signals` not to watch: spot, rebalance, maintenance, target-state")
 	f.StringVar(&s.hook, "hook", "", "with -metadata and one -group: the `name` of the termination hook to renew and complete")
@@ -48,7 +54,7 @@ func parseFlags(env cli.Env) (settings, error) {
 	f.StringVar((*string)(&p.Advisories), "advisories", string(notice.Report), "the `response` to an advisory: report, offload or remove")
 	f.StringVar((*string)(&p.Reboots), "reboots", string(notice.Report), "the `response` to a scheduled reboot: report or offload")
 	f.DurationVar(&p.Lead, "lead", 0, "act on scheduled maintenance only this long before it (default at once)")
-	f.DurationVar(&p.Timeout, "timeout", 0, "call a drain overdue after this long (default only at AWS's deadline)")
+	f.DurationVar(&p.Timeout, "timeout", 0, "call a drain overdue after this long (default only at the cloud's deadline)")
 	f.BoolVar(&p.ReleaseOverdue, "release-overdue", false, "release the hook of an overdue instance, although data remains on it")
 	f.IntVar(&p.Concurrency, "concurrency", 1, "how many nodes offload at once, urgent ones aside")
 	f.BoolVar(&p.Drain.SkipDiskCheck, "skip-disk-check", false, "offload even if the other nodes seem to lack the space")
@@ -81,7 +87,14 @@ func parseFlags(env cli.Env) (settings, error) {
 }
 
 func (s settings) validate() error {
+	usesAWS := s.queue != "" || s.hook != "" || len(s.groups) > 0 || len(s.ignore) > 0
 	switch {
+	case s.cloud != cloudAWS && s.cloud != cloudGCP && s.cloud != cloudAzure:
+		return cli.Usagef("-cloud is %q: use aws, gcp or azure", s.cloud)
+	case s.cloud != cloudAWS && usesAWS:
+		return cli.Usagef("-queue, -group, -hook and -ignore are for AWS only")
+	case s.cloud != cloudAzure && s.approve:
+		return cli.Usagef("-approve needs -cloud azure")
 	case s.metadata == "" && s.queue == "":
 		return cli.Usagef("nothing to watch: give -metadata, -queue or both")
 	case (s.metadata == "") != (len(s.nodes) == 0):

@@ -26,7 +26,7 @@ type report struct {
 }
 
 func inspect(ctx context.Context, s settings, client *nifi.Client, c *cloud) report {
-	r := report{Problems: []string{}}
+	r := report{Problems: []string{}, Gaps: []aws.Gap{}}
 	try := func(check func(context.Context) error) {
 		ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
 		defer cancel()
@@ -43,6 +43,9 @@ func inspect(ctx context.Context, s settings, client *nifi.Client, c *cloud) rep
 			_, err := c.metadata.InstanceID(ctx)
 			return err
 		})
+	}
+	if s.cloud != cloudAWS {
+		return r
 	}
 	hooked := len(s.groups) > 0
 	for _, group := range s.groups {

@@ -1,5 +1,5 @@
-// Terminator watches AWS for termination notices, and drains the NiFi nodes
-// that they concern. See the README beside this file.
+// Terminator watches AWS, Compute Engine or Azure for termination notices, and drains
+// the NiFi nodes that they concern. See the README beside this file.
 package main
 
 import (

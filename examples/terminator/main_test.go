@@ -37,6 +37,8 @@ func TestOneDrain(t *testing.T) {
 	for name, drain := range map[string]func(*testing.T, []string, string){
 		"zone rebalance in the metadata": drainOnZoneRebalance,
 		"repeated and late messages":     drainOnRepeatedNotices,
+		"Compute Engine":                 onComputeEngine().drain,
+		"Azure":                          onAzure().drain,
 		"every signal of the mock at once": func(t *testing.T, connection []string, node string) {
 			isolate(t, "")
 			p := start(t, connection, "-metadata", startMetadataMock(t), "-node", node, "-poll", "20ms")
@@ -135,6 +137,9 @@ func TestBadUsage(t *testing.T) {
 		"-metadata URL -node n -reboots remove": "a reboot never removes",
 		"-metadata URL -node n, ":               "a value is empty",
 		"-metadata URL -node n -work-off -1s":   "must not be negative",
+		"-metadata URL -node n -cloud google":   "use aws, gcp or azure",
+		"-queue URL -cloud gcp":                 "for AWS only",
+		"-metadata URL -node n -approve":        "needs -cloud azure",
 		"-queue nifi":                           "not its name",
 		"-queue URL -instances i-0abc=":         "not an instance id and a node",
 		"-queue URL -instances nifi-2=i-0abc":   "not an instance id and a node",

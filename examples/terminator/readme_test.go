@@ -20,6 +20,7 @@ import (
 	"github.com/nifikit/nifikit/examples/internal/cli"
 	"github.com/nifikit/nifikit/examples/internal/cli/clitest"
 	"github.com/nifikit/nifikit/internal/test/fakeaws"
+	"github.com/nifikit/nifikit/internal/test/fakecloud"
 )
 
 // submatches returns the first group of each match, sorted and without repeats.
@@ -69,7 +70,8 @@ func TestREADMECommands(t *testing.T) {
 	a.createGroup(&decodeBlocks[autoscaling.PutLifecycleHookInput](t, "HeartbeatTimeout")[0])
 	var metadata fakeaws.Metadata
 	metadata.Set(fakeaws.TargetStatePath, "Terminated")
-	variables := strings.NewReplacer("$METADATA", serve(t, &metadata), "$QUEUE_URL", a.queue, "$LISTEN", "127.0.0.1:0")
+	variables := strings.NewReplacer("$METADATA", serve(t, &metadata), "$QUEUE_URL", a.queue, "$LISTEN", "127.0.0.1:0",
+		"$GCP", serve(t, new(fakecloud.GCP)), "$AZURE", serve(t, new(fakecloud.Azure)))
 
 	untilIdle := func(ctx context.Context, env cli.Env) error {
 		ctx, stop := context.WithCancel(ctx)

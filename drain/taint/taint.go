@@ -1,0 +1,80 @@
+// Package taint provides the taints of Kubernetes machines to package [notice].
+// It imports nothing from Kubernetes: the caller lists the machines. Notices name
+// their machine as that list does.
+//
+// It suits pods whose data does not follow them, as on a local volume. A pod whose
+// volume follows it restarts with its queues, and needs no drain.
+//
+// No taint carries a deadline. A removed taint withdraws its notice, and a tainted
+// machine that is no longer listed is gone. Evictions follow some taints within
+// seconds, so something must hold those back until the node is empty, as the webhook
+// of examples/operator does.
+package taint
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/nifikit/nifikit/drain/internal/shown"
+	"github.com/nifikit/nifikit/drain/notice"
+)
+
+// DefaultKinds returns what the well-known taints mean, in a new map. A cordon,
+// node.kubernetes.io/unschedulable, is only an advisory, since it may last for days.
+func DefaultKinds() map[string]notice.Kind {
+	return map[string]notice.Kind{
+		"ToBeDeletedByClusterAutoscaler":                         notice.KindTermination,
+		"karpenter.sh/disrupted":                                 notice.KindTermination,
+		"karpenter.sh/disruption":                                notice.KindTermination,
+		"cloud.google.com/impending-node-termination":            notice.KindTermination,
+		"remediator.kubernetes.azure.com/unschedulable":          notice.KindTermination,
+		"aws-node-termination-handler/spot-itn":                  notice.KindTermination,
+		"aws-node-termination-handler/asg-lifecycle-termination": notice.KindTermination,
+		"aws-node-termination-handler/scheduled-maintenance":     notice.KindTermination,
+		"aws-node-termination-handler/rebalance-recommendation":  notice.KindAdvisory,
+		"node.kubernetes.io/unschedulable":                       notice.KindAdvisory,
+	}
+}
+
+// NewSource returns a source named "taints", which calls list on each poll for the
+// keys of each machine's taints, by the machine's name. kinds says what each key
+// means, and other taints are ignored. Nil means [DefaultKinds].
+func NewSource(list func(context.Context) (map[string][]string, error), kinds map[string]notice.Kind) notice.Source {
+	if kinds == nil {
+		kinds = DefaultKinds()
+	}
+	return &source{list: list, kinds: maps.Clone(kinds)}
+}
+
+type source struct {
+	list  func(context.Context) (map[string][]string, error)
+	kinds map[string]notice.Kind
+	shown shown.Notices
+}
+
+func (*source) Name() string { return "taints" }
+
+func (s *source) Poll(ctx context.Context) ([]notice.Message, error) {
+	machines, err := s.list(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var notices []notice.Notice
+	for _, machine := range slices.Sorted(maps.Keys(machines)) {
+		for _, key := range machines[machine] {
+			if kind, known := s.kinds[key]; known {
+				notices = append(notices, notice.Notice{Kind: kind, Machine: machine, ID: key, Cause: "taint " + key})
+			}
+		}
+	}
+	messages := s.shown.Update(notices, nil)
+	for _, message := range messages {
+		for i, n := range message.Notices {
+			if _, listed := machines[n.Machine]; !listed {
+				message.Notices[i] = notice.Notice{Kind: notice.KindGone, Machine: n.Machine, ID: "deleted", Cause: "the machine was deleted"}
+			}
+		}
+	}
+	return messages, nil
+}
