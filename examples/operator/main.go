@@ -11,7 +11,10 @@ import (
 	"k8s.io/klog/v2"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
+	"github.com/nifikit/nifikit/drain/notice"
+	"github.com/nifikit/nifikit/drain/taint"
 	"github.com/nifikit/nifikit/examples/internal/cli"
 	"github.com/nifikit/nifikit/examples/operator/internal/controller"
 	"github.com/nifikit/nifikit/scale/advisor"
@@ -52,14 +55,28 @@ func parseFlags(env cli.Env) (controller.Options, error) {
 	flags.DurationVar(&opts.Advice.Window, "advice-window", advisor.DefaultWindow, "with autoscale: how long a backlog must stand to count")
 	flags.DurationVar(&opts.Advice.Settle, "settle", advisor.DefaultSettle, "with autoscale: how long to distrust the load after a node has started, joined or left")
 	flags.DurationVar(&opts.Advice.ShrinkAfter, "shrink-after", advisor.DefaultShrinkAfter, "with autoscale: how long one node fewer must have been enough")
+	certificates := flags.String("webhook-certs", "", "serve the eviction webhook on port 9443, with the tls.crt and tls.key in this `folder`")
+	watchTaints := flags.Bool("watch-taints", false, "with drainOnDisruption: drain the nodes on machines whose taints say that they will end")
+	moreTaints := flags.List("drain-taint", "with -watch-taints: more `keys` of such taints")
 	if err := flags.Parse(); err != nil {
 		return opts, err
 	}
 	opts.Address = controller.ServiceAddress(*domain)
+	if *certificates != "" {
+		opts.Webhook = webhook.NewServer(webhook.Options{CertDir: *certificates})
+	}
+	if *watchTaints {
+		opts.Taints = taint.DefaultKinds()
+		for _, key := range *moreTaints {
+			opts.Taints[key] = notice.KindTermination
+		}
+	}
 
 	switch {
 	case opts.Namespace == "":
 		return opts, cli.Usagef("-namespace is required")
+	case len(*moreTaints) > 0 && !*watchTaints:
+		return opts, cli.Usagef("-drain-taint needs -watch-taints")
 	case min(opts.AccessInterval, opts.Scale.JoinTimeout, opts.Scale.GhostGrace) <= 0:
 		return opts, cli.Usagef("-access-interval, -join-timeout and -ghost-grace must be positive")
 	case min(opts.Scale.ReconnectAfter, opts.Scale.AbandonAfter, opts.Scale.Drain.WorkOff) < 0:

@@ -65,6 +65,11 @@ spec:
                 rescue:
                   description: Starts the pod of each stranded volume again, to drain it. Its flow runs meanwhile.
                   type: boolean
+                drainOnDisruption:
+                  description: Drains and replaces a node before an eviction or the end of its machine. For pods whose data does not follow them.
+                  type: object
+                  properties:
+                    maxConcurrent: {type: integer, format: int32, minimum: 1, default: 1}
                 clientSecret:
                   description: The Secret with the operator's tls.crt, tls.key and ca.crt.
                   type: string

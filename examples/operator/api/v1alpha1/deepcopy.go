@@ -15,6 +15,7 @@ func (c *NiFiCluster) DeepCopy() *NiFiCluster {
 	c.Spec.Template.DeepCopyInto(&out.Spec.Template)
 	out.Spec.Storage = Storage{Size: c.Spec.Storage.Size.DeepCopy(), ClassName: clonePointer(c.Spec.Storage.ClassName)}
 	out.Spec.Autoscale, out.Spec.Rebalance = clonePointer(c.Spec.Autoscale), c.Spec.Rebalance.deepCopy()
+	out.Spec.DrainOnDisruption = clonePointer(c.Spec.DrainOnDisruption)
 
 	out.Status.Nodes, out.Status.Stranded = cloneNodes(c.Status.Nodes), cloneNodes(c.Status.Stranded)
 	out.Status.KeptVolumes = slices.Clone(c.Status.KeptVolumes)

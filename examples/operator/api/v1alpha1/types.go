@@ -51,6 +51,9 @@ type Spec struct {
 	Rebalance *Rebalance `json:"rebalance,omitempty"`
 	// Rescue starts the pod of each stranded volume again, to drain it.
 	Rescue bool `json:"rescue,omitempty"`
+	// DrainOnDisruption, if set, has a node drained and replaced before an eviction or
+	// the end of its machine. It suits pods whose data does not follow them.
+	DrainOnDisruption *DrainOnDisruption `json:"drainOnDisruption,omitempty"`
 	// Access is who may do what. It must make the operator an administrator.
 	// The nodes are added to it.
 	Access authorizer.Spec `json:"access"`
@@ -80,6 +83,13 @@ type Rebalance struct {
 	// Paths name process groups, each with all connections in and below it, by the
 	// names that lead there from the root group. An empty path is the root group.
 	Paths [][]string `json:"paths,omitempty"`
+}
+
+// DrainOnDisruption paces the drains for evictions and taints.
+type DrainOnDisruption struct {
+	// MaxConcurrent is how many nodes drain at once. An eviction also counts those
+	// that are out for other reasons. The default is 1.
+	MaxConcurrent int32 `json:"maxConcurrent,omitempty"`
 }
 
 // Storage describes a volume.

@@ -26,6 +26,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/nifikit/nifikit/authorizer"
+	"github.com/nifikit/nifikit/drain/notice"
 	"github.com/nifikit/nifikit/examples/operator/api/v1alpha1"
 	"github.com/nifikit/nifikit/examples/operator/internal/testenv"
 	"github.com/nifikit/nifikit/scale"
@@ -61,6 +62,7 @@ type fixture struct {
 	kubelet   *kubelet
 
 	accessInterval time.Duration
+	taints         map[string]notice.Kind
 	stopOperator   func()
 }
 
@@ -113,6 +115,7 @@ func (f *fixture) startOperator() {
 			Namespace:      f.namespace,
 			Address:        func(_ *v1alpha1.NiFiCluster, pod string) string { return f.kubelet.machines[pod].address() },
 			AccessInterval: f.accessInterval,
+			Taints:         f.taints,
 			Scale:          scale.Options{GhostGrace: 2 * time.Second, ReconnectAfter: patience / 2},
 			Advice:         advisor.Options{Window: 4 * time.Second, Settle: time.Second, ShrinkAfter: 3 * time.Second},
 		})

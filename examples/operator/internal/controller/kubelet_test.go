@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -95,7 +96,8 @@ func (k *kubelet) syncPod(ctx context.Context, pod *corev1.Pod) error {
 			return err
 		}
 		k.pods[pod.Name], k.starts = pod.UID, append(k.starts, pod.Name)
-		return m.start(ctx, spec, snapshot)
+		running := client.RawPatch(types.MergePatchType, []byte(`{"status":{"phase":"Running"}}`))
+		return cmp.Or(m.start(ctx, spec, snapshot), k.kube.Status().Patch(ctx, pod, running))
 	}
 	return nil
 }

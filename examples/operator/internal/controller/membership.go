@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,9 +28,14 @@ func (o *operator) stepMembership(ctx context.Context, cluster *v1alpha1.NiFiClu
 	}
 
 	s.pods.cluster = cluster
+	wanted, err := o.withoutLeaving(ctx, s, s.pods.wanted())
+	if err != nil {
+		return failure(err, v1alpha1.Scaled, v1alpha1.Available)
+	}
 	// The status is of use even with an error, which concerns one node or says
 	// that NiFi is down.
-	status, stepErr := s.scaler.Step(ctx, s.pods.wanted())
+	status, stepErr := s.scaler.Step(ctx, wanted)
+	s.disruptions.nodes = status.Nodes
 	instances, err := s.pods.List(ctx)
 	if err != nil || len(status.Nodes) == 0 {
 		return failure(errors.Join(stepErr, err), v1alpha1.Scaled, v1alpha1.Available)
@@ -37,9 +43,16 @@ func (o *operator) stepMembership(ctx context.Context, cluster *v1alpha1.NiFiClu
 	for _, name := range newlyConnected(status, instances) {
 		stepErr = errors.Join(stepErr, s.pods.noteFlow(ctx, name))
 	}
+	again, scaled := status.RetryAfter, scaledCondition(status, stepErr)
+	if cluster.Spec.DrainOnDisruption != nil {
+		again = min(cmp.Or(again, taintInterval), taintInterval)
+	}
+	if scaled.Status == metav1.ConditionTrue && len(wanted) < int(cluster.Spec.Replicas) {
+		scaled = condition(v1alpha1.Scaled, metav1.ConditionFalse, reasonInProgress, "a drained pod is about to be replaced")
+	}
 	return report{
-		again:      status.RetryAfter,
-		conditions: []metav1.Condition{availableCondition(status), scaledCondition(status, stepErr)},
+		again:      again,
+		conditions: []metav1.Condition{availableCondition(status), scaled},
 		fill: func(out *v1alpha1.Status) {
 			out.Selector = clusterLabels(cluster).String()
 			out.Nodes, out.ReadyReplicas = describeNodes(status.Nodes)

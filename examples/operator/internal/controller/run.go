@@ -27,7 +27,10 @@ import (
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/nifikit/nifikit/drain/notice"
 	"github.com/nifikit/nifikit/examples/operator/api/v1alpha1"
 	"github.com/nifikit/nifikit/scale"
 	"github.com/nifikit/nifikit/scale/advisor"
@@ -42,7 +45,7 @@ const (
 	passTimeout = 5 * time.Minute
 )
 
-// Options configure the operator. All are required but Scale and Advice.
+// Options configure the operator. The first three are required.
 type Options struct {
 	// Namespace is the one namespace that is served.
 	Namespace string
@@ -54,6 +57,10 @@ type Options struct {
 	Scale scale.Options
 	// Advice paces autoscaling. Its bounds come from each resource.
 	Advice advisor.Options
+	// Taints says what the taints of machines mean. Without it, machines are not read.
+	Taints map[string]notice.Kind
+	// Webhook serves the guard for evictions. Without it, there is none.
+	Webhook webhook.Server
 }
 
 // ServiceAddress returns an [Options.Address] for the names that a cluster's
@@ -101,6 +108,13 @@ func Run(ctx context.Context, kube *rest.Config, opts Options) error {
 	}
 	if o.events, err = newRecorder(ctx, kube, scheme); err != nil {
 		return err
+	}
+
+	if opts.Webhook != nil { // it runs on every replica, not only on the leader
+		opts.Webhook.Register(evictionPath, &admission.Webhook{Handler: admission.HandlerFunc(o.judgeEviction)})
+		if err := manager.Add(opts.Webhook); err != nil {
+			return err
+		}
 	}
 
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})

@@ -38,6 +38,7 @@ type session struct {
 	// Each of these belongs to one controller.
 	advising    advising
 	rebalancing rebalancing
+	disruptions disruptions
 }
 
 // sessions holds a session for each cluster, by name.
@@ -99,6 +100,7 @@ func (o *operator) newSession(cluster *v1alpha1.NiFiCluster, credentials map[str
 	return &session{
 		uid: cluster.UID, credentials: credentials, rescue: opts.Rescue,
 		client: nifiClient, scaler: scale.New(nifiClient, pods, opts), pods: pods,
+		disruptions: disruptions{lastLeaving: map[string]time.Time{}},
 	}, nil
 }
 
