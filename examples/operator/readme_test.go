@@ -5,14 +5,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/nifikit/nifikit/authorizer"
@@ -26,17 +23,15 @@ import (
 //
 //   - docker build needs a daemon and a registry. Its Dockerfile must exist, and
 //     a manifest must use its tag. Other tests run the Dockerfile's build step.
-//   - kubectl exec needs a running pod. The program runs here, and judges its flags.
-//   - kubectl cp needs one too. kubectl judges its flags.
+//   - helm's hooks need pods, and are left out. Package boot runs them.
 //   - kubectl wait needs controllers. kubectl judges its flags, and the object must exist.
 //   - go test needs five real nodes and many minutes. It must select a test.
 const prelude = `
 docker() { test "$1 $2 $4 $6" = "build -f -t ." && test -f "$3" && grep -rqx " *image: $5" "${3%/*}"; }
 go() { (unset NIFI_TEST_OPERATOR; cd -P examples/.. && command go "$@" -list "$(echo "$*" | sed 's/.* -run //; s/ .*//')") | grep -q ^Test; }
+helm() { command helm "$@" --no-hooks; }
 kubectl() {
 	case " $* " in
-	*" exec "*) while [ "$1" != -- ]; do shift; done; shift; env "$@" ;;
-	*" cp "*) command kubectl "$@" --help >/dev/null ;;
 	*" wait "*) command kubectl "$@" --help >/dev/null; for object; do :; done; command kubectl "$1" "$2" get "$object" ;;
 	*" create namespace "*) command kubectl "$@"; command kubectl label namespace "$3" pod-security.kubernetes.io/warn=restricted ;;
 	*) command kubectl --warnings-as-errors "$@" ;;
@@ -49,38 +44,31 @@ var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 // The pages share a namespace, as the operator's builds on the recipe's.
 func TestREADMEs(t *testing.T) {
 	server := testenv.Shared(t)
-	programs := buildPrograms(t)
 	home := t.TempDir()
 	check(t, os.Symlink(testenv.Path("examples"), filepath.Join(home, "examples")))
-	for _, file := range strings.Fields("keystore.p12 truststore.p12 password sensitive-props-key ca.crt tls.crt tls.key snapshot.json") {
+	for _, file := range strings.Fields("keystore.p12 truststore.p12 password sensitive-props-key ca.crt tls.crt tls.key") {
 		check(t, os.WriteFile(filepath.Join(home, file), []byte("x"), 0o600))
 	}
-	for _, page := range []string{"examples/kubernetes/README.md", "examples/operator/README.md"} {
+	values := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(read(t, "examples/kubernetes/README.md"))[1]
+	check(t, os.WriteFile(filepath.Join(home, "values.yaml"), []byte(values), 0o600))
+	for _, page := range []string{"examples/kubernetes/README.md", "examples/kubernetes/upgrades.md", "examples/kubernetes/plain.md", "examples/operator/README.md"} {
+		if strings.HasSuffix(page, "plain.md") { // an alternative to the pages before
+			server.Run(t, "helm -n nifi uninstall nifi; kubectl -n nifi delete secret nifi-node")
+		}
 		blocks := shellBlock.FindAllStringSubmatch(read(t, page), -1)
 		if len(blocks) == 0 {
 			t.Fatalf("%s: no commands found", page)
 		}
 		for _, block := range blocks {
 			// A failure to the left of && would not end the script.
-			server.Run(t, fmt.Sprintf("cd '%s'; PATH='%s':$PATH%s%s", home, programs, prelude, strings.ReplaceAll(block[1], "&&\n", "\n")))
+			server.Run(t, fmt.Sprintf("cd '%s'%s%s", home, prelude, strings.ReplaceAll(block[1], "&&\n", "\n")))
 		}
 	}
 
-	t.Run("programs take the flags in the manifests", func(t *testing.T) {
-		var ran []string
-		for _, pod := range appliedPods(t, server) {
-			ran = append(ran, runCommands(t, server, programs, pod)...)
-		}
-		if got, want := slices.Compact(slices.Sorted(slices.Values(ran))), []string{"drain", "nodes", "reconcile", "shrink"}; !slices.Equal(got, want) {
-			t.Errorf("ran %q, want %q", got, want)
-		}
-	})
 	t.Run("NiFi's pods may elect leaders and keep state", func(t *testing.T) {
-		pods := appliedPods(t, server)
-		statefulSet, sample := pods[0], pods[len(pods)-1]
-		for _, account := range slices.Compact([]string{statefulSet.ServiceAccountName, sample.ServiceAccountName}) {
-			server.Run(t, "sh examples/operator/testdata/nifi-calls.sh "+account)
-		}
+		var set appsv1.StatefulSet
+		get(t, server, "nifi", &set)
+		server.Run(t, "sh examples/operator/testdata/nifi-calls.sh "+set.Spec.Template.Spec.ServiceAccountName)
 	})
 	t.Run("the operator takes the flags in its Deployment", func(t *testing.T) {
 		var deployment appsv1.Deployment
@@ -118,10 +106,10 @@ func TestTheSchemaRefusesMistakes(t *testing.T) {
 		{"replicas: 3", "replicas: 3\n  autoscale: {min: 0, max: 2}", "spec.autoscale.min"},
 		{"replicas: 3", "replicas: 3\n  rebalance: {}", "whose FlowFiles may move"},
 		{"size: 50Gi", "size: 50 GB", "spec.storage.size"},
-		{"  name: nifi\n", "  name: ni.fi\n", "host names"},
-		{"members:", "member:", `unknown field "spec.access.groups[0].member"`},
+		{"{name: nifi}", "{name: ni.fi}", "host names"},
+		{"roles:", "role:", `unknown field "spec.access.users[0].role"`},
 		{"action: read", "action: view", `Unsupported value: "view"`},
-		{"identity: CN=alice", "identity: no", "must be of type string"},
+		{`identity: "CN=admin"`, "identity: no", "must be of type string"},
 	} {
 		cmd := server.Shell(t, "kubectl create --dry-run=server -f -")
 		cmd.Stdin = strings.NewReader(strings.Replace(sample, tt.old, tt.new, 1))
@@ -141,20 +129,4 @@ func read(t *testing.T, path ...string) string {
 func get(t *testing.T, server *testenv.Server, name string, object client.Object) {
 	t.Helper()
 	check(t, server.Client.Get(t.Context(), client.ObjectKey{Namespace: "nifi", Name: name}, object))
-}
-
-// appliedPods returns the pods that the workloads in the namespace would make.
-func appliedPods(t *testing.T, server *testenv.Server) []corev1.PodSpec {
-	var (
-		set               appsv1.StatefulSet
-		reconcile, shrink batchv1.Job
-		cluster           v1alpha1.NiFiCluster
-		sample            corev1.PodTemplateSpec
-	)
-	for name, object := range map[string]client.Object{"nifi": &set, "nifi-reconcile": &reconcile, "nifi-shrink": &shrink} {
-		get(t, server, name, object)
-	}
-	get(t, server, "nifi", &cluster)
-	check(t, yaml.UnmarshalStrict(cluster.Spec.Template.Raw, &sample))
-	return []corev1.PodSpec{set.Spec.Template.Spec, reconcile.Spec.Template.Spec, shrink.Spec.Template.Spec, sample.Spec}
 }

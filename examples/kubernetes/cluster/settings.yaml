@@ -1,21 +1,35 @@
-# Variables that the official image's start script turns into nifi.properties.
+# Written by examples/kubernetes/render. Change the chart, or a copy of this file.
+---
+# The lines that prepare-conf lays over the image's own, at each start of a pod.
 apiVersion: v1
 kind: ConfigMap
-metadata:
-  name: nifi-settings
-  namespace: nifi
+metadata: {name: nifi-conf, namespace: nifi}
 data:
-  AUTH: tls
-  KEYSTORE_PATH: /etc/nifi/tls/keystore.p12
-  KEYSTORE_TYPE: PKCS12
-  TRUSTSTORE_PATH: /etc/nifi/tls/truststore.p12
-  TRUSTSTORE_TYPE: PKCS12
-  NIFI_JVM_HEAP_INIT: 2g
-  NIFI_JVM_HEAP_MAX: 2g
-  NIFI_CLUSTER_IS_NODE: "true"
-  NIFI_CLUSTER_NODE_PROTOCOL_PORT: "11443"
-  NIFI_CLUSTER_LEADER_ELECTION_IMPLEMENTATION: KubernetesLeaderElectionManager
-  NIFI_STATE_MANAGEMENT_PROVIDER_CLUSTER: kubernetes-provider
-  # After a full stop the nodes vote on a flow. The wait must be long enough for
-  # all to start, or a node that lost its volume can win with an empty flow.
-  NIFI_ELECTION_MAX_WAIT: 3 mins
+  nifi.properties: |
+    nifi.cluster.flow.election.max.wait.time=3 mins
+    nifi.cluster.is.node=true
+    nifi.cluster.leader.election.implementation=KubernetesLeaderElectionManager
+    nifi.cluster.node.address=${POD_NAME}.nifi.nifi.svc.cluster.local
+    nifi.cluster.node.protocol.port=11443
+    nifi.cluster.protocol.is.secure=true
+    nifi.nar.library.autoload.directory=./nar_extensions
+    nifi.python.command=python3
+    nifi.python.extensions.source.directory.default=./python_extensions
+    nifi.remote.input.host=${POD_NAME}.nifi.nifi.svc.cluster.local
+    nifi.remote.input.socket.port=10000
+    nifi.security.autoreload.enabled=true
+    nifi.security.keyPasswd=${STORE_PASSWORD}
+    nifi.security.keystore=/etc/nifi/stores/keystore.p12
+    nifi.security.keystorePasswd=${STORE_PASSWORD}
+    nifi.security.keystoreType=PKCS12
+    nifi.security.truststore=/etc/nifi/stores/truststore.p12
+    nifi.security.truststorePasswd=${STORE_PASSWORD}
+    nifi.security.truststoreType=PKCS12
+    nifi.security.user.login.identity.provider=
+    nifi.sensitive.props.key=${SENSITIVE_PROPS_KEY}
+    nifi.state.management.provider.cluster=kubernetes-provider
+    nifi.web.https.host=${POD_NAME}.nifi.nifi.svc.cluster.local
+    nifi.web.proxy.host=
+  bootstrap.conf: |
+    java.arg.2=-Xms2g
+    java.arg.3=-Xmx2g

@@ -1,69 +1,88 @@
+# Written by examples/kubernetes/render. Change the chart, or a copy of this file.
+---
 apiVersion: apps/v1
 kind: StatefulSet
-metadata:
-  name: nifi
-  namespace: nifi
+metadata: {name: nifi, namespace: nifi}
 spec:
   # No replicas here: applying this file again must never remove undrained nodes.
   serviceName: nifi
-  # Started in order, nifi-0 would hold the flow election alone. Had it lost its
-  # volume, its empty flow would then replace everyone's.
+  # Started in order, the first pod would hold the flow election alone. Had it lost
+  # its volume, its empty flow would then replace everyone's.
   podManagementPolicy: Parallel
   selector:
     matchLabels: {app.kubernetes.io/name: nifi}
   template:
     metadata:
       labels: {app.kubernetes.io/name: nifi}
+      annotations:
+        checksum/settings: "8c0593650456c6b8c1f53f76493b096883fe44d868570066a0fe8cd90fdd8e80"
+        kubectl.kubernetes.io/default-container: nifi
     spec:
-      serviceAccountName: nifi
       enableServiceLinks: false
-      terminationGracePeriodSeconds: 60
       securityContext:
         runAsNonRoot: true
         runAsUser: 1000
         fsGroup: 1000
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
+      serviceAccountName: nifi
+      terminationGracePeriodSeconds: 60
       initContainers:
         - name: prepare-conf
-          image: nifi-nifikit:2.6.0
-          command: [prepare-conf, /data/conf]
-          securityContext: &unprivileged
+          image: "nifi-nifikit:2.6.0"
+          securityContext:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
+          command: [prepare-conf, /data/conf, /etc/nifi/settings]
+          env:
+            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            - {name: STORE_PASSWORD, valueFrom: {secretKeyRef: {name: nifi-node, key: password}}}
+            - {name: SENSITIVE_PROPS_KEY, valueFrom: {secretKeyRef: {name: nifi-node, key: sensitive-props-key}}}
           volumeMounts:
             - {name: data, mountPath: /data}
+            - {name: settings, mountPath: /etc/nifi/settings, readOnly: true}
+        - name: copy-stores
+          image: "nifi-nifikit:2.6.0"
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+          command: [copy-stores, /etc/nifi/tls, /etc/nifi/stores]
+          volumeMounts:
+            - {name: tls, mountPath: /etc/nifi/tls, readOnly: true}
+            - {name: stores, mountPath: /etc/nifi/stores}
         - name: reconcile
-          image: nifi-nifikit:2.6.0
+          image: "nifi-nifikit:2.6.0"
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
           command:
+            - nifikit
             - reconcile
-            - -home=/opt/nifi/nifi-current
-            - -spec=/etc/nifi/access/spec.yaml
-            - -snapshot=/etc/nifi/snapshot/snapshot.json
-            - -replace-damaged
-          securityContext: *unprivileged
+            - --home=/opt/nifi/nifi-current
+            - --spec=/etc/nifi/access/spec.yaml
+            - --snapshot=/etc/nifi/snapshot/snapshot.json
+            - --replace-damaged
+            - --before-start
           volumeMounts:
             - {name: data, mountPath: /opt/nifi/nifi-current/conf, subPath: conf}
             - {name: access, mountPath: /etc/nifi/access, readOnly: true}
             - {name: snapshot, mountPath: /etc/nifi/snapshot, readOnly: true}
       containers:
         - name: nifi
-          image: nifi-nifikit:2.6.0
-          envFrom:
-            - configMapRef: {name: nifi-settings}
+          image: "nifi-nifikit:2.6.0"
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+          # The image's own start script would overwrite the settings.
+          command: [sh, -c, tail -F logs/nifi-app.log 2>/dev/null & exec bin/nifi.sh run]
           env:
-            - name: POD_NAME
-              valueFrom: {fieldRef: {fieldPath: metadata.name}}
-            - {name: NIFI_CLUSTER_ADDRESS, value: $(POD_NAME).nifi.nifi.svc.cluster.local}
-            - {name: NIFI_WEB_HTTPS_HOST, value: $(NIFI_CLUSTER_ADDRESS)}
-            - {name: NIFI_REMOTE_INPUT_HOST, value: $(NIFI_CLUSTER_ADDRESS)}
-            - name: NIFI_SENSITIVE_PROPS_KEY
-              valueFrom: {secretKeyRef: {name: nifi-node, key: sensitive-props-key}}
-            # The image reads the first two, and the example programs the others.
-            - {name: KEYSTORE_PASSWORD, valueFrom: &password {secretKeyRef: {name: nifi-node, key: password}}}
-            - {name: TRUSTSTORE_PASSWORD, valueFrom: *password}
-            - {name: NIFI_KEYSTORE_PASSWORD, valueFrom: *password}
-            - {name: NIFI_TRUSTSTORE_PASSWORD, valueFrom: *password}
+            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            # nifikit, in this container, speaks to its own node as that node.
+            - {name: NIFIKIT_URL, value: "https://$(POD_NAME).nifi.nifi.svc.cluster.local:8443"}
+            - {name: NIFIKIT_KEYSTORE, value: /etc/nifi/stores/keystore.p12}
+            - {name: NIFIKIT_TRUSTSTORE, value: /etc/nifi/stores/truststore.p12}
+            - {name: NIFI_KEYSTORE_PASSWORD, valueFrom: {secretKeyRef: {name: nifi-node, key: password}}}
+            - {name: NIFI_TRUSTSTORE_PASSWORD, valueFrom: {secretKeyRef: {name: nifi-node, key: password}}}
           ports:
             - {name: https, containerPort: 8443}
             - {name: cluster, containerPort: 11443}
@@ -72,20 +91,12 @@ spec:
           # probe, because a drained node that is restarted joins again.
           readinessProbe:
             exec:
-              command:
-                - sh
-                - -uc
-                - >-
-                  nodes -ready "$POD_NAME" -url "https://$NIFI_CLUSTER_ADDRESS:8443"
-                  -keystore "$KEYSTORE_PATH" -truststore "$TRUSTSTORE_PATH"
-            periodSeconds: 15
+              command: [sh, -uc, nifikit nodes --ready "$POD_NAME"]
+            periodSeconds: 10
             timeoutSeconds: 10
-          resources:
-            requests: {cpu: "1", memory: 4Gi}
-            limits: {memory: 4Gi}
-          securityContext: *unprivileged
+          resources: {"limits":{"memory":"4Gi"},"requests":{"cpu":"1","memory":"4Gi"}}
           volumeMounts:
-            - {name: tls, mountPath: /etc/nifi/tls, readOnly: true}
+            - {name: stores, mountPath: /etc/nifi/stores, readOnly: true}
             - {name: data, mountPath: /opt/nifi/nifi-current/conf, subPath: conf}
             - {name: data, mountPath: /opt/nifi/nifi-current/state, subPath: state}
             - {name: data, mountPath: /opt/nifi/nifi-current/database_repository, subPath: database}
@@ -94,8 +105,22 @@ spec:
             - {name: data, mountPath: /opt/nifi/nifi-current/provenance_repository, subPath: provenance}
             - {name: data, mountPath: /opt/nifi/nifi-current/nar_repository, subPath: nars}
             - {name: data, mountPath: /opt/nifi/nifi-current/assets, subPath: assets}
+        - name: renew-stores
+          image: "nifi-nifikit:2.6.0"
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+          command: [copy-stores, /etc/nifi/tls, /etc/nifi/stores, "5"]
+          resources:
+            requests: {cpu: 5m, memory: 8Mi}
+            limits: {memory: 32Mi}
+          volumeMounts:
+            - {name: tls, mountPath: /etc/nifi/tls, readOnly: true}
+            - {name: stores, mountPath: /etc/nifi/stores}
       volumes:
+        - {name: settings, configMap: {name: nifi-conf}}
         - {name: tls, secret: {secretName: nifi-node}}
+        - {name: stores, emptyDir: {medium: Memory}}
         - {name: access, configMap: {name: nifi-access}}
         - {name: snapshot, secret: {secretName: nifi-snapshot, optional: true}}
   volumeClaimTemplates:

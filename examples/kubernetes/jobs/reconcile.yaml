@@ -1,11 +1,14 @@
-# Applies the spec to the running cluster, which files alone never reach.
+# Written by examples/kubernetes/render. Change the chart, or a copy of this file.
+---
+# Applies the spec to the running cluster, which files alone never reach. With
+# Kubernetes' growing pauses, its retries outlast a first start.
 apiVersion: batch/v1
 kind: Job
 metadata:
   name: nifi-reconcile
   namespace: nifi
+  annotations: {helm.sh/hook: "post-install,post-upgrade,post-rollback"}
 spec:
-  # With Kubernetes' growing pauses, this outlasts a first start.
   backoffLimit: 8
   podFailurePolicy:
     rules:
@@ -14,25 +17,29 @@ spec:
         onExitCodes: {operator: In, values: [2, 3]}
   template:
     spec:
-      restartPolicy: Never
-      automountServiceAccountToken: false
+      enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
         runAsUser: 1000
+        fsGroup: 1000
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
+      restartPolicy: Never
+      automountServiceAccountToken: false
       containers:
-        - name: reconcile
-          image: nifi-nifikit:2.6.0
-          command:
-            - reconcile
-            - -spec=/etc/nifi/access/spec.yaml
-            - -url=https://nifi-0.nifi.nifi.svc.cluster.local:8443,https://nifi-1.nifi.nifi.svc.cluster.local:8443
-            - -ca=/etc/nifi/admin/ca.crt
-            - -cert=/etc/nifi/admin/tls.crt
-            - -key=/etc/nifi/admin/tls.key
+        - name: nifikit
+          image: "nifi-nifikit:2.6.0"
           securityContext:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
+          command:
+            - nifikit
+            - reconcile
+            - --spec=/etc/nifi/access/spec.yaml
+            - --url=https://nifi-0.nifi.nifi.svc.cluster.local:8443,https://nifi-1.nifi.nifi.svc.cluster.local:8443
+            - --ca=/etc/nifi/admin/ca.crt
+            - --cert=/etc/nifi/admin/tls.crt
+            - --key=/etc/nifi/admin/tls.key
           volumeMounts:
             - {name: admin, mountPath: /etc/nifi/admin, readOnly: true}
             - {name: access, mountPath: /etc/nifi/access, readOnly: true}

@@ -82,6 +82,14 @@ func Version(tb testing.TB) string {
 	return benchFor(tb).dist.version
 }
 
+// Installation returns the folders of that NiFi and of a Java that runs it, for a
+// test that starts NiFi in its own way. Both are only to be read.
+func Installation(tb testing.TB) (nifiHome, javaHome string) {
+	tb.Helper()
+	b := benchFor(tb)
+	return b.dist.home, b.java.home
+}
+
 // TempDir returns a folder that lasts as long as the test binary.
 func TempDir(tb testing.TB) string {
 	tb.Helper()

@@ -1,6 +1,6 @@
-// Package testenv gives tests a real kube-apiserver, with etcd and kubectl.
-// KUBEBUILDER_ASSETS names the folder that holds those three programs. Without
-// them tests are skipped, or fail if CI is "true".
+// Package testenv gives tests a real kube-apiserver, with etcd, kubectl and helm.
+// KUBEBUILDER_ASSETS names the folder that holds those programs. Without them
+// tests are skipped, or fail if CI is "true".
 package testenv
 
 import (
@@ -22,8 +22,8 @@ import (
 	"github.com/nifikit/nifikit/examples/operator/api/v1alpha1"
 )
 
-// A Server is an API server that knows the custom resource. No controller,
-// scheduler or kubelet runs beside it.
+// A Server is an API server that knows the custom resource. No scheduler or
+// kubelet runs beside it, and controllers only after [StartForPods].
 type Server struct {
 	// Config and Client act as an administrator.
 	Config *rest.Config
@@ -37,34 +37,41 @@ type Server struct {
 
 var (
 	shared    Server
-	startOnce = sync.OnceValue(shared.start)
+	startOnce = sync.OnceValue(func() error { return shared.start(func(*envtest.APIServer) {}) })
 )
 
 // Shared returns the test binary's one server. Call [Stop] from TestMain.
 func Shared(tb testing.TB) *Server {
 	tb.Helper()
-	for _, program := range []string{"kube-apiserver", "etcd", "kubectl"} {
-		if _, err := os.Stat(filepath.Join(assets(), program)); err == nil && assets() != "" {
-			continue
-		}
-		const missing = "needs %s: set KUBEBUILDER_ASSETS to a folder with kube-apiserver, etcd and kubectl"
-		if os.Getenv("CI") == "true" {
-			tb.Fatalf(missing, program)
-		}
-		tb.Skipf(missing, program)
-	}
+	need(tb, "kube-apiserver", "etcd", "kubectl", "helm")
 	if err := startOnce(); err != nil {
 		tb.Fatalf("start the API server: %v", err)
 	}
 	return &shared
 }
 
+func need(tb testing.TB, programs ...string) {
+	tb.Helper()
+	for _, program := range programs {
+		if _, err := os.Stat(filepath.Join(assets(), program)); err == nil && assets() != "" {
+			continue
+		}
+		const missing = "needs %s: set KUBEBUILDER_ASSETS to a folder that has it"
+		if os.Getenv("CI") == "true" {
+			tb.Fatalf(missing, program)
+		}
+		tb.Skipf(missing, program)
+	}
+}
+
 // Stop ends the server, if there is one.
-func Stop() {
-	if shared.environment == nil {
+func Stop() { shared.stop() }
+
+func (s *Server) stop() {
+	if s.environment == nil {
 		return
 	}
-	if err := errors.Join(shared.environment.Stop(), os.RemoveAll(shared.dir)); err != nil {
+	if err := errors.Join(s.environment.Stop(), os.RemoveAll(s.dir)); err != nil {
 		fmt.Fprintln(os.Stderr, "stop the API server:", err)
 	}
 }
@@ -77,10 +84,10 @@ func Path(elements ...string) string {
 
 func assets() string { return os.Getenv("KUBEBUILDER_ASSETS") }
 
-func (s *Server) start() (err error) {
+func (s *Server) start(configure func(*envtest.APIServer)) (err error) {
 	s.environment = &envtest.Environment{
 		UseExistingCluster:       new(false), // whatever the environment says
-		CRDDirectoryPaths:        []string{Path("examples/operator/config/crd.yaml")},
+		CRDDirectoryPaths:        []string{Path("examples/operator/config/crd.yaml"), Path("examples/operator/internal/testenv/testdata/certificates.yaml")},
 		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: time.Minute},
 		ErrorIfCRDPathMissing:    true,
 		ControlPlaneStartTimeout: 3 * time.Minute,
@@ -89,6 +96,7 @@ func (s *Server) start() (err error) {
 	s.environment.ControlPlane.GetAPIServer().Configure().
 		Set("advertise-address", "127.0.0.1"). // or it exits where there is no default route
 		Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
+	configure(s.environment.ControlPlane.GetAPIServer())
 	if s.Config, err = s.environment.Start(); err != nil {
 		return err
 	}
@@ -109,7 +117,8 @@ func (s *Server) Shell(tb testing.TB, script string) *exec.Cmd {
 	cmd.Dir = Path()
 	cmd.Env = append(os.Environ(),
 		"PATH="+assets()+string(filepath.ListSeparator)+os.Getenv("PATH"),
-		"KUBECONFIG="+s.Kubeconfig, "KUBECACHEDIR="+filepath.Join(s.dir, "cache"), "KUBERC=off")
+		"KUBECONFIG="+s.Kubeconfig, "KUBECACHEDIR="+filepath.Join(s.dir, "cache"), "KUBERC=off",
+		"HELM_CACHE_HOME="+filepath.Join(s.dir, "helm"), "HELM_CONFIG_HOME="+filepath.Join(s.dir, "helm"))
 	return cmd
 }
 
