@@ -74,7 +74,7 @@ func appendFields(to []byte, fields ...string) []byte {
 type approval struct {
 	changes map[string]bool
 	gains   map[gain]bool
-	excepts map[gain]bool // where a gain ends
+	excepts map[access.Subject][]access.PolicyKey // where their gains end
 }
 
 type gain struct {
@@ -83,7 +83,7 @@ type gain struct {
 }
 
 func newApproval(changes []Change, effects []access.Effect) *approval {
-	a := &approval{map[string]bool{}, map[gain]bool{}, map[gain]bool{}}
+	a := &approval{map[string]bool{}, map[gain]bool{}, map[access.Subject][]access.PolicyKey{}}
 	for _, c := range changes {
 		a.changes[string(c.appendIdentity(nil))] = true
 	}
@@ -93,9 +93,7 @@ func newApproval(changes []Change, effects []access.Effect) *approval {
 		}
 		for _, who := range e.Who {
 			a.gains[gain{*who, e.Key}] = true
-			for _, key := range e.Except {
-				a.excepts[gain{*who, key}] = true
-			}
+			a.excepts[*who] = append(a.excepts[*who], e.Except...)
 		}
 	}
 	return a
@@ -111,17 +109,29 @@ func (a *approval) check(in *access.Inquiry, changes []Change, effects []access.
 	}
 	for _, e := range effects {
 		for _, who := range e.Who {
-			if e.Gained && !a.covers(in, *who, e.Key) {
-				return fmt.Errorf(overtaken, ErrNotApproved, fmt.Sprintf("let %s %s", who.TenantName, in.Flow.Describe(e.Key)))
+			// A gain can also grow by losing one of its exceptions.
+			for _, key := range append([]access.PolicyKey{e.Key}, a.excepts[*who]...) {
+				if e.Gained && reaches(in, e, key) && !a.covers(in, *who, key) {
+					return fmt.Errorf(overtaken, ErrNotApproved, fmt.Sprintf("let %s %s", who.TenantName, in.Flow.Describe(key)))
+				}
 			}
 		}
 	}
 	return nil
 }
 
+func reaches(in *access.Inquiry, e access.Effect, key access.PolicyKey) bool {
+	for above := range access.SelfAndAncestors(key, in.Parent) {
+		if above == e.Key || slices.Contains(e.Except, above) {
+			return above == e.Key
+		}
+	}
+	return false
+}
+
 func (a *approval) covers(in *access.Inquiry, who access.Subject, key access.PolicyKey) bool {
 	for above := range access.SelfAndAncestors(key, in.Parent) {
-		if at := (gain{who, above}); a.gains[at] || a.excepts[at] {
+		if at := (gain{who, above}); a.gains[at] || slices.Contains(a.excepts[who], above) {
 			return a.gains[at]
 		}
 	}

@@ -125,6 +125,34 @@ func (pp *policyPlanner) warnOfRestricted(p *access.Policy, missing []*access.Te
 	}
 }
 
+// warnOfOperatorsInRestricted points out that restricting who may change a process
+// group does not restrict who may start and stop it. /operation is inherited apart.
+func (pp *policyPlanner) warnOfOperatorsInRestricted() {
+	for _, p := range pp.Policies {
+		w, operation := pp.wanted[p.PolicyKey], access.PolicyKey{Resource: p.Resource.Operation(), Action: nifi.Write}
+		isWriteOnGroup := p.Action == nifi.Write && p.Resource == nifi.ProcessGroup(p.Resource.ComponentID())
+		if !pp.hasBindings || !isWriteOnGroup || w == nil || p.Deleted || pp.ByKey[operation] != nil {
+			continue
+		}
+		inherited, parent := pp.listedAbove(operation), pp.storedAbove(p.PolicyKey)
+		shutOut := func(t *access.Tenant) bool { return pp.leavesOut(p, t) && !p.WillHold(t) }
+		isRestricted := w.exclusive || (parent != nil && !p.Created && isSeenToLeaveOut(p, parent, shutOut))
+		if inherited == nil || !isRestricted {
+			continue
+		}
+		var names []string
+		for _, t := range pp.wanted[inherited.PolicyKey].bound {
+			if !p.WillHold(t) {
+				names = append(names, t.String())
+			}
+		}
+		if slices.Sort(names); len(names) > 0 {
+			pp.warn(pp.DescribeRestricted(p.PolicyKey), "it is restricted, but a binding above still lets %s start and stop what is in it: to end that, list its /operation under exclusive",
+				access.Abridge(slices.Compact(names)))
+		}
+	}
+}
+
 // requestUnreached asks for the policies that a binding's new members may have
 // to join. A live cluster lists none that has no members.
 func (pp *policyPlanner) requestUnreached(key access.PolicyKey, w *wantedPolicy) {

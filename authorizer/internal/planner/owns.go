@@ -90,6 +90,11 @@ func (pp *policyPlanner) planOwned(p *access.Policy, w *wantedPolicy) bool {
 	}
 	if len(shutOut) > 0 && pp.isNarrower(p, w.revoke) && pp.staysNarrower(p, above) {
 		subject, parent := pp.DescribeRestricted(p.PolicyKey), pp.Flow.Describe(above.PolicyKey)
+		if pp.unresolvedExclusive[kindOfPolicy(p.PolicyKey)] {
+			p.Restricted = true
+			pp.block(subject, "it is narrower than %s, and is not opened while an entry under exclusive, which may mean it, leads to no single policy: mend that entry", parent)
+			return false
+		}
 		if len(w.grant) == 0 {
 			p.Restricted = true
 			pp.block(subject, "it is narrower than %s, and opening it would let in %s: list it under exclusive with its grants, or under remove.policies", parent, access.Abridge(shutOut))

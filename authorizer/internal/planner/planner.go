@@ -42,6 +42,8 @@ type planner struct {
 	mayLoseProxy []string
 	subtreeTops  map[*Subtree]foundGroup
 	removals     ownedRemovals
+	// awaitsRename holds the groups that their provider has yet to rename.
+	awaitsRename map[*access.Tenant]bool
 }
 
 // Plan plans, in the inquiry's model, the changes that a spec asks for. It

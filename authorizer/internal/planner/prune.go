@@ -13,6 +13,8 @@ func (pp *policyPlanner) prune(p *access.Policy, exact bool) {
 		switch {
 		case p.Members.IsInSpec(t), p.Members.Marks[t] == access.MarkInherited, !exact && !t.ExactGrants:
 		case !exact && pp.repeatsInherited(p, t):
+		case pp.awaitsRename[t]:
+			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays for now: the group that is renamed from it cannot take over yet", t)
 		case pp.unresolvedChains[tenantChain{t, kindOfPolicy(p.PolicyKey)}]:
 			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays for now: its grant on root or a path is deferred, and may be for this policy", t)
 		case t.IsDangling() && pp.hasUnavailableGrantees && !pp.IsLive():

@@ -11,10 +11,14 @@ func (d *Declaration) takesOverOldID() bool { return d.RenamedFrom != "" && d.is
 // id. LDAP derives an id from the name, so the old one is left dangling, and
 // would give its access to whoever gets the old name next.
 func (p *planner) planExternalRenames(spec *Input) error {
+	p.awaitsRename = map[*access.Tenant]bool{}
 	successors := map[*access.Tenant]*access.Tenant{}
 	for i := range spec.Groups {
 		d := &spec.Groups[i]
 		renamed := p.Find(d.TenantName)
+		if old := p.Find(d.WithName(d.RenamedFrom)); d.takesOverOldID() && old != nil {
+			p.awaitsRename[old] = true
+		}
 		// No tenant's list leads to the grants of a dangling id.
 		if !d.takesOverOldID() || renamed == nil || p.RequestEverything(true) {
 			continue

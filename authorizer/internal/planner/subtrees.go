@@ -102,13 +102,18 @@ func (pp *policyPlanner) isNarrower(p *access.Policy, excused []*access.Tenant) 
 		return false
 	}
 	leftOut := func(t *access.Tenant) bool { return pp.leavesOut(p, t) && !slices.Contains(excused, t) }
-	if slices.ContainsFunc(parent.Members.Stored, func(t *access.Tenant) bool { return !p.MayHave(t) && leftOut(t) }) {
+	if isSeenToLeaveOut(p, parent, leftOut) {
 		return true
 	}
 	// The tenants' lists prove no more than that.
 	pp.RequestPolicy(p.PolicyKey)
 	pp.RequestPolicy(parent.PolicyKey)
 	return slices.ContainsFunc(parent.Members.Stored, leftOut)
+}
+
+// isSeenToLeaveOut needs no request: it holds even if p is known only from the tenants' lists.
+func isSeenToLeaveOut(p, parent *access.Policy, leftOut func(*access.Tenant) bool) bool {
+	return slices.ContainsFunc(parent.Members.Stored, func(t *access.Tenant) bool { return !p.MayHave(t) && leftOut(t) })
 }
 
 // leavesOut reports whether t is neither in a stored policy, nor for good in one of its groups.

@@ -64,6 +64,8 @@ type policyPlanner struct {
 	exactGrantChains map[tenantChain]bool
 	// unresolvedChains holds those on which a tenant has a grant that did not resolve.
 	unresolvedChains map[tenantChain]bool
+	// unresolvedExclusive holds the kinds of policy on which an exclusive entry did not resolve.
+	unresolvedExclusive map[access.PolicyKey]bool
 	// nearest remembers, for a key without a policy, the planned policy above it.
 	nearest map[access.PolicyKey]*access.Policy
 	// chainsWithNewPolicy holds the chains in which a process group gets a new policy.
@@ -82,7 +84,8 @@ func (p *planner) planPolicies(strict bool) func(*Input) error {
 		pp := &policyPlanner{
 			planner: p, wanted: map[access.PolicyKey]*wantedPolicy{},
 			exactGrantChains: map[tenantChain]bool{}, unresolvedChains: map[tenantChain]bool{},
-			nearest: map[access.PolicyKey]*access.Policy{}, chainsWithNewPolicy: map[access.PolicyKey]bool{},
+			unresolvedExclusive: map[access.PolicyKey]bool{},
+			nearest:             map[access.PolicyKey]*access.Policy{}, chainsWithNewPolicy: map[access.PolicyKey]bool{},
 		}
 		if pp.collect(spec); p.IsWaiting() {
 			return nil
@@ -101,6 +104,7 @@ func (p *planner) planPolicies(strict bool) func(*Input) error {
 		pp.warnOfInheritedGrants()
 		pp.warnOfUnreachedOverrides()
 		pp.warnOfExcludedNodes()
+		pp.warnOfOperatorsInRestricted()
 		if strict {
 			pp.listUnnamed()
 		}
@@ -113,6 +117,8 @@ func (pp *policyPlanner) collect(spec *Input) {
 	for _, target := range spec.Exclusive {
 		if w := pp.wantedFor(target); w != nil {
 			w.exclusive, w.grantOrigin = true, target.Origin
+		} else {
+			pp.unresolvedExclusive[kindOfPolicy(target.Key())] = true
 		}
 	}
 	for _, target := range spec.Remove.Policies {
