@@ -96,10 +96,15 @@ func capReaping(tasks []*task) {
 
 // afterDrain decides what follows from one step of an unwanted node's drain.
 func (s *survey) afterDrain(n *node, status drain.Status) decision {
+	confirmedEmpty := status.SafeToStop() && status.Action == ""
 	switch {
+	case confirmedEmpty && n.rescues > 0 && s.version == nil:
+		return enter(PhaseDraining, "waiting to read NiFi's version, on which the fate of its volume depends")
+	case confirmedEmpty && n.rescues > 0 && missesDeletedGroups(*s.version):
+		return enter(PhaseStopping, "rescued, and its volume is kept: NiFi %s would have hidden its FlowFiles in a process group that was deleted meanwhile", s.version).by(stop)
 	// Only a count taken after the deletion counts. Until then another caller
 	// could reconnect the node, and it would fill up again.
-	case status.SafeToStop() && status.Action == "":
+	case confirmedEmpty:
 		return enter(PhaseStopping, "drained, and confirmed empty").by(stopEmpty)
 	case status.Phase == drain.PhaseNotMember:
 		return s.whileUnlisted(n, status)

@@ -137,13 +137,16 @@
 // NiFi refuses a node that holds data in a connection which the cluster has deleted,
 // and the status names that connection. To get the data, run a copy of the volume as
 // a standalone NiFi. Never delete its flow.json.gz: it would then join, look empty,
-// and be released with its FlowFiles. NiFi deletes no component while it lists a node
-// that is not connected, so a ghost that awaits its rescue is not reaped. A new Scaler
-// may try a refused node once more, which is harmless.
+// and be released with its FlowFiles. NiFi refuses to delete a component while it lists
+// a node that is not connected, so a ghost that awaits its rescue is not reaped. Changing
+// a flow's version gets past that. A new Scaler may
+// try a refused node once more, which is harmless.
 //
 // NiFi 1.28 overlooks a connection that was deleted with its process group: the node
 // joins and looks empty. So before 2.6 a node is rescued only while it is still a
-// member. Have Rescue on before [Options.GhostGrace] ends there.
+// member: have Rescue on before [Options.GhostGrace] ends. Its volume is then kept,
+// and shows as stranded until you delete it. Only a Scaler that is replaced in
+// mid-rescue releases it, taking the node for any other that leaves.
 //
 // # Disconnected nodes
 //

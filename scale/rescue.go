@@ -22,7 +22,7 @@ func (n *node) awaitsJoin() bool { return n.isMember() && !n.connected() && !n.d
 // towardsRescued decides about a stranded node, and about its membership if it has one.
 func (s *survey) towardsRescued(n *node, survivors int) decision {
 	d := s.whileStranded(n, survivors)
-	// While NiFi lists the node, nobody can delete the connections that hold its data.
+	// While NiFi lists the node, it refuses requests to delete the connections that hold its data.
 	keepsMembership := !d.parked && !n.inCluster()
 	if !n.isMember() || keepsMembership {
 		return d
@@ -50,8 +50,8 @@ func (s *survey) whileStranded(n *node, survivors int) decision {
 	case !n.isMember() && s.version == nil:
 		return enter(PhaseStranded, "waiting to read NiFi's version, on which a safe rescue depends")
 	case !n.isMember() && missesDeletedGroups(*s.version):
-		return blocked(ReasonMayOrphan, "not rescuing it: NiFi %s would hide its FlowFiles in any process group that was deleted since it left the cluster. "+
-			"If none was, start it and drain it; otherwise run a copy of its volume as a standalone NiFi", s.version).park()
+		return blocked(ReasonMayOrphan, "its volume is kept: NiFi %s hides a node's FlowFiles in any process group that was deleted while it was away. "+
+			"If none was, start it and drain it, or after a rescue delete the volume; otherwise run a copy of the volume as a standalone NiFi", s.version).park()
 	case n.inCluster():
 		return enter(PhaseStranded, "waiting for NiFi to notice that its process has ended")
 	case paused:
@@ -67,9 +67,9 @@ func (s *survey) whileStranded(n *node, survivors int) decision {
 // held its data. 1.28 does, and 2.6 is the oldest release that is known not to.
 func missesDeletedGroups(v nifi.Version) bool { return v.Major < 2 || v.Major == 2 && v.Minor < 6 }
 
-// readVersionForRescue costs a request only while a node that is no member awaits its rescue.
+// readVersionForRescue costs a request only during a rescue, or while a node that is no member awaits one.
 func (s *Scaler) readVersionForRescue(ctx context.Context, view *survey) {
-	needsIt := func(n *node) bool { return n.stranded() && !n.isMember() }
+	needsIt := func(n *node) bool { return (n.stranded() && !n.isMember()) || (n.rescues > 0 && n.running()) }
 	if !s.opts.Rescue || view.outage != nil || !slices.ContainsFunc(view.nodes, needsIt) {
 		return
 	}

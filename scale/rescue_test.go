@@ -119,13 +119,13 @@ func TestRescueOfADeletedConnectionIsBlocked(t *testing.T) {
 	})
 }
 
-func TestNiFi1RescuesOnlyMembers(t *testing.T) {
+func TestNiFi1RescuesOnlyMembersAndKeepsTheirVolumes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t, nifitest.Config{Version: "1.28.1", Nodes: nifitest.Names(4)})
 		w.strand("nifi-2")
 		w.run(w.scaler(scale.Options{}), instances(0, 1, 3))
 		w.strand("nifi-3")
-		w.expectStranded(w.run(w.scaler(rescuing), instances(0, 1)), "nifi-2 blocked mayOrphan")
+		w.expectStranded(w.run(w.scaler(rescuing), instances(0, 1)), "nifi-2 blocked mayOrphan", "nifi-3 blocked mayOrphan")
 		if w.expectRescued(900); slices.Contains(w.Calls(), "start nifi-2") {
 			t.Errorf("calls = %q, want nifi-2 left alone", w.Calls())
 		}

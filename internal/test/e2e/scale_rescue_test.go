@@ -69,7 +69,12 @@ func TestRescue(t *testing.T) {
 	}
 
 	first.Kill()
-	wantStranded(v.settle(t, c, true, stays, second))
+	stranded := v.settle(t, c, true, stays, second)
+	if strings.HasPrefix(c.Version(), "1.") {
+		wantStranded(stranded, first.Name+" blocked "+string(scale.ReasonMayOrphan))
+		stranded, v.stoppedEmpty[first.Name] = nil, true // its owner deletes the volume
+	}
+	wantStranded(stranded)
 	if !v.stoppedEmpty[first.Name] || queuedInAll(canvas) != 2700 {
 		t.Errorf("stopped as empty: %v, with %v queued; want %s, and 2700 FlowFiles", v.stoppedEmpty, canvas.Queued(), first)
 	}

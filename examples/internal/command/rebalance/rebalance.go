@@ -37,9 +37,9 @@ type command struct {
 
 // result is what --json prints.
 type result struct {
-	DryRun      bool                   `json:"dryRun,omitempty"`
+	DryRun      bool                         `json:"dryRun,omitempty"`
 	Connections []rebalance.ConnectionStatus `json:"connections"`
-	Hidden      int                    `json:"hidden,omitempty"`
+	Hidden      int                          `json:"hidden,omitempty"`
 }
 
 func define(env cli.Env, flags *cli.Flags) cli.Work {
