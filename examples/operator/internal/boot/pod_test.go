@@ -82,7 +82,7 @@ func (p *pod) keepRunning(ctx context.Context, c corev1.Container) {
 	var stopping atomic.Bool
 	context.AfterFunc(ctx, func() {
 		stopping.Store(true)
-		if c.Lifecycle != nil {
+		if c.Lifecycle != nil && running.Err() == nil {
 			hook, cancel := context.WithTimeout(running, grace)
 			defer cancel()
 			p.t.Logf("%s: preStop: %v", p.Name, p.exec(hook, c, c.Lifecycle.PreStop.Exec.Command, time.Second))
