@@ -49,7 +49,7 @@ func prepareConf(t *testing.T, password string, settings fstest.MapFS) (volume, 
 func TestPrepareConf(t *testing.T) {
 	const managed = "nifi.security.user.authorizer=managed-authorizer\n"
 	settings := fstest.MapFS{
-		"nifi.properties": {Data: []byte("new = 3\r\nsecret=${STORE_PASSWORD}\r\nother=${HOME}")},
+		"nifi.properties": {Data: []byte("\ufeffnew : 3\r\nsecret=${STORE_PASSWORD}\r\nother=${HOME}")},
 		"authorizers.xml": {Data: []byte("<authorizers/>")},
 	}
 	for name, tt := range map[string]struct {
@@ -58,7 +58,7 @@ func TestPrepareConf(t *testing.T) {
 	}{
 		"keeps what NiFi wrote": {nil, map[string]string{"nifi.properties": "new=1\nnew.too=2\n" + managed, "users.xml": "<tenants/>"}},
 		"lays settings over it": {settings, map[string]string{
-			"nifi.properties": "new = 3\nsecret=a&b\\\\1|\nother=${HOME}\nnew.too=2\n" + managed, "authorizers.xml": "<authorizers/>",
+			"nifi.properties": "new : 3\nsecret=a&b\\\\1|\nother=${HOME}\nnew.too=2\n" + managed, "authorizers.xml": "<authorizers/>",
 		}},
 	} {
 		volume, output, err := prepareConf(t, `a&b\1|`, tt.settings)
@@ -67,6 +67,10 @@ func TestPrepareConf(t *testing.T) {
 				t.Errorf("%s: %s = %q, want %q; %v %s", name, file, got, want, err, output)
 			}
 		}
+	}
+	utf16 := fstest.MapFS{"nifi.properties": {Data: []byte("\xff\xfen\x00=\x003\x00")}}
+	if _, output, err := prepareConf(t, "", utf16); err == nil || !strings.Contains(output, "line 1") {
+		t.Errorf("a file in UTF-16: %v, %s", err, output)
 	}
 	if _, output, err := prepareConf(t, "hunter2\n", settings); err == nil || !strings.Contains(output, "final newline") || strings.Contains(output, "hunter2") {
 		t.Errorf("a password with a newline: %v, %s", err, output)
