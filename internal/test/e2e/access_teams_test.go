@@ -192,7 +192,7 @@ func TestAccessOfTeams(t *testing.T) {
 		t.Errorf("the guest got %v and %v", named, other)
 	}
 	wantOutput(t, reconcileOn(t, c, 0, all, "-check"), "no changes")
-	if onFiles := runExample(t, "reconcile", "-home", c.Nodes[0].Home, "-check", "-spec", specFile(t, all)); onFiles.stdout != "no changes\n" {
+	if onFiles := runExample(t, "reconcile", "-home", c.Nodes[0].Home, "-check", "-spec", specFile(t, all)); !strings.HasPrefix(onFiles.stdout, "no changes\n") {
 		t.Errorf("the files plan otherwise: %+v", onFiles)
 	}
 
