@@ -41,6 +41,7 @@
 //	It is gone                              Nothing.          skipped, deleted
 //	Someone else has changed its balancing  Drop the marker.  incomplete, changed
 //	Even, and idle or even for 3 s          Restore it.       balanced
+//	A leftover is idle, and still uneven    Deal once more.   moving
 //	Nothing is on its way any more          Restore it.       incomplete, uneven
 //	No more even for Options.StallTimeout   Restore it.       incomplete, stalled
 //	Options.Timeout has passed              Restore it.       incomplete, timeout

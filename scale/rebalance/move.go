@@ -16,6 +16,8 @@ type move struct {
 	// marked is set while the connection may bear a marker. A write that failed may
 	// have left one.
 	marked bool
+	// dealtAgain is set once a leftover has had its second deal.
+	dealtAgain bool
 
 	original, expected nifi.LoadBalancing // see situation
 	leastExcess        float64
@@ -125,6 +127,11 @@ func (m *move) follow(ctx context.Context, client *nifi.Client, opts Options, ou
 		m.evenAt = time.Now()
 	}
 	next := m.situation(opts, outOfTime).whileMoving()
+	// Batches that the earlier pass had on their way may have landed after this one's deal.
+	if next.reason == ReasonUneven && m.Leftover && !m.dealtAgain && !outOfTime {
+		m.dealtAgain, m.Phase = true, PhasePending
+		return m.begin(ctx, client, opts, outOfTime)
+	}
 	if next.phase != PhaseMoving {
 		if err := m.restore(ctx, client); err != nil {
 			return err

@@ -153,6 +153,19 @@ func TestRoundRobinIsDealtAgainOnce(t *testing.T) {
 	})
 }
 
+// On a real NiFi, a batch of the killed pass can arrive after the next pass has dealt.
+func TestALeftoverThatEndsUnevenIsDealtOnceMore(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.wantOutcome("moving", nil)(w.rebalancer(rebalance.Options{}).Step(w.Context()))
+		next := w.rebalancer(rebalance.Options{})
+		w.wantOutcome("moving", nil)(next.Step(w.Context()))
+		w.queue.Enqueue(w.Node("nifi-1"), 900)
+		w.wantOutcome("balanced", nil)(next.Run(w.Context()))
+		w.wantHeld(w.queue, 1300, 1300, 1300)
+		w.wantBalancing(plain)
+	})
+}
+
 // TestKilledAtEachRequest kills the caller before and after each request of a pass.
 func TestKilledAtEachRequest(t *testing.T) {
 	original := nifi.LoadBalancing{Strategy: nifi.DoNotLoadBalance, Attribute: new("tenant")}
