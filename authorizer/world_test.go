@@ -212,9 +212,13 @@ func wantError(tb testing.TB, err, kind error, parts ...string) {
 	}
 }
 
-// traffic returns the requests since the last call, as "METHOD /path".
+// traffic returns the requests since the last call, as "METHOD /path". It leaves out
+// the client's check of its node, which depends on how much time has passed.
 func (w *world) traffic() (reads, writes []string) {
 	for _, request := range w.cluster.Requests() {
+		if request.Path == "/flow/cluster/summary" {
+			continue
+		}
 		if line := request.Method + " " + w.names.Replace(request.Path); request.Method == http.MethodGet {
 			reads = append(reads, line)
 		} else {
