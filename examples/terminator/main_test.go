@@ -158,8 +158,8 @@ func TestCheckFindsAMissingPermission(t *testing.T) {
 	c.Grant("CN=reader", nifi.ResourceFlow, nifi.Read)
 	c.Grant("CN=reader", nifi.ResourceController, nifi.Read)
 	reader := must(c.Credentials("CN=reader"))
-	got := clitest.Run(t, run, append(c.Flags, "-cert", reader.CertFile, "-key", reader.KeyFile,
-		"-check", "-json", "-metadata", serve(t, new(fakeaws.Metadata)), "-node", node)...)
+	got := clitest.Run(t, run, "-url", c.URLs()[0], "-ca", reader.CAFile, "-cert", reader.CertFile, "-key", reader.KeyFile,
+		"-check", "-json", "-metadata", serve(t, new(fakeaws.Metadata)), "-node", node)
 	var r report
 	if err := json.Unmarshal([]byte(got.Stdout), &r); err != nil || got.Status != cli.ExitFailed ||
 		!slices.Equal(r.Problems, []string{`"CN=reader" cannot drain: grant it write on /controller`}) {

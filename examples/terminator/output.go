@@ -48,6 +48,7 @@ func (o output) event(e notice.Event) {
 	add("nodes", describe(e.Nodes))
 	if e.Kind == notice.EventProgress {
 		add("phase", string(e.Nodes[0].Phase))
+		add("reason", string(e.Nodes[0].Reason))
 		add("detail", e.Nodes[0].Message)
 		add("warning", e.Nodes[0].Warning)
 	}
