@@ -186,6 +186,32 @@ func TestClientLoadAndNodesShowLiveQueues(t *testing.T) {
 	}
 }
 
+func TestClientDoPastADeadFirstURL(t *testing.T) {
+	c := testcluster.LivedIn(t)
+	// A new client each time, so that every call meets the dead URL.
+	do := func(method, path string, body, result any) error {
+		return clientAs(t, c, c.Admin, append([]string{"https://127.0.0.1:1"}, c.URLs()...)).Do(t.Context(), method, path, body, result)
+	}
+	var made, read struct {
+		ID        string
+		Revision  struct{ Version int }
+		Component struct{ Name string }
+	}
+	if err := do(http.MethodPost, "/process-groups/root/process-groups", `{"revision":{"version":0},"component":{"name":"made by Do"}}`, &made); err != nil {
+		t.Fatal(err)
+	}
+	path := "/process-groups/" + made.ID
+	if err := do(http.MethodGet, path, nil, &read); err != nil || read.Component.Name != "made by Do" {
+		t.Fatalf("read %+v, %v", read, err)
+	}
+	if err := do(http.MethodDelete, fmt.Sprintf("%s?version=%d", path, read.Revision.Version), nil, nil); err != nil {
+		t.Fatal(err)
+	}
+	if status, body := c.Do(t, http.MethodGet, path, ""); status != http.StatusNotFound {
+		t.Errorf("after the deletion: %d %s", status, body)
+	}
+}
+
 func TestClientSurvivesDeadAndDisconnectedNodes(t *testing.T) {
 	c := testcluster.LivedIn(t)
 	for _, right := range [][2]string{{"read", "/flow"}, {"read", "/controller"}, {"write", "/controller"}, {"read", "/tenants"}, {"write", "/tenants"}} {
