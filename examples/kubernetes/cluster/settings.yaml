@@ -9,6 +9,7 @@ data:
     nifi.cluster.flow.election.max.wait.time=3 mins
     nifi.cluster.is.node=true
     nifi.cluster.leader.election.implementation=KubernetesLeaderElectionManager
+    nifi.cluster.load.balance.connections.per.node=4
     nifi.cluster.node.address=${POD_NAME}.nifi.nifi.svc.cluster.local
     nifi.cluster.node.protocol.port=11443
     nifi.cluster.protocol.is.secure=true

@@ -15,7 +15,7 @@ spec:
     metadata:
       labels: {app.kubernetes.io/name: nifi}
       annotations:
-        checksum/settings: "8c0593650456c6b8c1f53f76493b096883fe44d868570066a0fe8cd90fdd8e80"
+        checksum/settings: "d9f3e4f94c5ae86d17d9f66c354beb8e172caa2792953eaeacae195cc01a0fcb"
         kubectl.kubernetes.io/default-container: nifi
     spec:
       enableServiceLinks: false

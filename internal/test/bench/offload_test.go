@@ -80,11 +80,16 @@ func reportOffload(b *testing.B, c *testcluster.Cluster, node *testcluster.Node,
 func timeOffload(b *testing.B, c *testcluster.Cluster, node *testcluster.Node, load offloadLoad) time.Duration {
 	b.Helper()
 	canvas := c.NewCanvas(b, "", load.name)
-	source := canvas.Processor(testcluster.Processor{Type: "GenerateFlowFile", Period: "1 hour", Properties: map[string]string{
-		"Batch Size": strconv.Itoa(load.flowFiles), "File Size": fmt.Sprint(load.size, " B"), "Data Format": "Binary",
-	}})
-	canvas.Update("/connections/"+canvas.Connect(source, canvas.Funnel(), "success"),
-		testcluster.Settings{"backPressureObjectThreshold": 1_000_000, "backPressureDataSizeThreshold": "10 GB"})
+	// A source for each batch, since NiFi may ignore a second order to run once.
+	var sources []testcluster.Component
+	for range load.batches {
+		source := canvas.Processor(testcluster.Processor{Type: "GenerateFlowFile", Period: "1 hour", Properties: map[string]string{
+			"Batch Size": strconv.Itoa(load.flowFiles), "File Size": fmt.Sprint(load.size, " B"), "Data Format": "Binary",
+		}})
+		canvas.Update("/connections/"+canvas.Connect(source, canvas.Funnel(), "success"),
+			testcluster.Settings{"backPressureObjectThreshold": 1_000_000, "backPressureDataSizeThreshold": "10 GB"})
+		sources = append(sources, source)
+	}
 
 	client, err := nifi.NewClient(c.URLs(), nifi.WithHTTPClient(c.HTTPClient(c.Admin)))
 	if err != nil {
@@ -95,7 +100,7 @@ func timeOffload(b *testing.B, c *testcluster.Cluster, node *testcluster.Node, l
 	if _, err := drainer.RunAll(b.Context(), request); err != nil {
 		b.Fatal(err)
 	}
-	for batch := range load.batches {
+	for batch, source := range sources {
 		runOnceOn(b, node, source, (batch+1)*load.flowFiles)
 	}
 	request.Hold = false

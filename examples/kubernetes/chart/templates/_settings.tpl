@@ -25,6 +25,8 @@ nifi.cluster.is.node: "true"
 nifi.cluster.protocol.is.secure: "true"
 nifi.cluster.node.address: {{ $host }}
 nifi.cluster.node.protocol.port: "11443"
+{{- /* Four sockets offload large FlowFiles faster than the shipped one. */}}
+nifi.cluster.load.balance.connections.per.node: "4"
 nifi.cluster.leader.election.implementation: KubernetesLeaderElectionManager
 {{- /* After a full stop the nodes vote on a flow. The wait must be long enough for all
 to start, or a node that lost its volume can win with an empty flow. */}}
