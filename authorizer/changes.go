@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nifikit/nifikit/authorizer/internal/access"
+	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/authorizer/internal/planner"
 )
 
@@ -34,18 +35,24 @@ func sortedNotes(notes []Note) []Note {
 // changesOf spells steps out for people, one line for each member.
 func changesOf(f *access.Flow, steps []access.Step) []Change {
 	changes := make([]Change, 0, access.CountChanges(steps))
+	// The policies of one component share its path, which in a deep flow is long.
+	labels := map[nifi.Resource]access.Grant{}
 	for i := range steps {
-		changes = appendChanges(changes, &steps[i], f)
+		changes = appendChanges(changes, &steps[i], f, labels)
 	}
 	return changes
 }
 
-func appendChanges(changes []Change, s *access.Step, f *access.Flow) []Change {
+func appendChanges(changes []Change, s *access.Step, f *access.Flow, labels map[nifi.Resource]access.Grant) []Change {
 	head := Change{Kind: ChangeKind(s.Kind)}
 	var members *access.MemberList
 	if s.Policy != nil {
-		label := f.Label(s.Policy.PolicyKey)
-		head.Resource, head.Action, head.Path, head.Name = label.Resource, label.Action, label.Path, label.Name
+		label, known := labels[s.Policy.Resource.Component()]
+		if !known {
+			label = f.Label(s.Policy.PolicyKey)
+			labels[s.Policy.Resource.Component()] = label
+		}
+		head.Resource, head.Action, head.Path, head.Name = s.Policy.Resource, s.Policy.Action, label.Path, label.Name
 		members = &s.Policy.Members
 	} else {
 		head.setTenant(s.Tenant)
