@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/nifikit/nifikit/authorizer/internal/access"
-	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/authorizer/internal/planner"
+	"github.com/nifikit/nifikit/nifi"
 )
 
 // newPlan returns the plan that consists of an outcome's notes and these steps.
