@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"github.com/nifikit/nifikit/drain/internal/metadata"
 	"github.com/nifikit/nifikit/drain/internal/shown"
@@ -29,7 +28,7 @@ type MetadataOptions struct {
 type Metadata struct {
 	service  *imds
 	opts     MetadataOptions
-	instance atomic.Pointer[string]
+	instance metadata.MachineName
 }
 
 // NewMetadata touches no network. The endpoint has no default: on EC2 it is
@@ -49,24 +48,15 @@ func NewMetadata(endpoint string, opts MetadataOptions) (*Metadata, error) {
 		return nil, errors.New("completing a hook needs all three of the lifecycle API, the group and the hook's name")
 	}
 	opts.Ignore = slices.Clone(opts.Ignore)
-	return &Metadata{service: &imds{service: service}, opts: opts}, nil
+	return &Metadata{service: &imds{service: service}, opts: opts, instance: metadata.MachineName{Key: "instance-id", What: "an instance id", Form: instanceID}}, nil
 }
 
 // InstanceID returns the id by which this instance's notices name it. It asks
 // the service until that has answered once.
 func (m *Metadata) InstanceID(ctx context.Context) (string, error) {
-	if id := m.instance.Load(); id != nil {
-		return *id, nil
-	}
-	id, err := m.service.get(ctx, "instance-id")
-	if err != nil {
-		return "", err
-	}
-	if !instanceID.MatchString(id) {
-		return "", fmt.Errorf("metadata instance-id: %.80q is not an instance id: check the endpoint", id)
-	}
-	m.instance.Store(&id)
-	return id, nil
+	return m.instance.Get(func() (string, error) {
+		return m.service.get(ctx, "instance-id")
+	})
 }
 
 // Sources returns a new source for each signal, named "metadata/" and the

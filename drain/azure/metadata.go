@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/nifikit/nifikit/drain/internal/metadata"
@@ -39,7 +38,7 @@ type MetadataOptions struct {
 type Metadata struct {
 	service *metadata.Service
 	opts    MetadataOptions
-	name    atomic.Pointer[string]
+	name    metadata.MachineName
 }
 
 // NewMetadata touches no network. The endpoint has no default: on Azure it is
@@ -49,24 +48,15 @@ func NewMetadata(endpoint string, opts MetadataOptions) (*Metadata, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Metadata{service: service, opts: opts}, nil
+	return &Metadata{service: service, opts: opts, name: metadata.MachineName{Key: "name", What: "the name of a VM", Form: vmName}}, nil
 }
 
 // InstanceID returns the VM's name, by which its notices name it. It asks the
 // service until that has answered once.
 func (m *Metadata) InstanceID(ctx context.Context) (string, error) {
-	if name := m.name.Load(); name != nil {
-		return *name, nil
-	}
-	name, err := m.send(ctx, metadata.Request{Path: namePath, Timeout: requestTimeout})
-	if err != nil {
-		return "", err
-	}
-	if !vmName.MatchString(name) {
-		return "", fmt.Errorf("metadata name: %.80q is not the name of a VM: check the endpoint", name)
-	}
-	m.name.Store(&name)
-	return name, nil
+	return m.name.Get(func() (string, error) {
+		return m.send(ctx, metadata.Request{Path: namePath, Timeout: requestTimeout})
+	})
 }
 
 // Sources returns one new source, named "metadata/scheduled-events".

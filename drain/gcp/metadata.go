@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/nifikit/nifikit/drain/internal/metadata"
@@ -27,7 +26,7 @@ var instanceName = regexp.MustCompile(`^[a-z][-a-z0-9]{0,62}$`)
 // Metadata watches the VM that it runs on. It is safe for concurrent use.
 type Metadata struct {
 	service *metadata.Service
-	name    atomic.Pointer[string]
+	name    metadata.MachineName
 }
 
 // NewMetadata touches no network. The endpoint has no default: on Compute Engine
@@ -37,24 +36,15 @@ func NewMetadata(endpoint string) (*Metadata, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Metadata{service: service}, nil
+	return &Metadata{service: service, name: metadata.MachineName{Key: "name", What: "the name of a VM", Form: instanceName}}, nil
 }
 
 // InstanceID returns the VM's name, by which its notices name it. It asks the
 // server until that has answered once.
 func (m *Metadata) InstanceID(ctx context.Context) (string, error) {
-	if name := m.name.Load(); name != nil {
-		return *name, nil
-	}
-	name, err := m.value(ctx, "name")
-	if err != nil {
-		return "", err
-	}
-	if !instanceName.MatchString(name) {
-		return "", fmt.Errorf("metadata name: %.80q is not the name of a VM: check the endpoint", name)
-	}
-	m.name.Store(&name)
-	return name, nil
+	return m.name.Get(func() (string, error) {
+		return m.value(ctx, "name")
+	})
 }
 
 // Sources returns a new source for each key, named "metadata/" and the key, so
