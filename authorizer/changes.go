@@ -6,7 +6,6 @@ import (
 
 	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/authorizer/internal/planner"
-	"github.com/nifikit/nifikit/nifi"
 )
 
 // newPlan returns the plan that consists of an outcome's notes and these steps.
@@ -35,24 +34,19 @@ func sortedNotes(notes []Note) []Note {
 // changesOf spells steps out for people, one line for each member.
 func changesOf(f *access.Flow, steps []access.Step) []Change {
 	changes := make([]Change, 0, access.CountChanges(steps))
-	// The policies of one component share its path, which in a deep flow is long.
-	labels := map[nifi.Resource]access.Grant{}
+	label := labeler(f)
 	for i := range steps {
-		changes = appendChanges(changes, &steps[i], f, labels)
+		changes = appendChanges(changes, &steps[i], label)
 	}
 	return changes
 }
 
-func appendChanges(changes []Change, s *access.Step, f *access.Flow, labels map[nifi.Resource]access.Grant) []Change {
+func appendChanges(changes []Change, s *access.Step, label func(access.PolicyKey) Grant) []Change {
 	head := Change{Kind: ChangeKind(s.Kind)}
 	var members *access.MemberList
 	if s.Policy != nil {
-		label, known := labels[s.Policy.Resource.Component()]
-		if !known {
-			label = f.Label(s.Policy.PolicyKey)
-			labels[s.Policy.Resource.Component()] = label
-		}
-		head.Resource, head.Action, head.Path, head.Name = s.Policy.Resource, s.Policy.Action, label.Path, label.Name
+		place := label(s.Policy.PolicyKey)
+		head.Resource, head.Action, head.Path, head.Name = place.Resource, place.Action, place.Path, place.Name
 		members = &s.Policy.Members
 	} else {
 		head.setTenant(s.Tenant)

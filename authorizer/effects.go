@@ -11,6 +11,7 @@ import (
 
 	"github.com/nifikit/nifikit/authorizer/internal/access"
 	"github.com/nifikit/nifikit/internal/text"
+	"github.com/nifikit/nifikit/nifi"
 )
 
 // EffectKind says whether an [Effect] gives or takes.
@@ -131,15 +132,18 @@ func effectsOf(f *access.Flow, found []access.Effect) []Effect {
 	return effects
 }
 
-// labeler returns [access.Flow.Label] with a memory, so that equal places share one path.
+// labeler returns [access.Flow.Label] with a memory, so that the policies of one
+// component share its path, which in a deep flow is long.
 func labeler(f *access.Flow) func(access.PolicyKey) Grant {
-	labels := map[access.PolicyKey]Grant{}
+	labels := map[nifi.Resource]Grant{}
 	return func(key access.PolicyKey) Grant {
-		label, known := labels[key]
+		component := key.Resource.Component()
+		label, known := labels[component]
 		if !known {
 			label = Grant(f.Label(key))
-			labels[key] = label
+			labels[component] = label
 		}
+		label.Resource, label.Action = key.Resource, key.Action
 		return label
 	}
 }
