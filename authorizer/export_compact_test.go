@@ -288,3 +288,26 @@ groups: [{name: local, external: false, members: [dana], bindings: [{role: viewe
 		t.Error(notes)
 	}
 }
+
+func TestOwnershipFromFilesRevokesNothingOnTheLiveCluster(t *testing.T) {
+	t.Parallel()
+	w := bareHome(t, testhome.Config{Admin: "CN=admin", Nodes: []string{"CN=nifi-0"}, LDAP: true})
+	w.apply(baseSpec)
+	w.apply(`
+users: [{identity: dana, external: true, id: ldap-dana, grants: [{resource: /counters, action: read}]}]
+groups: [{name: staff, external: true, id: ldap-staff, bindings: [{role: viewer, path: [Finance]}]}]`)
+	text, notes := w.export(authorizer.ExportOptions{Compact: true, Owns: true})
+	if want := "owns.groups: the named ones are owned by name"; !strings.Contains(notes, want) {
+		t.Errorf("%q is missing from\n%s", want, notes)
+	}
+
+	// The running NiFi knows the names behind those ids.
+	running := w.access()
+	running.Users = append(running.Users, nifitest.User{ID: "ldap-dana", Identity: "dana", ReadOnly: true})
+	running.Groups = append(running.Groups, nifitest.Group{ID: "ldap-staff", Name: "staff", ReadOnly: true})
+	w.edit(func(a *nifitest.Access) { *a = running })
+	w.store, w.home = authorizer.Live(w.client), testhome.Home{}
+	if result := w.apply(text); len(result.Changes) > 0 {
+		t.Errorf("the export\n%s\ndid this to the running NiFi:\n%s", text, result)
+	}
+}

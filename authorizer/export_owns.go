@@ -21,6 +21,12 @@ func (e *exporter) ownedNames(tenants *access.TenantSet, isGroup bool) (patterns
 			ownsAll = false
 		}
 	}
+	// A trial plan on files cannot show this: only the live cluster matches these ids against a pattern.
+	if e.MayLackTenants() && slices.ContainsFunc(tenants.All, (*access.Tenant).IsDangling) {
+		e.warn("owns."+access.TenantName{IsGroup: isGroup}.Kind()+"s", "the named ones are owned by name, and new ones are not. "+
+			"The pattern * would revoke those that files show only as ids, such as those in LDAP: to own them too, export the live cluster")
+		ownsAll = false
+	}
 	if ownsAll {
 		return []string{"*"}
 	}
