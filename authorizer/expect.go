@@ -179,9 +179,11 @@ func (j *judge) hidesMembers(t *access.Tenant) bool {
 
 func (j *judge) judgeCannot(cannot TenantNames) {
 	barred := map[*access.Tenant]string{} // with the reason, for the members of a barred group
+	mayBeAnyID := false                   // a removed name may live on in a provider that files do not show
 	for _, name := range cannot.list() {
 		switch t := j.Find(name); {
 		case t == nil && slices.Contains(TenantNames{j.spec.Remove.Users, j.spec.Remove.Groups}.list(), name):
+			mayBeAnyID = j.MayLackTenants()
 		case t == nil:
 			j.fail("cannot", "it cannot be judged: %s does not exist%s", name, j.NearMissHint(name))
 		case j.hidesMembers(t):
@@ -195,16 +197,18 @@ func (j *judge) judgeCannot(cannot TenantNames) {
 			}
 		}
 	}
-	if len(barred) > 0 {
+	if len(barred) > 0 || mayBeAnyID {
 		j.forbid("cannot", func(t *access.Tenant) (string, bool) {
 			if j.hidesMembers(t) {
 				return t.String() + ", whose members files do not show,", true
 			}
-			of, isBarred := barred[t]
-			if !isBarred {
-				return "", false
+			if of, isBarred := barred[t]; isBarred {
+				return t.String() + of, true
 			}
-			return t.String() + of, true
+			if mayBeAnyID && t.IsDangling() {
+				return t.String() + ", whose name files do not show,", true
+			}
+			return "", false
 		})
 	}
 }

@@ -133,6 +133,18 @@ func TestAnExpectationFailsWhereTheStoreShowsTooLittle(t *testing.T) {
 groups: [{name: staff, external: true, id: from-ldap, grants: [{` + financeData + `}]}]`)
 		wantError(t, err, authorizer.ErrUnmetExpectation, `group "staff", whose members files do not show, may read`)
 	})
+	t.Run("a removed name that may be in LDAP", func(t *testing.T) {
+		for holder, want := range map[string]string{
+			"groups: [{name: staff, ":  `unknown group id "from-ldap", whose members files do not show, may read`,
+			"users: [{identity: bob, ": `unknown user id "from-ldap", whose name files do not show, may read`,
+		} {
+			w := bareHome(t, testhome.Config{Admin: "CN=admin", LDAP: true})
+			w.apply(barsBob + "remove: {users: [bob]}")
+			w.apply(holder + "external: true, id: from-ldap, grants: [{" + financeData + "}]}]")
+			_, err := w.reconcile(barsBob + "remove: {users: [bob]}")
+			wantError(t, err, authorizer.ErrUnmetExpectation, want)
+		}
+	})
 }
 
 func TestMalformedExpectations(t *testing.T) {
