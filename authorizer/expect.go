@@ -137,23 +137,25 @@ func (j *judge) judgeCan(can TenantNames) {
 		return
 	}
 	found, _ := j.AccessTo(j.key, access.Everyone) // checkJudgeable has seen any error
-	holds := map[*access.Tenant]bool{}
+	possible, certain, condition := map[*access.Tenant]bool{}, map[*access.Tenant]bool{}, ""
 	for _, e := range found {
-		holds[e.Holder] = true
+		possible[e.Holder], certain[e.Holder], condition = true, e.Condition == "", cmp.Or(condition, e.Condition)
 	}
-	lacks := func(t *access.Tenant) bool { return !holds[t] }
 	for _, name := range can.list() {
-		t := j.Find(name)
-		allMembersHold := t != nil && hasKnownMembers(t) && !slices.ContainsFunc(t.Members.Stored, lacks)
-		switch {
+		switch t := j.Find(name); {
 		case t == nil:
 			j.fail("can", "%s cannot, since it does not exist%s", name, j.NearMissHint(name))
-		case lacks(t) && !allMembersHold:
+		case !isAmong(possible, t):
 			j.fail("can", "%s cannot, since %s", t, j.whyNot(t))
-		case len(found) > 0 && found[0].Condition != "":
-			j.fail("can", "it cannot be judged: %s may %s", t, found[0].Condition)
+		case !isAmong(certain, t):
+			j.fail("can", "it cannot be judged: %s may %s", t, condition)
 		}
 	}
+}
+
+// isAmong reports whether t is one of the holders, or has members who all are.
+func isAmong(holders map[*access.Tenant]bool, t *access.Tenant) bool {
+	return holders[t] || hasKnownMembers(t) && !slices.ContainsFunc(t.Members.Stored, func(member *access.Tenant) bool { return !holders[member] })
 }
 
 func hasKnownMembers(t *access.Tenant) bool { return t.IsGroup && len(t.Members.Stored) > 0 }

@@ -1,6 +1,7 @@
 package authorizer_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -158,4 +159,30 @@ func TestMalformedExpectations(t *testing.T) {
 		_, err := authorizer.ParseSpec([]byte("expect: [{" + expect + "}]"))
 		wantError(t, err, authorizer.ErrInvalidSpec, want)
 	}
+}
+
+func TestReadOnAContextMayComeFromTwoGroupsWithUnknownMembers(t *testing.T) {
+	inParallelOnBothStores(t, func(w *world) {
+		w.place("SECRETS", "", "parameter-contexts", "secrets")
+		w.place("SHARED", "", "parameter-contexts", "shared")
+		w.inherit("SECRETS", "SHARED")
+		const secrets = "resource: /parameter-contexts, name: secrets, action: read"
+		w.apply("{users: [{identity: bob, grants: [{" + secrets + "}]}], groups: [{name: interns, grants: [{" + secrets + "}]}]}")
+		w.apply("expect: [{" + secrets + ", cannot: {users: [bob]}}]")
+
+		// A token may name both groups.
+		w.apply("groups: [{name: staff, grants: [{resource: /parameter-contexts, name: shared, action: read}]}]")
+		const condition = "groups whose members are not known"
+		for _, rule := range []string{"cannot: {groups: [interns]}", "only: {}", "can: {groups: [interns]}"} {
+			_, err := w.reconcile("expect: [{" + secrets + ", " + rule + "}]")
+			wantError(w, err, authorizer.ErrUnmetExpectation, `group "interns" may`, condition)
+		}
+		found := must(authorizer.WhoCan(w.Context(), w.store, authorizer.Grant{Resource: nifi.ResourceParameterContexts, Name: "secrets", Action: nifi.Read}))(w)
+		if !slices.ContainsFunc(found, func(a authorizer.Access) bool { return a.Group == "interns" && strings.Contains(a.Condition, condition) }) {
+			w.Errorf("the interns are missing from %v", found)
+		}
+		if matrix := must(authorizer.NewMatrix(w.Context(), w.store, authorizer.MatrixOptions{Group: "interns"}))(w); !strings.Contains(matrix.String(), condition) {
+			w.Errorf("got\n%s", matrix)
+		}
+	})
 }

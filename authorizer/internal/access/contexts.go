@@ -6,7 +6,11 @@ import (
 	"github.com/nifikit/nifikit/nifi"
 )
 
-const conditionSources = "only with read on every context that it inherits from and on its provider, which could not be seen"
+const (
+	conditionSources = "only with read on every context that it inherits from and on its provider, which could not be seen"
+	conditionGroups  = "only with read on every context that it inherits from and on its provider, which depends on groups whose members are not known"
+	conditionUnmet   = "but NiFi refuses it, for want of read on a context that it inherits from or on its provider"
+)
 
 // ContextSources maps a parameter context to its sources: the contexts that it
 // inherits from, and its provider. A context that may not be read has no entry.
@@ -46,6 +50,30 @@ func (needs prerequisites) metBy(t *Tenant) bool {
 		}
 	}
 	return true
+}
+
+// mayMeet is metBy, but allows that a group without stored members may have any.
+// So it is with one that a token names, and in files with one of a directory.
+func (in *Inquiry) mayMeet(needs prerequisites, t *Tenant) bool {
+	mayHoldAnyone := func(t *Tenant) bool { return t.IsGroup && len(t.Members.Stored) == 0 && in.MayExist(t) }
+	mayHold := func(p *Policy) bool {
+		return p.Holds(t) || slices.ContainsFunc(p.Members.Stored, mayHoldAnyone) || mayHoldAnyone(t) && slices.ContainsFunc(p.Members.Stored, in.MayExist)
+	}
+	return !slices.ContainsFunc(needs.policies, func(policies []*Policy) bool { return !slices.ContainsFunc(policies, mayHold) })
+}
+
+// withConditions marks the holders who are not known to meet the prerequisites.
+func (in *Inquiry) withConditions(needs prerequisites, holders []Entitlement) []Entitlement {
+	for i, e := range holders {
+		switch {
+		case needs.metBy(e.Holder):
+		case in.mayMeet(needs, e.Holder):
+			holders[i].Condition = conditionGroups
+		default:
+			holders[i].Condition = conditionUnmet
+		}
+	}
+	return holders
 }
 
 // prerequisitesOf is empty but for reading a parameter context, which needs read on its sources.

@@ -40,8 +40,8 @@ func (in *Inquiry) AccessTo(key PolicyKey, interesting func(*Tenant) bool) ([]En
 	if !in.RequestVersion(key.Resource) && in.isUnenforced(key.Resource) {
 		needs.condition = "but this NiFi ignores that policy"
 	}
-	qualifies := func(t *Tenant) bool { return interesting(t) && needs.metBy(t) }
-	return holdersOf(key, policies, needs.condition, qualifies), cmp.Or(err, needsErr)
+	qualifies := func(t *Tenant) bool { return interesting(t) && in.mayMeet(needs, t) }
+	return in.withConditions(needs, holdersOf(key, policies, needs.condition, qualifies)), cmp.Or(err, needsErr)
 }
 
 // AccessOf returns what a user or a group may do by the stored policies, on

@@ -63,8 +63,6 @@ type Reach struct {
 	Holders []Entitlement
 }
 
-const conditionUnmet = "but NiFi refuses it, for want of read on a context that it inherits from or on its provider"
-
 // Reaches returns each policy that has an effect. With a process group, it
 // returns only those that apply somewhere in that group.
 func (in *Inquiry) Reaches(within *ProcessGroup) (reaches []Reach) {
@@ -113,14 +111,5 @@ func (in *Inquiry) appliesIn(g *ProcessGroup) func(PolicyKey) bool {
 // ownHolders lists the members of one policy, and the members of its groups.
 func (in *Inquiry) ownHolders(key PolicyKey) []Entitlement {
 	needs, _ := in.prerequisitesOf(key) // contexts and providers have known ancestors
-	holders := holdersOf(key, []*Policy{in.ByKey[key]}, needs.condition, Everyone)
-	if len(needs.policies) == 0 {
-		return holders
-	}
-	for i, e := range holders {
-		if !needs.metBy(e.Holder) {
-			holders[i].Condition = conditionUnmet
-		}
-	}
-	return holders
+	return in.withConditions(needs, holdersOf(key, []*Policy{in.ByKey[key]}, needs.condition, Everyone))
 }
