@@ -102,6 +102,9 @@ func newApproval(changes []Change, effects []access.Effect) *approval {
 // check refuses the rest of a run if it changes, or gives, what was not approved.
 func (a *approval) check(in *access.Inquiry, changes []Change, effects []access.Effect) error {
 	const overtaken = "%w: another writer changed the store during the run, and what is left would now %s: review a new plan"
+	placed := *in
+	placed.PlacesComponents = true // as the effects do, which have asked where the components lie
+	in = &placed
 	for _, c := range changes {
 		if c.needsApproval() && !a.changes[string(c.appendIdentity(nil))] {
 			return fmt.Errorf(overtaken, ErrNotApproved, "include "+c.String())

@@ -53,16 +53,19 @@ func TestAGroupKeepsItsAccessUntilItsDirectoryRenamesIt(t *testing.T) {
 
 func TestAnApprovedGainMayNotLoseItsException(t *testing.T) {
 	t.Parallel()
-	w := liveWorld(t, nifitest.Config{})
-	w.apply("users: [{identity: pay, grants: [&own {resource: /process-groups/PAYMENTS, action: read}]}]\nexclusive: [*own]")
-	spec := must(authorizer.ParseSpec([]byte(`users: [{identity: ann}, {identity: bob, grants: [{resource: /process-groups/root, action: read}]}]`)))(t)
-	plan := must(authorizer.NewPlan(t.Context(), w.store, spec, authorizer.Options{Effects: true}))(t)
+	for name, resource := range map[string]string{"Payments": "/process-groups/PAYMENTS", "Charge": "/processors/CHARGE"} {
+		w := liveWorld(t, nifitest.Config{})
+		w.place("CHARGE", "FINANCE", "processors", "Charge")
+		w.apply("users: [{identity: pay, grants: [&own {resource: " + resource + ", action: read}]}]\nexclusive: [*own]")
+		spec := must(authorizer.ParseSpec([]byte(`users: [{identity: ann}, {identity: bob, grants: [{resource: /process-groups/root, action: read}]}]`)))(t)
+		plan := must(authorizer.NewPlan(t.Context(), w.store, spec, authorizer.Options{Effects: true}))(t)
 
-	// After the first write, another writer lifts the restriction and wins a race.
-	overtake := sync.OnceFunc(func() {
-		w.apply("users: [{identity: bob}]\nremove: {policies: [{resource: /process-groups/PAYMENTS, action: read}]}")
-	})
-	_, err := authorizer.Reconcile(t.Context(), w.store, spec, authorizer.Options{Approved: plan.Digest, OnEvent: func(authorizer.Event) { overtake() }})
-	wantError(w, err, authorizer.ErrNotApproved, "Payments")
-	w.wantAccess("bob cannot read /process-groups/PAYMENTS")
+		// After the first write, another writer lifts the restriction and wins a race.
+		overtake := sync.OnceFunc(func() {
+			w.apply("users: [{identity: bob}]\nremove: {policies: [{resource: " + resource + ", action: read}]}")
+		})
+		_, err := authorizer.Reconcile(t.Context(), w.store, spec, authorizer.Options{Approved: plan.Digest, OnEvent: func(authorizer.Event) { overtake() }})
+		wantError(w, err, authorizer.ErrNotApproved, name)
+		w.wantAccess("bob cannot read " + resource)
+	}
 }
