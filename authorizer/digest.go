@@ -25,12 +25,12 @@ func checkDigest(digest string) error {
 
 // digestOf covers what a plan does. It leaves out what is only for people and
 // may differ between two readers: paths, names of components, counts and notes.
-func digestOf(changes []Change, effects []Effect) string {
+func digestOf(m *access.Model, changes []Change, effects []Effect) string {
 	entries := make([][sha256.Size]byte, 0, len(changes)+len(effects))
 	var entry []byte
 	for _, c := range changes {
 		if c.needsApproval() {
-			entry = c.appendIdentity(entry[:0])
+			entry = c.appendExternalIDs(c.appendIdentity(entry[:0]), m)
 			entries = append(entries, sha256.Sum256(entry))
 		}
 	}
@@ -59,6 +59,17 @@ func (c Change) needsApproval() bool { return c.Kind != ChangeRemoveGrant || c.D
 
 func (c Change) appendIdentity(to []byte) []byte {
 	return appendFields(to, string(c.Kind), c.User, c.Group, c.DanglingID, c.From, string(c.Resource), string(c.Action))
+}
+
+// appendExternalIDs says who is meant where the name does not: in files, an
+// external tenant is whoever has the id that the spec gives it.
+func (c Change) appendExternalIDs(to []byte, m *access.Model) []byte {
+	for _, name := range [...]access.TenantName{access.UserName(c.User), access.GroupName(c.Group)} {
+		if t := m.Find(name); t != nil && t.External {
+			to = appendFields(to, t.Kind(), t.ID)
+		}
+	}
+	return to
 }
 
 // appendFields gives each field its length, so that no name can pass for two.

@@ -60,7 +60,7 @@ func (r *review) conclude(in *access.Inquiry, plan *Plan, plansAgain bool) error
 	plan.Unmet = r.unmet
 	if r.wantsEffects() {
 		plan.Effects, plan.EffectGaps = effectsOf(in.Flow, r.effects), r.gaps
-		plan.Digest = digestOf(plan.Changes, plan.Effects)
+		plan.Digest = digestOf(in.Model, plan.Changes, plan.Effects)
 	}
 	return errors.Join(r.checkExpectations(), r.checkComplete(plan, plansAgain), r.checkApproved(in, plan))
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/nifikit/nifikit/authorizer"
+	"github.com/nifikit/nifikit/internal/test/testhome"
 	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )
@@ -95,6 +96,20 @@ func TestOnlyTheApprovedPlanIsApplied(t *testing.T) {
 		_, err = w.applyWith(spec, authorizer.Options{Approved: fresh.Digest})
 		wantError(w, err, authorizer.ErrNotApproved, "applied already")
 	})
+}
+
+func TestADigestCoversWhichTenantOfADirectoryIsMeant(t *testing.T) {
+	t.Parallel()
+	w := bareHome(t, testhome.Config{Admin: "CN=admin", LDAP: true})
+	for _, spec := range []string{
+		`groups: [{name: auditors, external: true, id: %, grants: [{resource: /counters, action: read}]}]`,
+		`{users: [{identity: dana, external: true, id: %}], groups: [{name: local, external: false, members: [dana]}]}`,
+	} {
+		approved := authorizer.Options{Approved: w.review(strings.Replace(spec, "%", "reviewed", 1)).Digest}
+		_, err := w.applyWith(strings.Replace(spec, "%", "another", 1), approved)
+		wantError(t, err, authorizer.ErrNotApproved)
+		must(w.applyWith(strings.Replace(spec, "%", "reviewed", 1), approved))(t)
+	}
 }
 
 func TestAnApprovalAfterALostRace(t *testing.T) {
