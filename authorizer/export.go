@@ -56,6 +56,7 @@ func exportFrom(ctx context.Context, store *Store, opts ExportOptions) (Spec, []
 	isPlain := opts == ExportOptions{}
 	in, err := decide(ctx, v, func(in *access.Inquiry) error {
 		if !isPlain {
+			in.PlacesComponents = true
 			in.RequestNames()
 			in.RequestTopic(access.AskVersion)
 		}
@@ -160,6 +161,10 @@ func (e *exporter) exportPolicy(policy *access.Policy) (grant Grant, exclusive b
 
 // addedToParent returns whom a policy adds to the one that it overrides, and
 // whether it holds all of that one's members, so that a plan can copy those.
+//
+// That is stricter than the planner's test for a follower, which asks only whether
+// anyone is shut out. A copy of one who is let in through a group would outlast
+// that membership, and a copy of a node that is left out would be new access.
 func (e *exporter) addedToParent(policy *access.Policy) (added []*access.Tenant, follows bool) {
 	for key, found := e.Parent(policy.PolicyKey); found != access.HasNoParent; key, found = e.Parent(key) {
 		if found != access.HasParent {

@@ -311,3 +311,29 @@ groups: [{name: staff, external: true, id: ldap-staff, bindings: [{role: viewer,
 		t.Errorf("the export\n%s\ndid this to the running NiFi:\n%s", text, result)
 	}
 }
+
+func TestACompactExportListsOnlyWhomAComponentsPolicyAdds(t *testing.T) {
+	inParallelOnBothStores(t, func(w *world) {
+		w.place("CHARGE", "PAYMENTS", "processors", "Charge")
+		w.apply("users: [{identity: ann, grants: [{resource: /processors/CHARGE, action: write}]}]")
+		if text, _ := w.export(authorizer.ExportOptions{Compact: true}); strings.Count(text, "name: Charge") != 1 {
+			w.Errorf("only ann should have a line for the processor:\n%s", text)
+		}
+	})
+}
+
+// To a binding, such a policy follows its parent. Exported as a follower, it would get a copy of ann.
+func TestAPolicyThatHoldsItsParentsMembersThroughAGroupIsExportedWhole(t *testing.T) {
+	t.Parallel()
+	source, target := newHandMade(t, 0), newHandMade(t, 1)
+	source.share("ann", nifi.Read, source.resources["Sales"], false)
+	source.share("team", nifi.Read, source.resources["Leads"], false)
+	text, _ := source.export(authorizer.ExportOptions{Compact: true})
+	target.apply(text)
+	for _, h := range []handMade{source, target} {
+		h.apply("remove: {members: [{group: team, users: [ann]}]}")
+	}
+	if diff := cmp.Diff(source.allowed(), target.allowed()); diff != "" {
+		t.Errorf("%s\n%s", text, diff)
+	}
+}
