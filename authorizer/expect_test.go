@@ -87,6 +87,16 @@ func TestAnExpectationSeesAnOverrideOnAComponent(t *testing.T) {
 	}
 }
 
+func TestAnExpectationOnOperatingSeesWriteOnAReportingTask(t *testing.T) {
+	t.Parallel()
+	w := liveWorld(t, nifitest.Config{})
+	w.place("TASK", "", "reporting-tasks", "Metrics")
+	const expect = "expect: [{resource: /operation/controller, action: write, only: {users: [CN=admin]}}]\n"
+	w.apply(expect)
+	_, err := w.reconcile(expect + "users: [{identity: eve, grants: [{resource: /reporting-tasks/TASK, action: write}]}]")
+	wantError(t, err, authorizer.ErrUnmetExpectation, `user "eve" may write /operation/reporting-tasks/`)
+}
+
 func TestAnExpectationWarnsOfThoseWhoCouldGrantThemselves(t *testing.T) {
 	t.Parallel()
 	onBothStores(t, func(w *world) {

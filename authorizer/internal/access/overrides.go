@@ -17,8 +17,9 @@ func (in *Inquiry) OverridesOf(tops []PolicyKey) Overrides {
 			continue
 		}
 		keys = append(keys, p.PolicyKey)
-		if operation, ok := operationOf(p.PolicyKey); ok {
-			keys = append(keys, operation)
+		// Unlike operationOf, this takes in what lies under /operation/controller.
+		if p.Action == nifi.Write && p.Resource == p.Resource.Component() {
+			keys = append(keys, PolicyKey{p.Resource.Operation(), nifi.Write})
 		}
 	}
 	return Overrides{newKeyTree(in, keys)}
