@@ -13,12 +13,13 @@ import (
 )
 
 func (e Expectation) check() error {
-	if len(e.Can.list())+len(e.Cannot.list()) == 0 && e.Only == nil {
+	can, cannot := e.Can.list(), e.Cannot.list()
+	if len(can)+len(cannot) == 0 && e.Only == nil {
 		return all(e.grant().check(), errors.New("it expects nothing: add can, cannot or only"))
 	}
 	var contradiction error
-	for _, name := range e.Can.list() {
-		if slices.Contains(e.Cannot.list(), name) {
+	for _, name := range can {
+		if slices.Contains(cannot, name) {
 			contradiction = at("cannot", fmt.Errorf("%s is under both can and cannot", name))
 		}
 	}
@@ -68,7 +69,7 @@ func (s *Spec) judgeExpectations(in *access.Inquiry, source *SpecSource) (unmet 
 			j.fail("resource", "it cannot be judged: %v", err)
 			continue
 		}
-		j.judgeCan(e.Can)
+		j.judgeCan(e.Can.list())
 		j.judgeCannot(e.Cannot)
 		j.judgeOnly(e.Only)
 	}
@@ -132,8 +133,8 @@ func (j *judge) checkJudgeable() error {
 	return err
 }
 
-func (j *judge) judgeCan(can TenantNames) {
-	if len(can.list()) == 0 {
+func (j *judge) judgeCan(can []access.TenantName) {
+	if len(can) == 0 {
 		return
 	}
 	found, _ := j.AccessTo(j.key, access.Everyone) // checkJudgeable has seen any error
@@ -141,7 +142,7 @@ func (j *judge) judgeCan(can TenantNames) {
 	for _, e := range found {
 		possible[e.Holder], certain[e.Holder], condition = true, e.Condition == "", cmp.Or(condition, e.Condition)
 	}
-	for _, name := range can.list() {
+	for _, name := range can {
 		switch t := j.Find(name); {
 		case t == nil:
 			j.fail("can", "%s cannot, since it does not exist%s", name, j.NearMissHint(name))

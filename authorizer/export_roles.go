@@ -73,10 +73,12 @@ func (e *exporter) explainByBindings(t *access.Tenant, policies []access.PolicyK
 	}
 	paths := map[*access.ProcessGroup]Path{}
 	for _, key := range policies {
-		if group := e.Flow.Group(key.Resource); group != nil && e.pathOf(group) != nil {
+		group := e.Flow.Group(key.Resource)
+		if _, seen := paths[group]; group != nil && !seen {
 			paths[group] = e.pathOf(group)
 		}
 	}
+	maps.DeleteFunc(paths, func(_ *access.ProcessGroup, path Path) bool { return path == nil })
 	for _, group := range slices.SortedFunc(maps.Keys(paths), func(a, b *access.ProcessGroup) int { return slices.Compare(paths[a], paths[b]) }) {
 		for _, role := range []Role{RoleAdmin, RoleDeveloper, RoleOperator, RoleEditor, RoleViewer} {
 			if e.explainInGroup(t, role, group) {
