@@ -20,7 +20,8 @@ import (
 // applying an export never revokes what it left out.
 //
 // The notes say what was left out, and what could be named only by id. On a
-// live cluster it reads as much as [TakeSnapshot].
+// live cluster it reads as much as [TakeSnapshot]. A snapshot that had to leave
+// out an entry is refused with [nifi.ErrInvalid].
 func Export(ctx context.Context, store *Store) (Spec, []Note, error) {
 	return ExportWith(ctx, store, ExportOptions{})
 }
@@ -67,6 +68,9 @@ func exportFrom(ctx context.Context, store *Store, opts ExportOptions) (Spec, []
 	}
 	if gaps := in.Gaps(); opts.Owns && len(gaps) > 0 {
 		return Spec{}, nil, fmt.Errorf("%w: ownership would revoke what cannot be seen: %s", nifi.ErrForbidden, strings.Join(gaps, "; "))
+	}
+	if len(in.LeftOut) > 0 { // nothing tells which policies held it
+		return Spec{}, nil, fmt.Errorf("%w: a spec could revoke what it lacks, so export the NiFi itself: %s", nifi.ErrInvalid, in.LeftOut[0])
 	}
 	limits := newExportLimits()
 	for {

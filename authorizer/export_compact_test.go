@@ -337,3 +337,15 @@ func TestAPolicyThatHoldsItsParentsMembersThroughAGroupIsExportedWhole(t *testin
 		t.Errorf("%s\n%s", text, diff)
 	}
 }
+
+func TestASnapshotThatLacksATenantIsNotExported(t *testing.T) {
+	t.Parallel()
+	h := newHandMade(t, 0)
+	h.edit(func(a *nifitest.Access) { a.Users = append(a.Users, nifitest.User{ID: "id-odd", Identity: "a\nb"}) })
+	h.share("odd", nifi.Read, h.resources["Sales"], false)
+	spec, _, err := authorizer.Export(t.Context(), h.offline())
+	if err == nil {
+		t.Fatalf("on the cluster, the export does this:\n%s", must(authorizer.NewPlan(t.Context(), h.store, spec, authorizer.Options{}))(t))
+	}
+	wantError(t, err, nifi.ErrInvalid, `"a\nb"`)
+}
