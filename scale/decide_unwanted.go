@@ -98,10 +98,10 @@ func capReaping(tasks []*task) {
 func (s *survey) afterDrain(n *node, status drain.Status) decision {
 	confirmedEmpty := status.SafeToStop() && status.Action == ""
 	switch {
-	case confirmedEmpty && n.rescues > 0 && s.version == nil:
+	case confirmedEmpty && s.mayRunForRescue(n) && s.version == nil:
 		return enter(PhaseDraining, "waiting to read NiFi's version, on which the fate of its volume depends")
-	case confirmedEmpty && n.rescues > 0 && missesDeletedGroups(*s.version):
-		return enter(PhaseStopping, "rescued, and its volume is kept: NiFi %s would have hidden its FlowFiles in a process group that was deleted meanwhile", s.version).by(stop)
+	case confirmedEmpty && s.mayRunForRescue(n) && missesDeletedGroups(*s.version):
+		return enter(PhaseStopping, "drained, and its volume is kept: NiFi %s would have hidden its FlowFiles in a process group that was deleted while it was stopped", s.version).by(stop)
 	// Only a count taken after the deletion counts. Until then another caller
 	// could reconnect the node, and it would fill up again.
 	case confirmedEmpty:

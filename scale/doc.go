@@ -56,7 +56,8 @@
 // What follows from that step:
 //
 //	The drain says                        Step                                 Phase
-//	Deleted earlier, and empty now        Stop it, and release its volume.     stopping
+//	Deleted earlier, and empty now        Stop it, and release its volume,     stopping
+//	                                      but see Stranded data for NiFi 1.
 //	Not a member, deleted under 15 s ago  Wait for its count.                  draining
 //	Not a member, still starting          Wait, to drain it once it joins.     joining
 //	Not a member                          Stop it, and keep its volume.        stopping
@@ -132,7 +133,9 @@
 //	It has joined                         Drain it as any unwanted node.       draining
 //
 // From its start until its drain, the node runs the flow: it takes data in,
-// processes its old FlowFiles, and can become the primary node.
+// processes its old FlowFiles, and can become the primary node. The first row holds only
+// for the Scaler that started it. Another leaves it running, since it may be meant to
+// bring the cluster back, and its old flow can then win the election.
 //
 // NiFi refuses a node that holds data in a connection which the cluster has deleted,
 // and the status names that connection. To get the data, run a copy of the volume as
@@ -145,8 +148,10 @@
 // NiFi 1.28 overlooks a connection that was deleted with its process group: the node
 // joins and looks empty. So before 2.6 a node is rescued only while it is still a
 // member: have Rescue on before [Options.GhostGrace] ends. Its volume is then kept,
-// and shows as stranded until you delete it. Only a Scaler that is replaced in
-// mid-rescue releases it, taking the node for any other that leaves.
+// and shows as stranded until you delete it. A new Scaler cannot tell a rescue from any
+// other drain, so with Rescue it releases there only the volume of a node whose process
+// it has seen wanted. A node that comes back because it is wanted, or is drained by a
+// Scaler without Rescue, has no such protection.
 //
 // # Disconnected nodes
 //

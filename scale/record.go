@@ -51,13 +51,14 @@ type record struct {
 
 // A process is the part of a record that ends when the instance restarts.
 type process struct {
-	since    time.Time
-	memberID string    // under which it was last listed
-	joined   bool      // it has been in the cluster, or has had the time to
-	draining bool      // this scaler began to drain it
-	stuck    time.Time // since when it has blocked its own drain
-	deleted  time.Time // when this scaler deleted its membership
-	stopped  time.Time // when this scaler last stopped it
+	since     time.Time
+	memberID  string    // under which it was last listed
+	joined    bool      // it has been in the cluster, or has had the time to
+	wasWanted bool      // by a list that this scaler was given
+	draining  bool      // this scaler began to drain it
+	stuck     time.Time // since when it has blocked its own drain
+	deleted   time.Time // when this scaler deleted its membership
+	stopped   time.Time // when this scaler last stopped it
 
 	// noSpace is the status of its drain while the survivors lack the disk space.
 	noSpace *drain.Status

@@ -15,6 +15,12 @@ func (n *node) stranded() bool { return !n.wanted && n.State == Stopped && n.May
 // be it an earlier scaler's.
 func (s *survey) mayRescue(n *node) bool { return s.opts.Rescue && !n.wanted && n.MayHoldData }
 
+// mayRunForRescue reports whether a rescue may have started the node's process. That is
+// assumed unless it is known to be false, so that a new scaler errs towards keeping a volume.
+func (s *survey) mayRunForRescue(n *node) bool {
+	return n.rescues > 0 || (s.mayRescue(n) && !n.wasWanted)
+}
+
 // awaitsJoin reports whether a drain would meet the membership of an earlier process, or
 // cut a join short.
 func (n *node) awaitsJoin() bool { return n.isMember() && !n.connected() && !n.draining }
@@ -51,7 +57,7 @@ func (s *survey) whileStranded(n *node, survivors int) decision {
 		return enter(PhaseStranded, "waiting to read NiFi's version, on which a safe rescue depends")
 	case !n.isMember() && missesDeletedGroups(*s.version):
 		return blocked(ReasonMayOrphan, "its volume is kept: NiFi %s hides a node's FlowFiles in any process group that was deleted while it was away. "+
-			"If none was, start it and drain it, or after a rescue delete the volume; otherwise run a copy of the volume as a standalone NiFi", s.version).park()
+			"If none was, start it and drain it unless that has been done, and then delete the volume; otherwise run a copy of the volume as a standalone NiFi", s.version).park()
 	case n.inCluster():
 		return enter(PhaseStranded, "waiting for NiFi to notice that its process has ended")
 	case paused:
@@ -67,9 +73,11 @@ func (s *survey) whileStranded(n *node, survivors int) decision {
 // held its data. 1.28 does, and 2.6 is the oldest release that is known not to.
 func missesDeletedGroups(v nifi.Version) bool { return v.Major < 2 || v.Major == 2 && v.Minor < 6 }
 
-// readVersionForRescue costs a request only during a rescue, or while a node that is no member awaits one.
+// readVersionForRescue costs a request only during what may be a rescue, or while a node that is no member awaits one.
 func (s *Scaler) readVersionForRescue(ctx context.Context, view *survey) {
-	needsIt := func(n *node) bool { return (n.stranded() && !n.isMember()) || (n.rescues > 0 && n.running()) }
+	needsIt := func(n *node) bool {
+		return (n.stranded() && !n.isMember()) || (view.mayRunForRescue(n) && n.running())
+	}
 	if !s.opts.Rescue || view.outage != nil || !slices.ContainsFunc(view.nodes, needsIt) {
 		return
 	}
@@ -143,7 +151,7 @@ func (n *node) observeRescue() {
 		n.rescueStarting = false
 	}
 	if n.wanted {
-		n.rescues, n.rescued = 0, time.Time{}
+		n.rescues, n.rescued, n.wasWanted = 0, time.Time{}, true
 	}
 	switch connection := refusedSinceStart(n.member, n.Since); {
 	case n.wanted, n.connected() && !n.stale:

@@ -132,6 +132,46 @@ func TestNiFi1RescuesOnlyMembersAndKeepsTheirVolumes(t *testing.T) {
 	})
 }
 
+func TestNiFi1KeepsTheVolumeOfARescueThatNobodyRemembers(t *testing.T) {
+	for name, scalers := range map[string]func(w *world) (next func() *scale.Scaler){
+		"a new scaler for each step": func(w *world) func() *scale.Scaler {
+			return func() *scale.Scaler { return w.scaler(rescuing) }
+		},
+		"a start that only seemed to fail": func(w *world) func() *scale.Scaler {
+			s := w.scalerOn(overridden{Provider: w.Provider, start: func(ctx context.Context, r scale.StartRequest) error {
+				return errors.Join(w.Start(ctx, r), errors.New("timed out"))
+			}}, rescuing)
+			_, _ = s.Step(w.Context(), instances(0, 1, 2))
+			return func() *scale.Scaler { return s }
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				w := newWorld(t, nifitest.Config{Version: "1.28.1", Nodes: nifitest.Names(3)})
+				next := scalers(w)
+				w.strand("nifi-2")
+				var status scale.Status
+				for end := time.Now().Add(10 * time.Minute); !status.Done() && time.Now().Before(end); time.Sleep(time.Second) {
+					status, _ = next().Step(w.Context(), instances(0, 1))
+				}
+				w.expectRescued(900)
+				w.expectStranded(status, "nifi-2 blocked mayOrphan")
+				expect(w, "calls", w.Calls(), "start nifi-2", "stop nifi-2")
+			})
+		})
+	}
+}
+
+func TestNiFi1ReleasesTheVolumeOfANodeThatWasWanted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t, nifitest.Config{Version: "1.28.1", Nodes: nifitest.Names(3)})
+		s := w.scaler(rescuing)
+		w.run(s, instances(0, 1, 2))
+		w.expectStranded(w.run(s, instances(0, 1)))
+		expect(w, "calls", w.Calls(), "stop nifi-2 empty")
+	})
+}
+
 func TestRescueRefuses(t *testing.T) {
 	for name, tt := range map[string]struct {
 		change func(*scale.Instance)

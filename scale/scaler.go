@@ -50,7 +50,8 @@ type Options struct {
 	AbandonAfter time.Duration
 
 	// Rescue starts each stranded instance again, drains it, and stops it as empty.
-	// Its flow runs meanwhile. See [Instance.MayHoldData].
+	// Its flow runs meanwhile. Before NiFi 2.6 its volume is kept, as is that of any
+	// node which this Scaler has not seen wanted. See [Instance.MayHoldData].
 	Rescue bool
 
 	// Drain configures the drains themselves. Its MinSurvivors counts only
