@@ -15,10 +15,14 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/nifikit/nifikit/drain/internal/shown"
 	"github.com/nifikit/nifikit/drain/notice"
 )
+
+// deletedFor is how long a deleted machine is remembered. A handler forgets it sooner.
+const deletedFor = 24 * time.Hour
 
 // DefaultKinds returns what the well-known taints mean, in a new map. A cordon,
 // node.kubernetes.io/unschedulable, is only an advisory, since it may last for days.
@@ -51,6 +55,8 @@ type source struct {
 	list  func(context.Context) (map[string][]string, error)
 	kinds map[string]notice.Kind
 	shown shown.Notices
+	// heldBack are the withdrawals for the taints of deleted machines.
+	heldBack []notice.Notice
 }
 
 func (*source) Name() string { return "taints" }
@@ -68,13 +74,28 @@ func (s *source) Poll(ctx context.Context) ([]notice.Message, error) {
 			}
 		}
 	}
-	messages := s.shown.Update(notices, nil)
+	messages, now := s.shown.Update(notices, nil), time.Now()
 	for _, message := range messages {
 		for i, n := range message.Notices {
 			if _, listed := machines[n.Machine]; !listed {
-				message.Notices[i] = notice.Notice{Kind: notice.KindGone, Machine: n.Machine, ID: "deleted", Cause: "the machine was deleted"}
+				n.Time = now
+				s.heldBack = append(s.heldBack, n)
+				message.Notices[i] = notice.Notice{Kind: notice.KindGone, Machine: n.Machine, ID: "deleted", Cause: "the machine was deleted", Time: now}
 			}
 		}
 	}
-	return messages, nil
+	return append(s.withdrawFromReusedNames(machines, now), messages...), nil
+}
+
+// withdrawFromReusedNames ends the taints of a deleted machine once its name is listed
+// again. A handler would otherwise take the new machine's for repeats, and ignore them.
+func (s *source) withdrawFromReusedNames(machines map[string][]string, now time.Time) (messages []notice.Message) {
+	s.heldBack = slices.DeleteFunc(s.heldBack, func(withdrawal notice.Notice) bool {
+		_, listed := machines[withdrawal.Machine]
+		if listed {
+			messages = append(messages, notice.Message{Notices: []notice.Notice{withdrawal}})
+		}
+		return listed || now.Sub(withdrawal.Time) > deletedFor
+	})
+	return messages
 }

@@ -45,40 +45,65 @@ func TestChangesOfTaints(t *testing.T) {
 	}
 }
 
+// watch runs a handler on the machine "worker", which hosts nifi-2. It returns that
+// node, and a function that changes the list of machines and lets time pass.
+func watch(t *testing.T) (node *nifitest.Node, show func(machines)) {
+	t.Helper()
+	cluster := nifitest.NewForTest(t, nifitest.Config{})
+	client, err := cluster.Client()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var listed atomic.Pointer[machines]
+	listed.Store(&machines{"worker": nil})
+	source := taint.NewSource(func(context.Context) (machines, error) { return *listed.Load(), nil }, nil)
+	locate := func(context.Context, string) (notice.Machine, error) {
+		return notice.Machine{Ours: true, Names: []string{"nifi-2"}}, nil
+	}
+	handler, err := notice.NewHandler(client, []notice.Source{source}, locate, notice.Options{Advisories: notice.Offload})
+	if err != nil {
+		t.Fatal(err)
+	}
+	go func() { _ = handler.Run(t.Context()) }()
+	return cluster.Node("nifi-2"), func(m machines) {
+		listed.Store(&m)
+		time.Sleep(5 * time.Minute)
+	}
+}
+
 func TestAHandlerFollowsTheTaint(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		cluster, err := nifitest.New(nifitest.Config{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer cluster.Close()
-		node := cluster.Node("nifi-2")
+		node, show := watch(t)
 		node.Enqueue(500)
-		client, err := cluster.Client()
-		if err != nil {
-			t.Fatal(err)
-		}
-		var keys atomic.Pointer[[]string]
-		keys.Store(new([]string))
-		source := taint.NewSource(func(context.Context) (machines, error) { return machines{"worker": *keys.Load()}, nil }, nil)
-		locate := func(context.Context, string) (notice.Machine, error) {
-			return notice.Machine{Ours: true, Names: []string{"nifi-2"}}, nil
-		}
-		handler, err := notice.NewHandler(client, []notice.Source{source}, locate, notice.Options{Advisories: notice.Offload})
-		if err != nil {
-			t.Fatal(err)
-		}
-		go func() { _ = handler.Run(t.Context()) }()
-
 		for _, step := range []struct {
 			keys []string
 			want nifi.NodeState
 		}{{[]string{cordon}, nifi.Offloaded}, {nil, nifi.Connected}, {[]string{karpenter}, ""}} {
-			keys.Store(&step.keys)
-			time.Sleep(5 * time.Minute)
+			show(machines{"worker": step.keys})
 			if got := node.Status(); got.State != step.want || got.FlowFiles != 0 {
 				t.Errorf("with the taints %q the node is %+v, want it empty and %q", step.keys, got, step.want)
 			}
+		}
+	})
+}
+
+// A managed instance group gives a new machine the name of the one that it replaces.
+func TestANewMachineOfTheSameNameIsDrainedToo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		node, show := watch(t)
+		for life, atFirst := range [][]string{nil, nil, {karpenter}} {
+			node.Enqueue(500)
+			show(machines{"worker": atFirst})
+			show(machines{"worker": {karpenter}})
+			if got := node.Status(); got.State != "" || got.FlowFiles != 0 {
+				t.Fatalf("on machine %d the node is %+v, want it empty and removed", life, got)
+			}
+			node.Wipe()
+			show(machines{})
+			if err := node.Start(); err != nil {
+				t.Fatal(err)
+			}
+			time.Sleep(time.Minute)
 		}
 	})
 }
