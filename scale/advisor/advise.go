@@ -112,9 +112,13 @@ func (s Sample) coversAllMembers() bool {
 // wait returns the advice to say nothing new, if the figures cannot be trusted.
 func (h *history) wait(sample Sample) (advice Advice, waits bool) {
 	advice = Advice{Nodes: h.last.Nodes, Current: len(sample.Members)}
-	// Someone else has added nodes, or this is the first sample.
-	if advice.Current > max(h.last.Nodes, h.last.Current) {
+	switch {
+	case h.last.Current == 0: // the first sample
 		advice.Nodes = advice.Current
+	case advice.Current > h.last.Current:
+		// Someone else may have added nodes. Counting a dead member beside its
+		// replacement would ask for one more each time that one joins.
+		advice.Nodes = max(advice.Nodes, sample.inCluster())
 	}
 	outsider, hasOutsider := sample.outsider()
 	settled := h.sinceChange(sample)

@@ -123,6 +123,28 @@ func TestDeadNodeKeepsTheCount(t *testing.T) {
 	})
 }
 
+// A platform such as an Auto Scaling group replaces a dead node under a new name.
+func TestReplacingADeadNodeIsNoGrowth(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cluster := twoNodes(t, "")
+		a := must(advisor.New(must(cluster.Client()), twoToSix()))
+		must(a.Measure(t.Context()))
+		cluster.Node("nifi-1").Stop()
+		for _, step := range []struct {
+			added string
+			want  int
+		}{{"replacement", 2}, {"extra", 3}} {
+			if err := cluster.AddNode(step.added).Start(); err != nil {
+				t.Fatal(err)
+			}
+			time.Sleep(time.Minute)
+			if advice := must(a.Step(t.Context())); advice.Nodes != step.want {
+				t.Errorf("with the %s node: %v, want %d nodes", step.added, advice, step.want)
+			}
+		}
+	})
+}
+
 func TestSampleCostsAtMostFourRequests(t *testing.T) {
 	for _, size := range []int{1, 200} {
 		synctest.Test(t, func(t *testing.T) {

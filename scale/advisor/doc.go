@@ -43,8 +43,9 @@
 //   - On the survivors no processor, and no thread pool, would be busier than TargetUse.
 //   - No consumer that runs is falling behind.
 //
-// The survivors must also have the disk space for the data of whichever node
-// leaves. Growth that was advised is taken back no sooner than ShrinkAfter.
+// The survivors must also have the free disk space for the data of whichever node
+// leaves. Unlike a drain, the advisor counts NiFi's content archive as used.
+// Growth that was advised is taken back no sooner than ShrinkAfter.
 //
 // # When it says nothing new
 //
@@ -55,7 +56,7 @@
 //	The samples do not span a Window yet                measuring
 //
 // The advice is then the last count, or at first the number of members. So a
-// dead member holds the count until it is back or deleted.
+// dead member holds the count until it is back or deleted, even once it is replaced.
 //
 // # How it measures
 //

@@ -32,6 +32,16 @@ func (s Sample) outsider() (nifi.Node, bool) {
 	return s.Members[i], true
 }
 
+// inCluster counts the members that are connected or connecting.
+func (s Sample) inCluster() (count int) {
+	for _, member := range s.Members {
+		if member.State.InCluster() {
+			count++
+		}
+	}
+	return count
+}
+
 // A Sampler takes samples of one cluster. It is not safe for concurrent use.
 type Sampler struct {
 	client *nifi.Client
