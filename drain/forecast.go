@@ -82,10 +82,15 @@ func (d *Drainer) Forecast(ctx context.Context, notice time.Duration, rate Rate)
 
 	forecasts := make([]Forecast, len(nodes))
 	for i, node := range nodes {
+		target := Target{ID: node.ID, Address: node.Address}
 		// All that are connected have just answered, however old their heartbeats.
 		cluster := newClusterView(nodes, map[string]int{node.ID: 0})
 		forecasts[i] = o.forecast(queues[i], slices.Concat(cluster.survivors, cluster.lagging))
-		forecasts[i].Target = Target{ID: node.ID, Address: node.Address}
+		if seen := d.observe(cluster, target); seen.reply == ambiguous {
+			block := seen.sharedAddress()
+			forecasts[i] = Forecast{Verdict: VerdictBlocked, Reason: block.reason, Message: block.message, Queued: queues[i]}
+		}
+		forecasts[i].Target = target
 	}
 	return forecasts, nil
 }

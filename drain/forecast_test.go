@@ -51,6 +51,13 @@ func TestForecast(t *testing.T) {
 	})
 }
 
+func TestForecastOfASharedAddress(t *testing.T) {
+	simulate(t, nifitest.Config{}, func(w *world) {
+		w.Node("nifi-2").AddStaleEntry()
+		w.wantForecasts(time.Hour, Rate{FlowFiles: 100}, "inTime  20s", "inTime  20s", "blocked sharedAddress 0s", "blocked sharedAddress 0s")
+	})
+}
+
 // TestForecastHoldsForTheDrain measures one drain, and checks the forecast for the next.
 func TestForecastHoldsForTheDrain(t *testing.T) {
 	simulate(t, nifitest.Config{}, func(w *world) {
