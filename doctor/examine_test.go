@@ -141,6 +141,9 @@ func TestEachFaultIsNamedWithItsFix(t *testing.T) {
 		}, []string{"failed route", "CONNECTED", "open its port"}, 1},
 		"stopped node": {func(p *patient) { p.Node("nifi-2").Stop() }, []string{"warning route", "DISCONNECTED", "start it"}, 1},
 		"stale entry":  {func(p *patient) { p.Node("nifi-2").AddStaleEntry() }, []string{"warning route", "shares its address"}, 2},
+		"one URL for all": {func(p *patient) {
+			p.with(nifi.WithNodeURL(func(string) string { return p.urls[0] }))
+		}, []string{"warning route", "CONNECTED", "shares its address", "=> ", "an address of its own"}, 3},
 		"node without /proxy": {func(p *patient) {
 			p.Node("nifi-2").Configure(func(n *nifitest.NodeConfig) { n.Identity = "CN=renamed" })
 			p.urls = []string{p.URLs()[2], p.URLs()[0]}

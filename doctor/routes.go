@@ -41,7 +41,8 @@ func checkRoute(node nifi.Node, sharesAddress bool, err error) Check {
 	_, unresolved := errors.AsType[*net.DNSError](err)
 	switch {
 	case sharesAddress:
-		return route.warn(fmt.Sprintf("%s as %s, and shares its address with another member", state, node.ID), "remove the stale member by its id, with a drain that abandons it")
+		return route.warn(fmt.Sprintf("%s as %s, and shares its address with another member", state, node.ID),
+			"neither can be drained: if one is stale, remove it by its id, with a drain that abandons it; otherwise give each node an address of its own")
 	case err == nil && node.State == nifi.Connected:
 		return route.ok(state + ", and answers")
 	case err == nil:
