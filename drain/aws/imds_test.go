@@ -9,11 +9,12 @@ import (
 
 	"github.com/nifikit/nifikit/drain/aws"
 	"github.com/nifikit/nifikit/internal/test/fakeaws"
+	"github.com/nifikit/nifikit/internal/test/fakecloud"
 )
 
 func TestOneTokenServesAllPathsAndIsRenewed(t *testing.T) {
 	var service fakeaws.Metadata
-	all := sources(serve(t, &service), aws.MetadataOptions{})
+	all := sources(fakecloud.Serve(t, &service), aws.MetadataOptions{})
 	for want := 1; want <= 3; want++ {
 		var polls sync.WaitGroup
 		for _, source := range all {
@@ -47,7 +48,7 @@ func TestOddServices(t *testing.T) {
 		}
 		_, _ = io.WriteString(w, answer)
 	}
-	elsewhere := serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }))
+	elsewhere := fakecloud.Serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }))
 	type routes = map[string]http.HandlerFunc
 	for name, tt := range map[string]struct {
 		routes routes
@@ -71,7 +72,7 @@ func TestOddServices(t *testing.T) {
 			for pattern, handler := range tt.routes {
 				mux.Handle(pattern, handler)
 			}
-			if got := poll(t, sources(serve(t, mux), aws.MetadataOptions{})[aws.SignalTargetState]); !strings.Contains(got, tt.want) {
+			if got := poll(t, sources(fakecloud.Serve(t, mux), aws.MetadataOptions{})[aws.SignalTargetState]); !strings.Contains(got, tt.want) {
 				t.Errorf("got %q, want %q", got, tt.want)
 			}
 		})

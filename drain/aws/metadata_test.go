@@ -3,8 +3,6 @@ package aws_test
 import (
 	"context"
 	"errors"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +12,7 @@ import (
 	"github.com/nifikit/nifikit/drain/aws"
 	"github.com/nifikit/nifikit/drain/notice"
 	"github.com/nifikit/nifikit/internal/test/fakeaws"
+	"github.com/nifikit/nifikit/internal/test/fakecloud"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )
 
@@ -22,13 +21,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-func serve(t *testing.T, handler http.Handler) (url string) {
-	t.Helper()
-	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
-	return server.URL
 }
 
 // sources returns the sources of a metadata service by their signal.
@@ -117,7 +109,7 @@ func TestSignals(t *testing.T) {
 		}},
 	} {
 		var service fakeaws.Metadata
-		source := sources(serve(t, &service), aws.MetadataOptions{})[tt.signal]
+		source := sources(fakecloud.Serve(t, &service), aws.MetadataOptions{})[tt.signal]
 		for _, step := range tt.polls {
 			service.Set(tt.path, step[0])
 			if got := poll(t, source); got != step[1] {
@@ -135,7 +127,7 @@ func TestIgnore(t *testing.T) {
 }
 
 func TestNewMetadata(t *testing.T) {
-	url := serve(t, new(fakeaws.Metadata))
+	url := fakecloud.Serve(t, new(fakeaws.Metadata))
 	for _, endpoint := range []string{url + "/", " " + url + "/latest\n", url + "/latest/meta-data/"} {
 		if id, err := must(aws.NewMetadata(endpoint, aws.MetadataOptions{})).InstanceID(t.Context()); id != instance {
 			t.Errorf("%q: InstanceID = %q, %v", endpoint, id, err)
@@ -162,7 +154,7 @@ func TestHookMayStartAfterTheMetadataFlips(t *testing.T) {
 	var service fakeaws.Metadata
 	var hooks fakeaws.Hooks
 	service.Set(fakeaws.TargetStatePath, "Terminated")
-	source := sources(serve(t, &service), aws.MetadataOptions{Lifecycle: &hooks, Group: fakeaws.Group, Hook: fakeaws.Hook})[aws.SignalTargetState]
+	source := sources(fakecloud.Serve(t, &service), aws.MetadataOptions{Lifecycle: &hooks, Group: fakeaws.Group, Hook: fakeaws.Hook})[aws.SignalTargetState]
 	hook := must(source.Poll(t.Context()))[0].Notices[0].Hook
 
 	for _, err := range []error{hook.Renew(t.Context()), hook.Release(t.Context(), true)} {
@@ -192,7 +184,7 @@ func TestZoneRebalanceDrainsOnceWithDefaultSettings(t *testing.T) {
 	var outcomes []notice.Outcome
 	handler := must(notice.NewHandler(
 		must(cluster.Client()),
-		must(aws.NewMetadata(serve(t, &service), aws.MetadataOptions{})).Sources(),
+		must(aws.NewMetadata(fakecloud.Serve(t, &service), aws.MetadataOptions{})).Sources(),
 		func(context.Context, string) (notice.Machine, error) {
 			return notice.Machine{Ours: true, Names: []string{"nifi-2"}}, nil
 		},

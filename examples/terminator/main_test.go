@@ -14,6 +14,7 @@ import (
 	"github.com/nifikit/nifikit/examples/internal/cli"
 	"github.com/nifikit/nifikit/examples/internal/cli/clitest"
 	"github.com/nifikit/nifikit/internal/test/fakeaws"
+	"github.com/nifikit/nifikit/internal/test/fakecloud"
 	"github.com/nifikit/nifikit/nifi"
 	"github.com/nifikit/nifikit/nifi/nifitest"
 )
@@ -65,7 +66,7 @@ func TestSkipDiskCheck(t *testing.T) {
 	var metadata fakeaws.Metadata
 	metadata.Set(fakeaws.TargetStatePath, "Terminated")
 	isolate(t, "")
-	args := []string{"-metadata", serve(t, &metadata), "-node", node}
+	args := []string{"-metadata", fakecloud.Serve(t, &metadata), "-node", node}
 
 	p := start(t, c.Flags, args...)
 	p.until("the drain is blocked", func() bool { return strings.Contains(p.stderr.String(), "noSpace") })
@@ -80,8 +81,8 @@ func TestMetadataCompletesAHookThatStartsLate(t *testing.T) {
 	var metadata fakeaws.Metadata
 	var hooks fakeaws.Hooks
 	metadata.Set(fakeaws.TargetStatePath, "Warmed:Stopped")
-	isolate(t, serve(t, hookAPI(&hooks, http.NotFoundHandler())))
-	p := start(t, c.Flags, "-metadata", serve(t, &metadata), "-node", node, "-group", fakeaws.Group, "-hook", fakeaws.Hook)
+	isolate(t, fakecloud.Serve(t, hookAPI(&hooks, http.NotFoundHandler())))
+	p := start(t, c.Flags, "-metadata", fakecloud.Serve(t, &metadata), "-node", node, "-group", fakeaws.Group, "-hook", fakeaws.Hook)
 	p.until("a heartbeat is refused", func() bool { return hooks.State(fakeaws.Instance, fakeaws.Hook).Calls > 0 })
 	hooks.Start(fakeaws.Instance, fakeaws.Hook, time.Hour)
 	p.until("the hook is completed", func() bool { return hooks.State(fakeaws.Instance, fakeaws.Hook).Result == "CONTINUE" })
@@ -95,7 +96,7 @@ func TestUndrainedInstanceInJSONAndMetrics(t *testing.T) {
 	var metadata fakeaws.Metadata
 	metadata.Set(fakeaws.TargetStatePath, "Terminated")
 	isolate(t, "")
-	p := start(t, c.Flags, "-metadata", serve(t, &metadata), "-node", node, "-json", "-listen", "127.0.0.1:0", "-timeout", "3s", "-release-overdue")
+	p := start(t, c.Flags, "-metadata", fakecloud.Serve(t, &metadata), "-node", node, "-json", "-listen", "127.0.0.1:0", "-timeout", "3s", "-release-overdue")
 	p.untilResult()
 
 	var result notice.Event
@@ -124,7 +125,7 @@ func TestUndrainedInstanceInJSONAndMetrics(t *testing.T) {
 func TestBadUsage(t *testing.T) {
 	c, _ := newCluster(t)
 	isolate(t, "")
-	local := serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a source was polled") }))
+	local := fakecloud.Serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a source was polled") }))
 	for args, want := range map[string]string{
 		"":                                      "nothing to watch",
 		"-metadata URL":                         "go together",
@@ -159,7 +160,7 @@ func TestCheckFindsAMissingPermission(t *testing.T) {
 	c.Grant("CN=reader", nifi.ResourceController, nifi.Read)
 	reader := must(c.Credentials("CN=reader"))
 	got := clitest.Run(t, run, "-url", c.URLs()[0], "-ca", reader.CAFile, "-cert", reader.CertFile, "-key", reader.KeyFile,
-		"-check", "-json", "-metadata", serve(t, new(fakeaws.Metadata)), "-node", node)
+		"-check", "-json", "-metadata", fakecloud.Serve(t, new(fakeaws.Metadata)), "-node", node)
 	var r report
 	if err := json.Unmarshal([]byte(got.Stdout), &r); err != nil || got.Status != cli.ExitFailed ||
 		!slices.Equal(r.Problems, []string{`"CN=reader" cannot drain: grant it write on /controller`}) {

@@ -75,7 +75,7 @@ func onAzure() otherCloud {
 // drain takes a node through maintenance that is announced and called off, through
 // bad replies, and then through its end. Only that may touch it.
 func (c otherCloud) drain(t *testing.T, connection []string, node string) {
-	p := start(t, connection, append(c.flags, "-cloud", c.name, "-metadata", serve(t, c.service), "-node", node, "-lead", "1h", "-poll", "100ms")...)
+	p := start(t, connection, append(c.flags, "-cloud", c.name, "-metadata", fakecloud.Serve(t, c.service), "-node", node, "-lead", "1h", "-poll", "100ms")...)
 	logged := func(text string, times int) {
 		t.Helper()
 		p.until("the log has "+text, func() bool { return strings.Count(p.stderr.String(), text) >= times })

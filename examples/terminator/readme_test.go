@@ -70,8 +70,8 @@ func TestREADMECommands(t *testing.T) {
 	a.createGroup(&decodeBlocks[autoscaling.PutLifecycleHookInput](t, "HeartbeatTimeout")[0])
 	var metadata fakeaws.Metadata
 	metadata.Set(fakeaws.TargetStatePath, "Terminated")
-	variables := strings.NewReplacer("$METADATA", serve(t, &metadata), "$QUEUE_URL", a.queue, "$LISTEN", "127.0.0.1:0",
-		"$GCP", serve(t, new(fakecloud.GCP)), "$AZURE", serve(t, new(fakecloud.Azure)))
+	variables := strings.NewReplacer("$METADATA", fakecloud.Serve(t, &metadata), "$QUEUE_URL", a.queue, "$LISTEN", "127.0.0.1:0",
+		"$GCP", fakecloud.Serve(t, new(fakecloud.GCP)), "$AZURE", fakecloud.Serve(t, new(fakecloud.Azure)))
 
 	untilIdle := func(ctx context.Context, env cli.Env) error {
 		ctx, stop := context.WithCancel(ctx)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
@@ -28,6 +27,7 @@ import (
 	"github.com/nifikit/nifikit/drain/aws"
 	"github.com/nifikit/nifikit/drain/notice"
 	"github.com/nifikit/nifikit/internal/test/fakeaws"
+	"github.com/nifikit/nifikit/internal/test/fakecloud"
 	"github.com/nifikit/nifikit/internal/test/testcluster"
 )
 
@@ -39,12 +39,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-func serve(t *testing.T, handler http.Handler) (url string) {
-	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
-	return server.URL
 }
 
 // isolate replaces the AWS settings of whoever runs the test. Without an
@@ -60,7 +54,7 @@ func isolate(t *testing.T, endpoint string) {
 	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", absent)
 	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	if endpoint == "" {
-		endpoint = serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("AWS was called") }))
+		endpoint = fakecloud.Serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("AWS was called") }))
 	} else {
 		t.Setenv("AWS_REGION", "eu-west-1")
 		t.Setenv("AWS_ACCESS_KEY_ID", "test")
@@ -160,7 +154,7 @@ func startAccount(t *testing.T) *account {
 	a := &account{t: t, hooks: new(fakeaws.Hooks)}
 	moto := httputil.NewSingleHostReverseProxy(must(url.Parse(startStandIn(t, "moto_server", "-H", "127.0.0.1", "-p", "PORT"))))
 	moto.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
-	isolate(t, serve(t, hookAPI(a.hooks, moto)))
+	isolate(t, fakecloud.Serve(t, hookAPI(a.hooks, moto)))
 	a.cfg = must(loadConfig(t.Context(), ""))
 	a.queue = *must(sqs.NewFromConfig(a.cfg).CreateQueue(t.Context(), &sqs.CreateQueueInput{QueueName: new("nifi")})).QueueUrl
 	return a
