@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -35,6 +36,22 @@ type disruptedPod struct {
 
 func (p disruptedPod) has(annotation string) bool {
 	return metav1.HasAnnotation(p.ObjectMeta, annotation)
+}
+
+// gravestTaint says what the taints of its machine mean for a pod, or returns "".
+func gravestTaint(pod *corev1.Pod, machine corev1.NodeSpec, kinds map[string]notice.Kind) (gravest notice.Kind) {
+	if machine.Unschedulable { // a cordon's taint comes a moment after the field
+		gravest = kinds[corev1.TaintNodeUnschedulable]
+	}
+	for _, t := range machine.Taints {
+		// The pod's replacement could land there too, and be drained without end.
+		allowsPod := t.Effect == corev1.TaintEffectPreferNoSchedule ||
+			slices.ContainsFunc(pod.Spec.Tolerations, func(toleration corev1.Toleration) bool { return toleration.ToleratesTaint(&t) })
+		if kind, known := kinds[t.Key]; known && !allowsPod && gravest != notice.KindTermination {
+			gravest = kind
+		}
+	}
+	return gravest
 }
 
 // canBeDrained is false for a pod in which no NiFi runs, or soon none will.

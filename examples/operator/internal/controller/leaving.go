@@ -11,9 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/nifikit/nifikit/drain/notice"
-	"github.com/nifikit/nifikit/drain/taint"
-	"github.com/nifikit/nifikit/examples/operator/api/v1alpha1"
 	"github.com/nifikit/nifikit/scale"
 )
 
@@ -41,7 +38,7 @@ func (o *operator) withoutLeaving(ctx context.Context, s *session, wanted []scal
 	if cluster.Spec.DrainOnDisruption == nil {
 		return wanted, nil
 	}
-	pods, err := o.observePods(ctx, cluster, wanted, memory.nodes)
+	pods, err := o.observePods(ctx, s.pods.pods, wanted, memory.nodes)
 	if err != nil {
 		return nil, err
 	}
@@ -65,67 +62,43 @@ func (o *operator) withoutLeaving(ctx context.Context, s *session, wanted []scal
 	return slices.DeleteFunc(wanted, func(i scale.Instance) bool { return now.Sub(memory.lastLeaving[i.Name]) < replacementDelay }), nil
 }
 
-func (o *operator) observePods(ctx context.Context, cluster *v1alpha1.NiFiCluster, wanted []scale.Instance, nodes []scale.NodeStatus) ([]disruptedPod, error) {
-	var list corev1.PodList
-	if err := o.kube.List(ctx, &list, client.InNamespace(cluster.Namespace), client.MatchingLabels(clusterLabels(cluster))); err != nil {
-		return nil, err
-	}
-	taints, err := o.gravestTaints(ctx, list.Items)
+// observePods returns the wanted pods. They point into listed.
+func (o *operator) observePods(ctx context.Context, listed []corev1.Pod, wanted []scale.Instance, nodes []scale.NodeStatus) ([]disruptedPod, error) {
+	machines, err := o.readMachines(ctx, listed)
 	if err != nil {
 		return nil, fmt.Errorf("read the machines' taints: %w", err)
 	}
 	var pods []disruptedPod
-	for _, pod := range list.Items {
+	for i := range listed {
+		pod := &listed[i]
 		if slices.ContainsFunc(wanted, func(i scale.Instance) bool { return i.Name == pod.Name }) {
 			serving := slices.ContainsFunc(nodes, func(n scale.NodeStatus) bool { return n.Name == pod.Name && isServing(n) })
-			pods = append(pods, disruptedPod{Pod: &pod, taint: taints[pod.Spec.NodeName], serving: serving && pod.DeletionTimestamp == nil})
+			kind := gravestTaint(pod, machines[pod.Spec.NodeName], o.Taints)
+			pods = append(pods, disruptedPod{Pod: pod, taint: kind, serving: serving && pod.DeletionTimestamp == nil})
 		}
 	}
 	return pods, nil
 }
 
-// gravestTaints says for the pods' machines what their taints mean. A new source
-// serves each time, since the pods' annotations remember what was shown before.
-func (o *operator) gravestTaints(ctx context.Context, pods []corev1.Pod) (map[string]notice.Kind, error) {
+// readMachines returns the pods' machines by name, if taints are watched.
+func (o *operator) readMachines(ctx context.Context, pods []corev1.Pod) (map[string]corev1.NodeSpec, error) {
 	if o.Taints == nil {
 		return nil, nil
 	}
-	messages, err := taint.NewSource(func(ctx context.Context) (map[string][]string, error) { return o.taintKeys(ctx, pods) }, o.Taints).Poll(ctx)
-	gravest := map[string]notice.Kind{}
-	for _, message := range messages {
-		for _, n := range message.Notices {
-			if gravest[n.Machine] != notice.KindTermination {
-				gravest[n.Machine] = n.Kind
-			}
-		}
-	}
-	return gravest, err
-}
-
-func (o *operator) taintKeys(ctx context.Context, pods []corev1.Pod) (map[string][]string, error) {
-	keys := map[string][]string{}
+	machines := map[string]corev1.NodeSpec{}
 	for _, pod := range pods {
 		name := pod.Spec.NodeName
-		if _, read := keys[name]; read || name == "" {
+		if _, read := machines[name]; read || name == "" {
 			continue
 		}
 		var machine corev1.Node
 		err := o.kube.Get(ctx, client.ObjectKey{Name: name}, &machine)
-		if client.IgnoreNotFound(err) != nil {
+		if apierrors.IsNotFound(err) {
+			machine.Spec.Unschedulable = true // a deleted machine has withdrawn nothing
+		} else if err != nil {
 			return nil, err
 		}
-		keys[name] = nil
-		for _, t := range machine.Spec.Taints {
-			// Otherwise the pod's replacement could land there too, and be drained without end.
-			tolerated := slices.ContainsFunc(pod.Spec.Tolerations, func(toleration corev1.Toleration) bool { return toleration.ToleratesTaint(&t) })
-			if !tolerated && t.Effect != corev1.TaintEffectPreferNoSchedule {
-				keys[name] = append(keys[name], t.Key)
-			}
-		}
-		// A cordon's taint comes a moment after the field. A deleted machine has withdrawn nothing.
-		if machine.Spec.Unschedulable || apierrors.IsNotFound(err) {
-			keys[name] = append(keys[name], corev1.TaintNodeUnschedulable)
-		}
+		machines[name] = machine.Spec
 	}
-	return keys, nil
+	return machines, nil
 }

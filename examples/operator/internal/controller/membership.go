@@ -23,11 +23,13 @@ func (o *operator) stepMembership(ctx context.Context, cluster *v1alpha1.NiFiClu
 	if err == nil {
 		err = o.ensureService(ctx, cluster)
 	}
+	if err == nil {
+		err = s.pods.read(ctx, cluster)
+	}
 	if err != nil {
 		return failure(err, v1alpha1.Scaled, v1alpha1.Available)
 	}
 
-	s.pods.cluster = cluster
 	wanted, err := o.withoutLeaving(ctx, s, s.pods.wanted())
 	if err != nil {
 		return failure(err, v1alpha1.Scaled, v1alpha1.Available)
@@ -36,10 +38,10 @@ func (o *operator) stepMembership(ctx context.Context, cluster *v1alpha1.NiFiClu
 	// that NiFi is down.
 	status, stepErr := s.scaler.Step(ctx, wanted)
 	s.disruptions.nodes = status.Nodes
-	instances, err := s.pods.List(ctx)
-	if err != nil || len(status.Nodes) == 0 {
-		return failure(errors.Join(stepErr, err), v1alpha1.Scaled, v1alpha1.Available)
+	if len(status.Nodes) == 0 {
+		return failure(stepErr, v1alpha1.Scaled, v1alpha1.Available)
 	}
+	instances := s.pods.instances()
 	for _, name := range newlyConnected(status, instances) {
 		stepErr = errors.Join(stepErr, s.pods.noteFlow(ctx, name))
 	}

@@ -22,6 +22,9 @@ type podProvider struct {
 	address func(*v1alpha1.NiFiCluster, string) string
 	// cluster is the resource as the current pass read it.
 	cluster *v1alpha1.NiFiCluster
+	// claims and pods are the cluster's, as the current pass read them.
+	claims []corev1.PersistentVolumeClaim
+	pods   []corev1.Pod
 }
 
 // instance describes a node that is not running.
@@ -41,21 +44,29 @@ func (p *podProvider) wanted() []scale.Instance {
 	return wanted
 }
 
-// List returns the pods, and as stopped instances the claims that have none.
-func (p *podProvider) List(ctx context.Context) ([]scale.Instance, error) {
+// read begins a pass.
+func (p *podProvider) read(ctx context.Context, cluster *v1alpha1.NiFiCluster) error {
 	var (
 		claims corev1.PersistentVolumeClaimList
 		pods   corev1.PodList
 	)
 	for _, list := range []client.ObjectList{&claims, &pods} {
-		err := p.kube.List(ctx, list, client.InNamespace(p.cluster.Namespace), client.MatchingLabels(clusterLabels(p.cluster)))
+		err := p.kube.List(ctx, list, client.InNamespace(cluster.Namespace), client.MatchingLabels(clusterLabels(cluster)))
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
+	p.cluster, p.claims, p.pods = cluster, claims.Items, pods.Items
+	return nil
+}
 
+// List returns what this pass has read, just before its one step.
+func (p *podProvider) List(context.Context) ([]scale.Instance, error) { return p.instances(), nil }
+
+// instances returns the pods, and as stopped instances the claims that have none.
+func (p *podProvider) instances() []scale.Instance {
 	instances := map[string]scale.Instance{}
-	for _, claim := range claims.Items {
+	for _, claim := range p.claims {
 		instance := p.instance(claim.Name)
 		if claim.DeletionTimestamp != nil {
 			instance.State = scale.Stopping // its name is not free yet
@@ -65,14 +76,14 @@ func (p *podProvider) List(ctx context.Context) ([]scale.Instance, error) {
 		}
 		instances[claim.Name] = instance
 	}
-	for _, pod := range pods.Items {
+	for _, pod := range p.pods {
 		instance := p.instance(pod.Name)
 		instance.State, instance.Since = podState(&pod), pod.CreationTimestamp.Time
 		instance.HasFlow, instance.MayHoldData = instances[pod.Name].HasFlow, instances[pod.Name].MayHoldData
 		instance.Outdated = pod.Annotations[revisionAnnotation] != revision(p.cluster)
 		instances[pod.Name] = instance
 	}
-	return slices.Collect(maps.Values(instances)), nil
+	return slices.Collect(maps.Values(instances))
 }
 
 // podState counts a pending or crashing pod as running: the kubelet is at work

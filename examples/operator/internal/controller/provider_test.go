@@ -27,6 +27,7 @@ func start(t *testing.T, p *podProvider) error {
 
 func onlyInstance(t *testing.T, p *podProvider) scale.Instance {
 	t.Helper()
+	check(t, p.read(t.Context(), p.cluster))
 	instances, err := p.List(t.Context())
 	if err != nil || len(instances) != 1 {
 		t.Fatalf("List = %v, %v; want one instance", instances, err)
