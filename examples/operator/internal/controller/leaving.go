@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/nifikit/nifikit/scale"
@@ -54,12 +55,22 @@ func (o *operator) withoutLeaving(ctx context.Context, s *session, wanted []scal
 				return nil, err
 			}
 		}
-		delete(memory.lastLeaving, p.Name)
-		if p.has(leavingAnnotation) {
-			memory.lastLeaving[p.Name] = now
+	}
+	for _, pod := range s.pods.pods {
+		delete(memory.lastLeaving, pod.Name)
+		if metav1.HasAnnotation(pod.ObjectMeta, leavingAnnotation) {
+			memory.lastLeaving[pod.Name] = now
 		}
 	}
-	return slices.DeleteFunc(wanted, func(i scale.Instance) bool { return now.Sub(memory.lastLeaving[i.Name]) < replacementDelay }), nil
+	leaves := func(i scale.Instance) bool { return now.Sub(memory.lastLeaving[i.Name]) < replacementDelay }
+	wanted = slices.DeleteFunc(wanted, leaves)
+	// If the count has fallen to pods that all leave, the next one stays to take their data.
+	for ordinal := cluster.Spec.Replicas; len(wanted) == 0; ordinal++ {
+		if next := s.pods.instance(podName(cluster, ordinal)); !leaves(next) {
+			wanted = append(wanted, next)
+		}
+	}
+	return wanted, nil
 }
 
 // observePods returns the wanted pods. They point into listed.

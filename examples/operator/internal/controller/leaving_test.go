@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"net/http"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/nifikit/nifikit/drain/taint"
 	"github.com/nifikit/nifikit/examples/operator/api/v1alpha1"
+	"github.com/nifikit/nifikit/nifi"
+	"github.com/nifikit/nifikit/nifi/nifitest"
 )
 
 // oneMachine shows an operator this machine under every name, and counts its lists of pods.
@@ -80,4 +83,23 @@ func TestEachPodHasItsOwnTolerations(t *testing.T) {
 	machine.spec.Taints = []corev1.Taint{{Key: "karpenter.sh/disrupted", Effect: corev1.TaintEffectNoSchedule}}
 	step()
 	f.expect("leaving", f.leavingPods(), "nifi-1")
+}
+
+func TestTheCountMayFallToTheLeavingPod(t *testing.T) {
+	f, sim := simulate(t)
+	f.create(2)
+	f.patchSpec(`{"drainOnDisruption":{}}`)
+	node := sim.Node("nifi-0")
+	node.Enqueue(700)
+	node.Configure(func(c *nifitest.NodeConfig) { c.OffloadBlocked = true })
+	f.await("the offload", func() bool { f.evict("nifi-0", false, nil); return node.Status().State == nifi.Offloading })
+
+	f.scale(1)
+	f.awaitReason(v1alpha1.Scaled, reasonInProgress)
+	node.Configure(func(c *nifitest.NodeConfig) { c.OffloadBlocked = false })
+	f.await("the eviction to be allowed", func() bool { return f.evict("nifi-0", false, nil) == http.StatusOK })
+	f.awaitReason(v1alpha1.Scaled, "Done")
+	if held := sim.Ledger().Held; held["nifi-0"] != 700 {
+		t.Errorf("held = %v, want the 700 FlowFiles on the new nifi-0", held)
+	}
 }

@@ -49,7 +49,7 @@ func (o *operator) stepMembership(ctx context.Context, cluster *v1alpha1.NiFiClu
 	if cluster.Spec.DrainOnDisruption != nil {
 		again = min(cmp.Or(again, taintInterval), taintInterval)
 	}
-	if scaled.Status == metav1.ConditionTrue && len(wanted) < int(cluster.Spec.Replicas) {
+	if scaled.Status == metav1.ConditionTrue && !slices.Equal(wanted, s.pods.wanted()) {
 		scaled = condition(v1alpha1.Scaled, metav1.ConditionFalse, reasonInProgress, "a drained pod is about to be replaced")
 	}
 	return report{
