@@ -65,6 +65,12 @@ func (p disruptedPod) mustLeave(now time.Time) bool {
 	return canBeDrained(p.Pod) && (p.taint == notice.KindTermination || now.Sub(asked) < evictionLapse)
 }
 
+func unmark(pod *corev1.Pod) {
+	delete(pod.Annotations, taintedAnnotation)
+	delete(pod.Annotations, evictionAnnotation)
+	delete(pod.Annotations, leavingAnnotation)
+}
+
 // markDisruptions changes the pods' annotations to say which of them leave:
 //
 //	Seen                                           The pod
@@ -81,9 +87,7 @@ func markDisruptions(pods []disruptedPod, replicas, limit int, now time.Time) {
 		case p.taint != "":
 			metav1.SetMetaDataAnnotation(&p.ObjectMeta, taintedAnnotation, "true")
 		case p.has(taintedAnnotation) && p.DeletionTimestamp == nil:
-			delete(p.Annotations, taintedAnnotation)
-			delete(p.Annotations, evictionAnnotation)
-			delete(p.Annotations, leavingAnnotation)
+			unmark(p.Pod)
 		}
 	}
 	for _, p := range pods {

@@ -37,7 +37,7 @@ type disruptions struct {
 func (o *operator) withoutLeaving(ctx context.Context, s *session, wanted []scale.Instance) ([]scale.Instance, error) {
 	cluster, memory, now := s.pods.cluster, &s.disruptions, time.Now()
 	if cluster.Spec.DrainOnDisruption == nil {
-		return wanted, nil
+		return wanted, o.forgetDisruptions(ctx, s.pods.pods)
 	}
 	pods, err := o.observePods(ctx, s.pods.pods, wanted, memory.nodes)
 	if err != nil {
@@ -50,10 +50,8 @@ func (o *operator) withoutLeaving(ctx context.Context, s *session, wanted []scal
 	markDisruptions(pods, len(wanted), int(cluster.Spec.DrainOnDisruption.MaxConcurrent), now)
 
 	for i, p := range pods {
-		if !maps.Equal(before[i].Annotations, p.Annotations) {
-			if err := o.kube.Patch(ctx, p.Pod, client.MergeFrom(before[i])); client.IgnoreNotFound(err) != nil {
-				return nil, err
-			}
+		if err := o.saveAnnotations(ctx, p.Pod, before[i]); err != nil {
+			return nil, err
 		}
 	}
 	for _, pod := range s.pods.pods {
@@ -71,6 +69,25 @@ func (o *operator) withoutLeaving(ctx context.Context, s *session, wanted []scal
 		}
 	}
 	return wanted, nil
+}
+
+// forgetDisruptions keeps a drain that was switched off from starting again unasked.
+func (o *operator) forgetDisruptions(ctx context.Context, pods []corev1.Pod) error {
+	for i := range pods {
+		before := pods[i].DeepCopy()
+		unmark(&pods[i])
+		if err := o.saveAnnotations(ctx, &pods[i], before); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *operator) saveAnnotations(ctx context.Context, pod, before *corev1.Pod) error {
+	if maps.Equal(before.Annotations, pod.Annotations) {
+		return nil
+	}
+	return client.IgnoreNotFound(o.kube.Patch(ctx, pod, client.MergeFrom(before)))
 }
 
 // observePods returns the wanted pods. They point into listed.

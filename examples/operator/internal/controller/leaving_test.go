@@ -103,3 +103,18 @@ func TestTheCountMayFallToTheLeavingPod(t *testing.T) {
 		t.Errorf("held = %v, want the 700 FlowFiles on the new nifi-0", held)
 	}
 }
+
+func TestSwitchingOffForgetsWhoWasLeaving(t *testing.T) {
+	f, _ := simulate(t)
+	f.create(2)
+	_, step := f.stepByHand()
+	f.evict("nifi-1", false, nil)
+	step()
+	f.expect("leaving", f.leavingPods(), "nifi-1")
+
+	f.patchSpec(`{"drainOnDisruption":null}`)
+	step()
+	f.patchSpec(`{"drainOnDisruption":{}}`)
+	step()
+	f.expect("leaving", f.leavingPods())
+}
