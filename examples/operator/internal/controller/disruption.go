@@ -65,6 +65,10 @@ func (p disruptedPod) mustLeave(now time.Time) bool {
 	return canBeDrained(p.Pod) && (p.taint == notice.KindTermination || now.Sub(asked) < evictionLapse)
 }
 
+func isOnTaintedMachine(pod *corev1.Pod) bool {
+	return metav1.HasAnnotation(pod.ObjectMeta, taintedAnnotation)
+}
+
 func unmark(pod *corev1.Pod) {
 	delete(pod.Annotations, taintedAnnotation)
 	delete(pod.Annotations, evictionAnnotation)

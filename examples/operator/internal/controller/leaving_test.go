@@ -2,7 +2,9 @@ package controller
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -117,4 +119,22 @@ func TestSwitchingOffForgetsWhoWasLeaving(t *testing.T) {
 	f.patchSpec(`{"drainOnDisruption":{}}`)
 	step()
 	f.expect("leaving", f.leavingPods())
+}
+
+// Its local volume would tie its replacement to that machine, where it could not start.
+func TestAPodOnACordonedMachineIsNotRestarted(t *testing.T) {
+	f, _ := simulate(t)
+	f.create(2)
+	machine, step := f.stepByHand()
+	machine.spec.Unschedulable = true
+	f.patchSpec(`{"template":{"spec":{"restartPolicy":"Always"}}}`)
+	for range 3 {
+		if said := fmt.Sprint(step().conditions); !strings.Contains(said, "nifi-0, nifi-1: not restarted") {
+			t.Fatalf("conditions = %s, want the pods to be held back", said)
+		}
+	}
+	f.expect("starts", f.kubelet.started(), "nifi-0", "nifi-1")
+
+	machine.spec.Unschedulable = false
+	f.await("a restart", func() bool { step(); return len(f.kubelet.started()) > 2 })
 }

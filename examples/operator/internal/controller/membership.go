@@ -52,6 +52,10 @@ func (o *operator) stepMembership(ctx context.Context, cluster *v1alpha1.NiFiClu
 	if scaled.Status == metav1.ConditionTrue && !slices.Equal(wanted, s.pods.wanted()) {
 		scaled = condition(v1alpha1.Scaled, metav1.ConditionFalse, reasonInProgress, "a drained pod is about to be replaced")
 	}
+	if held := s.pods.heldRestarts(); scaled.Status == metav1.ConditionTrue && len(held) > 0 {
+		scaled = condition(v1alpha1.Scaled, metav1.ConditionFalse, "Blocked",
+			strings.Join(held, ", ")+": not restarted on a machine that takes no new pod: drain or uncordon it")
+	}
 	return report{
 		again:      again,
 		conditions: []metav1.Condition{availableCondition(status), scaled},

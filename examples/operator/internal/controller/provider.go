@@ -80,10 +80,25 @@ func (p *podProvider) instances() []scale.Instance {
 		instance := p.instance(pod.Name)
 		instance.State, instance.Since = podState(&pod), pod.CreationTimestamp.Time
 		instance.HasFlow, instance.MayHoldData = instances[pod.Name].HasFlow, instances[pod.Name].MayHoldData
-		instance.Outdated = pod.Annotations[revisionAnnotation] != revision(p.cluster)
+		instance.Outdated = p.isOutdated(&pod) && !isOnTaintedMachine(&pod)
 		instances[pod.Name] = instance
 	}
 	return slices.Collect(maps.Values(instances))
+}
+
+func (p *podProvider) isOutdated(pod *corev1.Pod) bool {
+	return pod.Annotations[revisionAnnotation] != revision(p.cluster)
+}
+
+// heldRestarts names the outdated pods that stay as they are, since a local volume
+// would tie their replacements to a machine that takes no new pod.
+func (p *podProvider) heldRestarts() (names []string) {
+	for _, pod := range p.pods {
+		if p.isOutdated(&pod) && isOnTaintedMachine(&pod) {
+			names = append(names, pod.Name)
+		}
+	}
+	return names
 }
 
 // podState counts a pending or crashing pod as running: the kubelet is at work
