@@ -99,6 +99,9 @@ func TestABrokenConfigStopsOnlyWhatNeedsIt(t *testing.T) {
 	u.save("nifikit/config.yaml", "current-context: prod\ncontxts: {}\n")
 	u.run("nodes", cli.ExitUsage, "config.yaml: line 2", "contxts")
 	u.run(prod.Expand("nodes $CONNECTION"), cli.ExitDone, "warning: no context is used", "CONNECTED")
+	for _, line := range []string{"list", "use prod", "set prod --url https://prod", "delete prod"} {
+		u.run("context "+line, cli.ExitUsage, "config.yaml: line 2")
+	}
 }
 
 func TestSingleProgramsReadNeitherVariablesNorContexts(t *testing.T) {

@@ -4,6 +4,8 @@ package contexts
 import (
 	"cmp"
 	"context"
+	"errors"
+	"os"
 	"strings"
 
 	"github.com/nifikit/nifikit/examples/internal/cli"
@@ -136,10 +138,13 @@ func defineDelete(env cli.Env, flags *cli.Flags) cli.Work {
 	}
 }
 
-// edit returns the config as it was saved. A change that is refused is bad usage.
+// edit returns the config as it was saved. A faulty file, or a change that is refused, is bad usage.
 func edit(ctx context.Context, file *cli.ConfigFlag, change func(*connection.Config) error) (saved connection.Config, err error) {
 	path, err := file.Path()
 	if err != nil {
+		return saved, err
+	}
+	if _, err := file.Load(); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return saved, err
 	}
 	err = connection.EditConfig(ctx, path, func(config *connection.Config) error {
