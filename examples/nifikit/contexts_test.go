@@ -104,6 +104,17 @@ func TestABrokenConfigStopsOnlyWhatNeedsIt(t *testing.T) {
 	}
 }
 
+func TestAnEmptyValueTakesASettingOut(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.run("context set prod --url https://prod --server-name gone --oidc-token-url https://idp --oidc-client-id ci --oidc-scope gone,too", cli.ExitDone)
+	u.run("context set prod --server-name= --oidc-scope=", cli.ExitDone)
+	u.run("context set prod --url=", cli.ExitUsage, "needs a url")
+	if got := u.run("context list --json", cli.ExitDone, "https://idp"); strings.Contains(got.Stdout, "gone") {
+		t.Error(got.Stdout)
+	}
+}
+
 func TestSingleProgramsReadNeitherVariablesNorContexts(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

@@ -32,7 +32,7 @@ type Connection struct {
 
 // Connection defines the connection flags.
 func (f *Flags) Connection() *Connection {
-	c := &Connection{flags: f, settings: f.Settings()}
+	c := &Connection{flags: f, settings: f.settings(f.List)}
 	if f.env.UsesContexts {
 		c.context = f.String("context", "", "use the context of this `name`, instead of the current one")
 		c.config = f.Config()
@@ -41,12 +41,14 @@ func (f *Flags) Connection() *Connection {
 }
 
 // Settings defines a flag for each setting of a connection, and returns a
-// function that gives their values once they are parsed.
-func (f *Flags) Settings() func() connection.Settings {
+// function that gives their values once they are parsed. Any may be given empty.
+func (f *Flags) Settings() func() connection.Settings { return f.settings(f.listOrEmpty) }
+
+func (f *Flags) settings(defineList func(name, usage string) *[]string) func() connection.Settings {
 	texts, lists := map[connection.Key]*string{}, map[connection.Key]*[]string{}
 	for _, d := range connection.Definitions() {
 		if d.Kind == connection.List {
-			lists[d.Key] = f.List(string(d.Key), d.Usage)
+			lists[d.Key] = defineList(string(d.Key), d.Usage)
 		} else {
 			texts[d.Key] = f.String(string(d.Key), "", d.Usage)
 		}

@@ -87,10 +87,17 @@ func (f *Flags) Given(name string) bool {
 }
 
 // List defines a flag that takes comma-separated values, and may be repeated.
-func (f *Flags) List(name, usage string) *[]string {
+func (f *Flags) List(name, usage string) *[]string { return f.list(name, usage, false) }
+
+func (f *Flags) listOrEmpty(name, usage string) *[]string { return f.list(name, usage, true) }
+
+func (f *Flags) list(name, usage string, mayBeEmpty bool) *[]string {
 	values := new([]string)
 	f.repeatable[name] = true
 	f.Func(name, usage, func(s string) error {
+		if s == "" && mayBeEmpty {
+			return nil
+		}
 		for value := range strings.SplitSeq(s, ",") {
 			if value = strings.TrimSpace(value); value == "" {
 				return errors.New("a value is empty")
