@@ -76,7 +76,7 @@ func TestTheCurrentContextNeverStandsInForAMistake(t *testing.T) {
 	prod := u.addCluster("prod")
 	u.run("context use prod", cli.ExitDone)
 	apply := "reconcile --spec " + u.save("a.yaml", "users: [{identity: a}]")
-	for _, flag := range []string{"--home", "--users", "--authorizations", "--context", "--config", "--url"} {
+	for _, flag := range []string{"--home", "--users", "--authorizations", "--context", "--config", "--url", "--user", "--token-file", "--cert", "--keystore", "--oidc-token-url"} {
 		u.run(apply+" "+flag+"=", cli.ExitUsage, "empty")
 	}
 	u.run(apply+" --context prdo", cli.ExitUsage, `no context "prdo"`, `["prod"]`)

@@ -79,6 +79,11 @@ func (c *Connection) choose() (connection.Choice, error) {
 	if choice.Settings[connection.URL] == "" && env.UsesContexts {
 		return choice, Usagef("no NiFi is named: give --url, set NIFIKIT_URL, or choose a context with --context or nifikit context use")
 	}
+	if choice.Settings.Login() != sources.Flags.Login() {
+		if err := c.flags.RefuseEmpty(connection.LoginFlags()...); err != nil {
+			return choice, err
+		}
+	}
 	for _, unused := range choice.Unused {
 		env.Progressf("note: %s", unused)
 	}

@@ -98,6 +98,16 @@ func definitionsWithToken() []Definition {
 	return append(Definitions(), Definition{Key: token, purpose: login, isMethod: true})
 }
 
+// LoginFlags names the flags that choose a way to log in.
+func LoginFlags() (names []string) {
+	for _, d := range Definitions() {
+		if d.purpose == login && d.isMethod {
+			names = append(names, string(d.Key))
+		}
+	}
+	return names
+}
+
 // IsPath reports whether the value names a file.
 func (d Definition) IsPath() bool { return d.Kind == File || d.Kind == SecretFile }
 
