@@ -28,6 +28,10 @@ func TestTheChartRefusesMistakes(t *testing.T) {
 		"route: {host: a, tls: terminate}":   "route.secretName must name",
 		"route: {host: a, kind: Gateway}":    "route.parentRefs must name",
 		"{certificates: {issuerRef: {name: ca}}, identities: {admin: 'CN=a, OU=b'}}": "an identity is CN= and a name",
+
+		"access: {users: [{identity: CN=admin}]}":     `adds "CN=admin" itself`,
+		"access: {users: [{identity: CN=nifi-node}]}": `adds "CN=nifi-node" itself`,
+		"identities: {admin: CN=nifi-node}":           "must differ",
 	} {
 		cmd := testenv.Shared(t).Shell(t, "helm template nifi examples/kubernetes/chart -f -")
 		cmd.Stdin = strings.NewReader(values)
