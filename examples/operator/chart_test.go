@@ -32,6 +32,10 @@ func TestTheChartRefusesMistakes(t *testing.T) {
 		"access: {users: [{identity: CN=admin}]}":     `adds "CN=admin" itself`,
 		"access: {users: [{identity: CN=nifi-node}]}": `adds "CN=nifi-node" itself`,
 		"identities: {admin: CN=nifi-node}":           "must differ",
+
+		"access: {remove: {users: [007]}}":                          "/access/remove/users/0",
+		"access: {groups: [{name: a, bindings: [{path: [1.10]}]}]}": "/access/groups/0/bindings/0/path/0",
+		"access: {owns: {groups: [no]}}":                            "/access/owns/groups/0",
 	} {
 		cmd := testenv.Shared(t).Shell(t, "helm template nifi examples/kubernetes/chart -f -")
 		cmd.Stdin = strings.NewReader(values)
@@ -39,4 +43,9 @@ func TestTheChartRefusesMistakes(t *testing.T) {
 			t.Errorf("%s: %v, %.300s; want a refusal with %q", values, err, output, want)
 		}
 	}
+}
+
+func TestTheChartTakesASpecsOwnNumberAndBooleans(t *testing.T) {
+	testenv.Shared(t).Run(t, `echo 'access: {version: 1, groups: [{name: "007", external: false, exactMembers: true, exactGrants: true}]}' |
+		helm template nifi examples/kubernetes/chart -f -`)
 }
