@@ -49,3 +49,12 @@ func TestTheChartTakesASpecsOwnNumberAndBooleans(t *testing.T) {
 	testenv.Shared(t).Run(t, `echo 'access: {version: 1, groups: [{name: "007", external: false, exactMembers: true, exactGrants: true}]}' |
 		helm template nifi examples/kubernetes/chart -f -`)
 }
+
+// No snapshot starts while one is under way, even one whose pod can never start.
+func TestAStuckSnapshotEnds(t *testing.T) {
+	deadline := testenv.Shared(t).Run(t, `helm template nifi examples/kubernetes/chart --show-only templates/cluster/snapshots.yaml |
+		kubectl create --dry-run=server -f - -o jsonpath='{.spec.jobTemplate.spec.activeDeadlineSeconds}'`)
+	if deadline == "" {
+		t.Error("the Job has no deadline")
+	}
+}

@@ -26,6 +26,8 @@ spec:
   concurrencyPolicy: Forbid
   jobTemplate:
     spec:
+      # Or a Job whose pod never starts, as with a mistyped image, would forbid all later ones.
+      activeDeadlineSeconds: 3600
       backoffLimit: 3
       podFailurePolicy:
         rules:

@@ -9,6 +9,8 @@ spec:
   concurrencyPolicy: Forbid
   jobTemplate:
     spec:
+      # Or a Job whose pod never starts, as with a mistyped image, would forbid all later ones.
+      activeDeadlineSeconds: 3600
       {{- include "nifi.job" (dict "root" . "retries" 3 "account" $name
         "command" (list "save-snapshot" $name "/etc/nifi/snapshot")
         "mount" "snapshot" "volume" (printf "secret: {secretName: %s, optional: true}" $name)) | nindent 6 }}
