@@ -41,7 +41,7 @@ func prepareConf(t *testing.T, password string, settings fstest.MapFS) (volume, 
 		check(t, os.CopyFS(dir, settings))
 		cmd.Args = append(cmd.Args, dir)
 	}
-	cmd.Env = append(os.Environ(), "NIFI_HOME="+home, "STORE_PASSWORD="+password)
+	cmd.Env = append(os.Environ(), "NIFI_HOME="+home, "POD_NAME=nifi-0", "STORE_PASSWORD="+password)
 	said, err := cmd.CombinedOutput()
 	return volume, string(said), err
 }
@@ -49,7 +49,7 @@ func prepareConf(t *testing.T, password string, settings fstest.MapFS) (volume, 
 func TestPrepareConf(t *testing.T) {
 	const managed = "nifi.security.user.authorizer=managed-authorizer\n"
 	settings := fstest.MapFS{
-		"nifi.properties": {Data: []byte("\ufeffnew : 3\r\nsecret=${STORE_PASSWORD}\r\nother=${HOME}")},
+		"nifi.properties": {Data: []byte("\ufeffnew : 3\r\nsecret=${STORE_PASSWORD}\r\ntwice=${POD_NAME}.a,${POD_NAME}.b\r\nother=${HOME}")},
 		"authorizers.xml": {Data: []byte("<authorizers/>")},
 	}
 	for name, tt := range map[string]struct {
@@ -58,7 +58,7 @@ func TestPrepareConf(t *testing.T) {
 	}{
 		"keeps what NiFi wrote": {nil, map[string]string{"nifi.properties": "new=1\nnew.too=2\n" + managed, "users.xml": "<tenants/>"}},
 		"lays settings over it": {settings, map[string]string{
-			"nifi.properties": "new : 3\nsecret=a&b\\\\1|\nother=${HOME}\nnew.too=2\n" + managed, "authorizers.xml": "<authorizers/>",
+			"nifi.properties": "new : 3\nsecret=a&b\\\\1|\ntwice=nifi-0.a,nifi-0.b\nother=${HOME}\nnew.too=2\n" + managed, "authorizers.xml": "<authorizers/>",
 		}},
 	} {
 		volume, output, err := prepareConf(t, `a&b\1|`, tt.settings)

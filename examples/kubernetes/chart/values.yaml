@@ -21,6 +21,7 @@ clusterDomain: cluster.local
 # Allows processors written in Python, as the official image does.
 python: true
 # Lines of nifi.properties, over the chart's own. A change restarts the nodes in turn.
+# ${POD_NAME} in a value stands for the name of the pod.
 properties: {}
 # A Secret whose files are laid over NiFi's conf folder at each start, such as an
 # authorizers.xml for LDAP. A nifi.properties in it holds only the lines to change.
