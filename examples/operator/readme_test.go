@@ -55,6 +55,9 @@ func TestREADMEs(t *testing.T) {
 		if strings.HasSuffix(page, "plain.md") { // an alternative to the pages before
 			server.Run(t, "helm -n nifi uninstall nifi; kubectl -n nifi delete secret nifi-node")
 		}
+		if strings.HasSuffix(page, "upgrades.md") {
+			server.Run(t, "helm upgrade nifi examples/kubernetes/chart -n nifi --reuse-values --no-hooks --set replicas=5")
+		}
 		blocks := shellBlock.FindAllStringSubmatch(read(t, page), -1)
 		if len(blocks) == 0 {
 			t.Fatalf("%s: no commands found", page)
@@ -62,6 +65,12 @@ func TestREADMEs(t *testing.T) {
 		for _, block := range blocks {
 			// A failure to the left of && would not end the script.
 			server.Run(t, fmt.Sprintf("cd '%s'%s%s", home, prelude, strings.ReplaceAll(block[1], "&&\n", "\n")))
+		}
+		if strings.HasSuffix(page, "upgrades.md") {
+			var set appsv1.StatefulSet
+			if get(t, server, "nifi", &set); *set.Spec.Replicas != 5 {
+				t.Errorf("%s took the count from 5 to %d without a drain", page, *set.Spec.Replicas)
+			}
 		}
 	}
 
