@@ -16,6 +16,7 @@ storage: {size: 50Gi, className: ""}
 nodeSelector: {}
 tolerations: []
 affinity: {}
+# The operator needs the same, as -cluster-domain.
 clusterDomain: cluster.local
 
 # Allows processors written in Python, as the official image does.
@@ -41,6 +42,7 @@ certificates:
 
 snapshots:
   # When to save users and policies in the Secret NAME-snapshot. Empty means never.
+  # The operator ignores this, and saves them at its -access-interval.
   schedule: "17 * * * *"
 
 budget:
