@@ -17,6 +17,7 @@ func (s *Spec) expand(source *SpecSource) *planner.Input {
 		Input: &planner.Input{
 			Users:     make([]planner.Declaration, len(s.Users)),
 			Groups:    make([]planner.Declaration, len(s.Groups)),
+			Grants:    make([]planner.HeldGrant, 0, s.countGrants()),
 			Exclusive: targetsOf(s.Exclusive, source, nil, "exclusive"),
 			Remove:    s.Remove.expand(source),
 			Owns:      s.Owns.expand(source),
@@ -39,6 +40,14 @@ func (s *Spec) expand(source *SpecSource) *planner.Input {
 		}
 	}
 	return e.Input
+}
+
+// countGrants leaves out those that come from roles and bindings.
+func (s *Spec) countGrants() (count int) {
+	for t := range s.tenants {
+		count += len(t.grants)
+	}
+	return count
 }
 
 // An expander fills the planner's input, one tenant at a time.

@@ -165,7 +165,7 @@ func (r Resource) Component() Resource {
 	if p.kind == "" {
 		return ""
 	}
-	return component(p.kind, p.id)
+	return r[len(p.aspect):]
 }
 
 // WithComponentID returns the same resource of another component of that type.
@@ -200,9 +200,9 @@ func (r Resource) Parent(groupID string) (Resource, bool) {
 	case r.isRestrictedKind():
 		parent = ResourceRestrictedComponents
 	}
-	switch {
-	case parent != "" && a != transferAspect && (Resource(a)+parent).Actions() != nil:
-		return Resource(a) + parent, true
+	switch sameAspect := Resource(a) + parent; {
+	case parent != "" && a != transferAspect && sameAspect.Actions() != nil:
+		return sameAspect, true
 	case a == policiesAspect:
 		return ResourcePolicies, true
 	}

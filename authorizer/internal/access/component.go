@@ -35,7 +35,7 @@ func (s *State) IsMissing(r nifi.Resource) bool {
 	}
 	_, inFlow := s.Flow.parentIDs[id]
 	kind, hasKind := s.Flow.Kinds[id]
-	ofAnotherKind := hasKind && kind+nifi.Resource(id) != r.Component()
+	ofAnotherKind := hasKind && string(kind) != strings.TrimSuffix(string(r.Component()), id)
 	return !inFlow || ofAnotherKind
 }
 

@@ -2,7 +2,7 @@ package access
 
 import (
 	"crypto/md5"
-	"fmt"
+	"encoding/hex"
 
 	"github.com/nifikit/nifikit/nifi"
 )
@@ -14,7 +14,8 @@ func DerivedID(seed string) string {
 	sum := md5.Sum([]byte(seed))
 	sum[6] = sum[6]&0x0f | 0x30
 	sum[8] = sum[8]&0x3f | 0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:])
+	digits := hex.EncodeToString(sum[:])
+	return digits[:8] + "-" + digits[8:12] + "-" + digits[12:16] + "-" + digits[16:20] + "-" + digits[20:]
 }
 
 // DerivedPolicyID returns the id for a new policy in files whose NiFi is not known.

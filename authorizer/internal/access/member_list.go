@@ -79,6 +79,16 @@ func (l *MemberList) Planned(yield func(*Tenant) bool) {
 	}
 }
 
+// NotInSpec returns the planned members that the spec itself does not ask for, in no fixed order.
+func (l *MemberList) NotInSpec() (members []*Tenant) {
+	for t := range l.Planned {
+		if !l.IsInSpec(t) {
+			members = append(members, t)
+		}
+	}
+	return members
+}
+
 // Changes returns who joins and who leaves, each in order. A deleted tenant
 // is in neither list, since its deletion says it all.
 func (l *MemberList) Changes() (joining, leaving []*Tenant) {

@@ -1,5 +1,10 @@
 package accessxml
 
+import (
+	"bytes"
+	"slices"
+)
+
 // The slots of <tenants> and of <policy>.
 const (
 	slotGroups = iota
@@ -35,7 +40,8 @@ func ParseTenants(path string, data []byte) (*Tenants, error) {
 	root := rootShape("tenants",
 		listShape("groups", "group", []string{"name"}, "user"),
 		listShape("users", "user", []string{"identity"}))
-	t := &Tenants{}
+	// The count is only a guess, which saves a long list from being copied as it grows.
+	t := &Tenants{Users: slices.Grow([]User(nil), bytes.Count(data, []byte("identity=")))}
 	err := t.parse(path, data, root, func(slot int, v values, m members) {
 		if slot == slotGroups {
 			t.Groups = append(t.Groups, Group{v[0], v[1], m[0]})

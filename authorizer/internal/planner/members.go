@@ -57,12 +57,10 @@ func (p *planner) planGroupMembers(declared *Declaration, unavailable map[string
 	if ownsMembers := group.Owned && !group.External; !declared.ExactMembers && !ownsMembers {
 		return nil
 	}
-	for _, member := range slices.Collect(group.Members.Planned) {
-		switch {
-		case group.Members.IsInSpec(member):
-		case member.IsDangling() && !complete && !p.IsLive():
+	for _, member := range group.Members.NotInSpec() {
+		if member.IsDangling() && !complete && !p.IsLive() {
 			p.deferWork(group.String(), "%s stays for now: it may belong to a listed member whose id is not known. Give that id in the spec, or run again on the live cluster", member)
-		default:
+		} else {
 			group.Members.Remove(member)
 		}
 	}

@@ -9,9 +9,9 @@ import (
 // prune removes the members that exactGrants or an exact policy rules out. A
 // policy is exact if it is exclusive, or lies under an owned path.
 func (pp *policyPlanner) prune(p *access.Policy, exact bool) {
-	for _, t := range slices.Collect(p.Members.Planned) {
+	for _, t := range p.Members.NotInSpec() {
 		switch {
-		case p.Members.IsInSpec(t), p.Members.Marks[t] == access.MarkInherited, !exact && !t.ExactGrants:
+		case p.Members.Marks[t] == access.MarkInherited, !exact && !t.ExactGrants:
 		case !exact && pp.repeatsInherited(p, t):
 		case pp.awaitsRename[t]:
 			pp.deferWork(pp.Flow.Describe(p.PolicyKey), "%s stays for now: the group that is renamed from it cannot take over yet", t)
