@@ -188,7 +188,9 @@ func TestReadOnAContextMayComeFromTwoGroupsWithUnknownMembers(t *testing.T) {
 			wantError(w, err, authorizer.ErrUnmetExpectation, `group "interns" may`, condition)
 		}
 		found := must(authorizer.WhoCan(w.Context(), w.store, authorizer.Grant{Resource: nifi.ResourceParameterContexts, Name: "secrets", Action: nifi.Read}))(w)
-		if !slices.ContainsFunc(found, func(a authorizer.Access) bool { return a.Group == "interns" && strings.Contains(a.Condition, condition) }) {
+		if !slices.ContainsFunc(found, func(a authorizer.Access) bool {
+			return a.Group == "interns" && strings.Contains(a.Condition, condition)
+		}) {
 			w.Errorf("the interns are missing from %v", found)
 		}
 		if matrix := must(authorizer.NewMatrix(w.Context(), w.store, authorizer.MatrixOptions{Group: "interns"}))(w); !strings.Contains(matrix.String(), condition) {
