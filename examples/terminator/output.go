@@ -25,7 +25,7 @@ type output struct {
 func newOutput(env cli.Env, asJSON bool) output {
 	var handler slog.Handler = slog.NewTextHandler(env.Stderr, nil)
 	if asJSON {
-		handler = slog.NewJSONHandler(env.Stderr, nil)
+		handler = slog.NewJSONHandler(text.JSONWriter{To: env.Stderr}, nil)
 	}
 	return output{slog.New(handler), env.Stdout, asJSON}
 }
@@ -65,7 +65,7 @@ func (o output) event(e notice.Event) {
 func (o output) result(e notice.Event) {
 	var err error
 	if o.asJSON {
-		err = json.NewEncoder(o.results).Encode(e)
+		err = json.NewEncoder(text.JSONWriter{To: o.results}).Encode(e)
 	} else {
 		_, err = fmt.Fprintln(o.results, text.Printable(strings.TrimSpace(fmt.Sprintf("%s %s %s", e.Machine, e.Outcome, describe(e.Nodes)))))
 	}

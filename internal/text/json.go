@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"io"
 	"unicode"
 	"unicode/utf8"
 )
@@ -18,4 +19,15 @@ func PrintableJSON(data []byte) []byte {
 		}
 	}
 	return escaped
+}
+
+// A JSONWriter applies [PrintableJSON] to each write, which must be a whole value.
+type JSONWriter struct{ To io.Writer }
+
+// Write writes the escaped form of data.
+func (w JSONWriter) Write(data []byte) (int, error) {
+	if _, err := w.To.Write(PrintableJSON(data)); err != nil {
+		return 0, err
+	}
+	return len(data), nil
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/nifikit/nifikit/internal/text"
 )
 
-// PrintJSON writes result to standard output.
+// PrintJSON writes result to standard output, safe for a terminal.
 func (e Env) PrintJSON(result any) error {
-	encoder := json.NewEncoder(e.Stdout)
+	encoder := json.NewEncoder(text.JSONWriter{To: e.Stdout})
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(result)
