@@ -20,10 +20,13 @@ const (
 	maxExpandedText = 4 * maxSpecSize
 )
 
+// adviceToSplit warns that one part's exact lists would remove what another part adds.
+const adviceToSplit = "apply it in several parts, and keep all that an owns, exclusive or exact entry covers in the same part as that entry"
+
 func checkSize(files, bytes int) error {
 	switch {
 	case bytes > maxSpecSize:
-		return fmt.Errorf("%w: a spec may have %d MiB in all: apply it in several parts", nifi.ErrTooLarge, maxSpecSize>>20)
+		return fmt.Errorf("%w: a spec may have %d MiB in all: %s", nifi.ErrTooLarge, maxSpecSize>>20, adviceToSplit)
 	case files > maxSpecFiles:
 		return fmt.Errorf("%w: a spec may have %d files: join some", nifi.ErrTooLarge, maxSpecFiles)
 	}
@@ -47,7 +50,7 @@ func (s *specSize) addWritten(text []byte) error {
 			}
 		}
 		if s.written > maxSpecValues {
-			return lineError(charset.Line(text, i), "%w: a spec may have %d values in all: apply it in several parts", nifi.ErrTooLarge, maxSpecValues)
+			return lineError(charset.Line(text, i), "%w: a spec may have %d values in all: %s", nifi.ErrTooLarge, maxSpecValues, adviceToSplit)
 		}
 	}
 	return nil
