@@ -13,7 +13,7 @@ import (
 var Command = cli.Command{
 	Name:     "export",
 	Summary:  "Print NiFi's access as a spec, or save a snapshot of it",
-	Synopsis: storecli.Synopsis + " [--compact] [--owns] [--snapshot FILE]",
+	Synopsis: storecli.Synopsis + " [--compact] [--owns] [--snapshot FILE [--without-flow]]",
 	Example: `nifikit export > access.yaml
 nifikit export --compact --owns > access.yaml
 nifikit export --snapshot /backup/access.json`,
@@ -25,6 +25,7 @@ type command struct {
 	env          cli.Env
 	where        *storecli.Flags
 	snapshotFile *string
+	withoutFlow  *bool
 	asJSON       *bool
 	opts         authorizer.ExportOptions
 }
@@ -32,6 +33,7 @@ type command struct {
 func define(env cli.Env, flags *cli.Flags) cli.Work {
 	c := &command{env: env, where: storecli.Define(env, flags), asJSON: flags.JSON()}
 	c.snapshotFile = flags.String("snapshot", "", "save a snapshot with ids to this `file`, instead of printing a spec")
+	c.withoutFlow = flags.Bool("without-flow", false, "leave the flow's names out of the snapshot, which then is smaller and still restores")
 	flags.BoolVar(&c.opts.Compact, "compact", false, "name components instead of giving ids, and write roles where they explain the grants")
 	flags.BoolVar(&c.opts.Owns, "owns", false, "add the ownership that freezes what was found, so that a later plan removes anything else")
 	return c.run
@@ -40,6 +42,9 @@ func define(env cli.Env, flags *cli.Flags) cli.Work {
 func (c *command) run(ctx context.Context) error {
 	if *c.snapshotFile != "" && c.opts != (authorizer.ExportOptions{}) {
 		return cli.Usagef("--compact and --owns shape a spec, and --snapshot prints none")
+	}
+	if *c.snapshotFile == "" && *c.withoutFlow {
+		return cli.Usagef("--without-flow shapes a snapshot: give --snapshot too")
 	}
 	store, release, err := c.where.Open(ctx)
 	if err != nil {
@@ -73,6 +78,9 @@ func (c *command) saveSnapshot(ctx context.Context, store *authorizer.Store) err
 	snapshot, err := authorizer.TakeSnapshot(ctx, store)
 	if err != nil {
 		return err
+	}
+	if *c.withoutFlow {
+		snapshot = snapshot.WithoutFlow()
 	}
 	if err := snapshot.Save(ctx, *c.snapshotFile); err != nil {
 		return storecli.Refusal(err)

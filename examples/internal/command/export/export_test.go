@@ -1,6 +1,7 @@
 package export
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/nifikit/nifikit/authorizer"
@@ -47,4 +48,23 @@ func TestAMistypedPathIsNotAnEmptyStore(t *testing.T) {
 	const users = "-users /opt/nifi/conf/users.xml"
 	site.Run(users+" -authorizations /opt/nifi/conf/authorizations.xml", cli.ExitDone, "analysts")
 	site.Run(users+" -authorizations /opt/nifi/conf/authorisations.xml -snapshot /backup/access.json", cli.ExitFailed, "authorisations.xml")
+}
+
+func TestASnapshotWithoutTheFlowIsSmallerAndRestores(t *testing.T) {
+	t.Parallel()
+	site := storetest.New(t, Command.Run)
+	site.Apply(site.Live, storetest.Analysts)
+	site.Run("$CONNECTION -without-flow", cli.ExitUsage, "--snapshot")
+	site.Run("$CONNECTION -snapshot /opt/nifi/conf/whole.json", cli.ExitDone)
+	site.Run("$CONNECTION -snapshot /opt/nifi/conf/small.json -without-flow", cli.ExitDone)
+	small := site.Home.Read("small.json")
+	if whole := site.Home.Read("whole.json"); !strings.Contains(whole, `"flow"`) || strings.Contains(small, `"flow"`) {
+		t.Fatalf("only the first should hold the flow:\n%s\n%s", whole, small)
+	}
+
+	snapshot, err := authorizer.ParseSnapshot([]byte(small))
+	site.Check(err)
+	_, err = authorizer.Restore(t.Context(), site.Files, snapshot, authorizer.RestoreOptions{})
+	site.Check(err)
+	site.Run("-home /opt/nifi", cli.ExitDone, "analysts")
 }
