@@ -39,6 +39,11 @@ func (c *company) check(err error) {
 
 func newCompany(t *testing.T) *company {
 	t.Helper()
+	for _, program := range []string{"sh", "git"} {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Skipf("the workflow needs %s on the PATH", program)
+		}
+	}
 	c := &company{T: t, cluster: clitest.NewCluster(t, nifitest.Config{}), scratch: t.TempDir(), groups: map[string]nifi.Resource{}, contexts: map[string]nifi.Resource{}}
 	c.clone = filepath.Join(c.scratch, "clone")
 	if output, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", c.scratch, "../nifikit").CombinedOutput(); err != nil {

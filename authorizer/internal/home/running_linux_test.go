@@ -40,8 +40,9 @@ func TestCheckStoppedSeesAStartingProcess(t *testing.T) {
 	config := managed(fileTenants(), "file")
 	h, other := open(t, install(t, managedProperties, config)), open(t, install(t, managedProperties, config))
 	java := filepath.Join(t.TempDir(), "java")
-	if output, err := exec.CommandContext(t.Context(), "cp", "/bin/sh", java).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
+	shell, err := os.ReadFile("/bin/sh")
+	if err := errors.Join(err, os.WriteFile(java, shell, 0o700)); err != nil {
+		t.Fatal(err)
 	}
 	for _, path := range []string{h.propertiesFile, "./conf/nifi.properties"} {
 		cmd := exec.CommandContext(t.Context(), java, "-c", "echo; read line", "-Dnifi.properties.file.path="+path)
