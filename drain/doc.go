@@ -83,7 +83,8 @@
 //
 //   - A stateless group in mid-transaction. An offload neither ends its thread
 //     nor waits for it. The drain waits until the node shows no active thread,
-//     counts again, and offloads what has arrived.
+//     counts again, and offloads what has arrived. If the node does not answer,
+//     an idle root group that is itself stateless does not block the drain.
 //   - The thread of a port or of a remote process group, such as a site-to-site
 //     transfer over a raw socket. The same.
 //   - A processor's thread. An offload terminates it, which rolls its session

@@ -21,6 +21,7 @@ type FlowTraits struct {
 	RemoteInputPorts bool `json:"remoteInputPorts"`
 	// StatelessGroups is true if a process group runs on the stateless engine,
 	// or may: NiFi 2 shows a group's engine only to those who may read the group.
+	// The root group's own engine is not read: it counts only while it is at work.
 	StatelessGroups bool `json:"statelessGroups"`
 }
 
